@@ -1,0 +1,27 @@
+/* Memory that never moves, and is freed all at once. Zeroed, it is ready. Failure sticks. */
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
+
+#include "base/buf.h"
+
+struct arena {
+    struct arena_chunk *chunks;
+    char *next;
+    size_t room;
+    size_t held; /* bytes handed out so far */
+    bool failed;
+};
+
+/* Not zeroed; aligned for any of settle's structs. NULL on failure. */
+void *arena_alloc(struct arena *arena, size_t size);
+
+/* These give a NUL-terminated string, or on failure an empty one. */
+settle_str arena_copy(struct arena *arena, settle_str str);
+settle_str arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Takes over a buffer's contents, and its failure, and leaves it zeroed. */
+settle_str arena_adopt(struct arena *arena, struct buf *buf);
+
+void arena_fini(struct arena *arena);
+
+#endif

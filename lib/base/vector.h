@@ -1,0 +1,56 @@
+/*
+ * A run of bytes that is compared at once: 32 with AVX2, else 8 in a word. Code written on this is
+ * compiled once for each (see lib/meson.build), and VECTOR_NAME keeps the two apart.
+ *
+ * A test gives a mask with one bit for each byte, the first byte's lowest.
+ */
+#ifndef BASE_VECTOR_H
+#define BASE_VECTOR_H
+
+#include "base/str.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#ifdef VECTOR_AVX2
+#include "base/vector_avx2.h"
+#else
+#include "base/vector_word.h"
+#endif
+
+/* The index of the lowest bit; VECTOR_SIZE if there is none. */
+ALWAYS_INLINE size_t
+mask_first(uint64_t mask)
+{
+    return (size_t)__builtin_ctzll(mask | UINT64_C(1) << VECTOR_SIZE);
+}
+
+/* The bits of the first `count` bytes. */
+ALWAYS_INLINE uint64_t
+mask_below(size_t count)
+{
+    return (UINT64_C(1) << count) - 1;
+}
+
+/* The bytes that may be read. Loads give zeros for what lies past `end`. */
+struct bounds {
+    const char *start;
+    const char *end;
+};
+
+ALWAYS_INLINE vector
+vector_load_within(const char *at, struct bounds bounds)
+{
+    char padded[VECTOR_SIZE];
+
+    if (LIKELY(bounds.end - at >= VECTOR_SIZE))
+        return vector_load(at);
+    if (LIKELY(bounds.end - bounds.start >= VECTOR_SIZE))
+        return vector_load_last(bounds.end, (size_t)(bounds.end - at));
+    memset(padded, 0, sizeof padded);
+    memcpy(padded, at, (size_t)(bounds.end - at));
+    return vector_load(padded);
+}
+
+#endif

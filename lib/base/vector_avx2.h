@@ -1,0 +1,156 @@
+/* The AVX2 half of vector.h. vector_word.h says what each function does. */
+#ifndef BASE_VECTOR_AVX2_H
+#define BASE_VECTOR_AVX2_H
+
+#include <immintrin.h>
+
+#define VECTOR_NAME(name) name##_avx2
+#define VECTOR_SIZE 32
+#define EACH_BYTE(value) _mm256_set1_epi8((char)(value))
+
+typedef __m256i vector;
+
+ALWAYS_INLINE vector
+vector_load(const char *at)
+{
+    return _mm256_loadu_si256((const void *)at);
+}
+
+ALWAYS_INLINE vector
+vector_load_last(const char *end, size_t count)
+{
+    vector bytes = vector_load(end - VECTOR_SIZE);
+    vector from =
+        _mm256_add_epi8(EACH_BYTE(VECTOR_SIZE - count),
+                        _mm256_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1,
+                                         2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    /* A shuffle stays in its half, and gives zero for an index that has its top bit set. */
+    vector near = _mm256_shuffle_epi8(bytes, _mm256_add_epi8(from, EACH_BYTE(0x70)));
+    vector far = _mm256_shuffle_epi8(
+        _mm256_permute2x128_si256(bytes, bytes, 0x81),
+        _mm256_adds_epu8(_mm256_sub_epi8(from, EACH_BYTE(16)), EACH_BYTE(0x70)));
+
+    return _mm256_or_si256(near, far);
+}
+
+ALWAYS_INLINE void
+vector_store(char *at, vector bytes)
+{
+    _mm256_storeu_si256((void *)at, bytes);
+}
+
+ALWAYS_INLINE vector
+vector_zero(void)
+{
+    return _mm256_setzero_si256();
+}
+
+ALWAYS_INLINE vector
+vector_note_difference(vector seen, vector a, vector b)
+{
+    return _mm256_or_si256(seen, _mm256_xor_si256(a, b));
+}
+
+ALWAYS_INLINE bool
+vector_is_zero(vector bytes)
+{
+    return _mm256_testz_si256(bytes, bytes);
+}
+
+ALWAYS_INLINE uint64_t
+vector_high(vector bytes)
+{
+    return (uint32_t)_mm256_movemask_epi8(bytes);
+}
+
+ALWAYS_INLINE vector
+each_below(vector bytes, unsigned char limit)
+{
+    return _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, EACH_BYTE(limit - 1)), bytes);
+}
+
+ALWAYS_INLINE uint64_t
+vector_below(vector bytes, unsigned char limit)
+{
+    return vector_high(each_below(bytes, limit));
+}
+
+ALWAYS_INLINE uint64_t
+vector_same(vector a, vector b)
+{
+    return vector_high(_mm256_cmpeq_epi8(a, b));
+}
+
+ALWAYS_INLINE uint64_t
+vector_equal(vector bytes, char value)
+{
+    return vector_same(bytes, EACH_BYTE(value));
+}
+
+ALWAYS_INLINE uint64_t
+vector_digits(vector bytes)
+{
+    return vector_below(_mm256_xor_si256(bytes, EACH_BYTE('0')), 10);
+}
+
+ALWAYS_INLINE uint64_t
+vector_string_stops(vector bytes)
+{
+    /* Flipping one bit puts the quote right after the control characters. */
+    return vector_high(_mm256_or_si256(each_below(_mm256_xor_si256(bytes, EACH_BYTE(0x02)), 0x21),
+                                       _mm256_cmpeq_epi8(bytes, EACH_BYTE('\\'))));
+}
+
+ALWAYS_INLINE vector
+look_up(const unsigned char table[16], vector nibbles)
+{
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
+                               _mm256_and_si256(nibbles, EACH_BYTE(0x0f)));
+}
+
+/*
+ * The method of Keiser and Lemire, "Validating UTF-8 in less than one instruction per byte": each
+ * way in which a pair of bytes can be wrong has a bit, and holds if three of their nibbles allow
+ * it.
+ */
+ALWAYS_INLINE uint64_t
+vector_doubtful_utf8(vector bytes)
+{
+    enum {
+        CUT = 0x01,       /* a lead, then no continuation */
+        LOOSE = 0x02,     /* ASCII, then a continuation */
+        C0 = 0x04,        /* C0 or C1, then a continuation */
+        E0 = 0x08,        /* E0, then 80..9F */
+        ED = 0x10,        /* ED, then A0..BF */
+        F_8 = 0x20,       /* F0 or F5..FF, then 80..8F */
+        F_9 = 0x40,       /* F4..FF, then 90..BF */
+        CONTINUED = 0x80, /* two continuations: right only as a third or fourth byte */
+        ANY = CUT | LOOSE | CONTINUED,
+        PAST = ANY | F_8 | F_9,
+        TAIL = LOOSE | C0 | CONTINUED
+    };
+    /* clang-format off */
+    static const unsigned char first_high[16] = {
+        LOOSE, LOOSE, LOOSE, LOOSE, LOOSE, LOOSE, LOOSE, LOOSE,
+        CONTINUED, CONTINUED, CONTINUED, CONTINUED, CUT | C0, CUT, CUT | E0 | ED, CUT | F_8 | F_9};
+    static const unsigned char first_low[16] = {
+        ANY | C0 | E0 | F_8, ANY | C0, ANY, ANY, ANY | F_9, PAST, PAST, PAST,
+        PAST, PAST, PAST, PAST, PAST, PAST | ED, PAST, PAST};
+    static const unsigned char second_high[16] = {
+        CUT, CUT, CUT, CUT, CUT, CUT, CUT, CUT,
+        TAIL | E0 | F_8, TAIL | E0 | F_9, TAIL | ED | F_9, TAIL | ED | F_9, CUT, CUT, CUT, CUT};
+    /* clang-format on */
+    vector carried = _mm256_permute2x128_si256(bytes, bytes, 0x08);
+    vector before = _mm256_alignr_epi8(bytes, carried, 15);
+    vector wrong =
+        _mm256_and_si256(_mm256_and_si256(look_up(first_high, _mm256_srli_epi16(before, 4)),
+                                          look_up(first_low, before)),
+                         look_up(second_high, _mm256_srli_epi16(bytes, 4)));
+    vector due = _mm256_or_si256(
+        _mm256_subs_epu8(_mm256_alignr_epi8(bytes, carried, 14), EACH_BYTE(0xe0 - 0x80)),
+        _mm256_subs_epu8(_mm256_alignr_epi8(bytes, carried, 13), EACH_BYTE(0xf0 - 0x80)));
+
+    return vector_same(wrong, _mm256_and_si256(due, EACH_BYTE(CONTINUED))) ^ UINT32_MAX;
+}
+
+#endif

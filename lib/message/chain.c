@@ -1,0 +1,159 @@
+#include "message/chain.h"
+
+#include <stdlib.h>
+
+#define CLOSING_RESULT "No result was recorded for this call. It may or may not have run."
+
+settle_status
+chain_add(struct chain *chain, settle_message *record)
+{
+    if (!record || record->arena.failed)
+        goto fail;
+    if (chain->count == chain->capacity) {
+        size_t capacity = MAX(2 * chain->capacity, (size_t)8);
+        settle_message **records = realloc(chain->records, capacity * sizeof(void *));
+
+        if (!records)
+            goto fail;
+        chain->records = records;
+        chain->capacity = capacity;
+    }
+    if (record->depth == 0)
+        record->depth = chain->count > 0 ? chain->records[chain->count - 1]->depth + 1 : 1;
+    chain->records[chain->count++] = record;
+    return SETTLE_OK;
+fail:
+    settle_message_free(record);
+    return SETTLE_ERR_NOMEM;
+}
+
+void
+chain_truncate(struct chain *chain, size_t count)
+{
+    while (chain->count > count)
+        settle_message_free(chain->records[--chain->count]);
+}
+
+void
+chain_fini(struct chain *chain)
+{
+    chain_truncate(chain, 0);
+    free(chain->records);
+    *chain = (struct chain){0};
+}
+
+const settle_message *
+chain_last(const struct chain *chain, settle_role role)
+{
+    for (size_t i = chain->count; i-- > 0;)
+        if (chain->records[i]->role == role)
+            return chain->records[i];
+    return NULL;
+}
+
+static bool
+closes_calls(const settle_message *record)
+{
+    return record->role == SETTLE_ROLE_USER || record->role == SETTLE_ROLE_ASSISTANT;
+}
+
+const settle_message *
+chain_last_said(const struct chain *chain)
+{
+    for (size_t i = chain->count; i-- > 0;)
+        if (closes_calls(chain->records[i]) || chain->records[i]->role == SETTLE_ROLE_TOOL)
+            return chain->records[i];
+    return NULL;
+}
+
+size_t
+chain_open_answer(const struct chain *chain)
+{
+    for (size_t i = chain->count; i-- > 0;)
+        if (closes_calls(chain->records[i]))
+            return chain->records[i]->role == SETTLE_ROLE_ASSISTANT ? i : chain->count;
+    return chain->count;
+}
+
+settle_status
+chain_results(const struct chain *chain, size_t index, struct buf *results)
+{
+    const settle_message *answer = chain->records[index];
+    const settle_block **found;
+    struct map calls = {0};
+    settle_status status;
+
+    buf_clear(results);
+    found = buf_push(results, answer->block_count * sizeof(void *));
+    if (!found)
+        return SETTLE_ERR_NOMEM;
+    for (size_t i = 0; i < answer->block_count; i++)
+        if (answer->blocks[i].kind == SETTLE_BLOCK_CALL)
+            map_set(&calls, answer->blocks[i].id, i);
+    while (++index < chain->count && !closes_calls(chain->records[index])) {
+        const settle_message *record = chain->records[index];
+
+        for (size_t i = 0; record->role == SETTLE_ROLE_TOOL && i < record->block_count; i++) {
+            size_t call = map_get(&calls, record->blocks[i].id);
+
+            if (call != MAP_NONE)
+                found[call] = &record->blocks[i];
+        }
+    }
+    status = calls.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
+    map_fini(&calls);
+    return status;
+}
+
+settle_status
+chain_open_calls(const struct chain *chain, settle_message **out)
+{
+    size_t index = chain_open_answer(chain);
+    settle_message *open = message_new(SETTLE_ROLE_ASSISTANT);
+    settle_status status = open ? SETTLE_OK : SETTLE_ERR_NOMEM;
+    struct buf results = {0};
+
+    if (status == SETTLE_OK && index < chain->count) {
+        const settle_message *answer = chain->records[index];
+
+        message_set_origin(open, &answer->origin);
+        status = chain_results(chain, index, &results);
+        for (size_t i = 0; status == SETTLE_OK && i < answer->block_count; i++)
+            if (answer->blocks[i].kind == SETTLE_BLOCK_CALL &&
+                !BUF_ITEMS(&results, const settle_block *)[i])
+                message_add_copy(open, &answer->blocks[i]);
+    }
+    if (status == SETTLE_OK)
+        status = message_index(open);
+    if (status != SETTLE_OK) {
+        settle_message_free(open);
+        open = NULL;
+    }
+    buf_fini(&results);
+    *out = open;
+    return status;
+}
+
+settle_status
+chain_close_calls(struct chain *chain)
+{
+    settle_message *open, *closing;
+    settle_status status = chain_open_calls(chain, &open);
+
+    if (status == SETTLE_OK && open->call_count > 0) {
+        closing = message_new(SETTLE_ROLE_TOOL);
+        for (size_t i = 0; closing && i < open->call_count; i++) {
+            settle_block *result =
+                message_add_text(closing, SETTLE_BLOCK_RESULT, STR(CLOSING_RESULT));
+
+            closing->flags = MESSAGE_SYNTHETIC;
+            if (result) {
+                result->flags = BLOCK_ERROR;
+                result->id = arena_copy(&closing->arena, open->calls[i]->id);
+            }
+        }
+        status = chain_add(chain, closing);
+    }
+    settle_message_free(open);
+    return status;
+}

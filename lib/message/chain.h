@@ -1,0 +1,47 @@
+/* A run of a conversation's records, oldest first, and what its calls are waiting for. */
+#ifndef MESSAGE_CHAIN_H
+#define MESSAGE_CHAIN_H
+
+#include "base/map.h"
+#include "message/message.h"
+
+/* Zeroed, it is empty. It owns its records. */
+struct chain {
+    settle_message **records;
+    size_t count;
+    size_t capacity;
+};
+
+/*
+ * Takes `record`, also on failure, and gives it the next depth unless it has one. A record that is
+ * NULL, or whose arena has failed, counts as memory running out.
+ */
+settle_status chain_add(struct chain *chain, settle_message *record);
+
+/* Frees all but the first `count` records. */
+void chain_truncate(struct chain *chain, size_t count);
+void chain_fini(struct chain *chain);
+
+/* The last record with this role, or NULL. */
+const settle_message *chain_last(const struct chain *chain, settle_role role);
+
+/* The last prompt, answer or result, or NULL. */
+const settle_message *chain_last_said(const struct chain *chain);
+
+/* The index of the answer that no prompt or answer follows, whose calls take results; or `count`.
+ */
+size_t chain_open_answer(const struct chain *chain);
+
+/*
+ * Fills `results`, which it clears, with one `const settle_block *` for each block of the answer at
+ * `index`: for a call its latest result, if it has one; else NULL.
+ */
+settle_status chain_results(const struct chain *chain, size_t index, struct buf *results);
+
+/* The calls that have no result yet, as a new, indexed message. */
+settle_status chain_open_calls(const struct chain *chain, settle_message **out);
+
+/* Adds an error result for each of those, if there are any. */
+settle_status chain_close_calls(struct chain *chain);
+
+#endif

@@ -1,0 +1,1 @@
+sources += files('access.c', 'chain.c', 'message.c')

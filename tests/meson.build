@@ -1,0 +1,15 @@
+# Each folder adds its suites: a name, with the sources and any further arguments of an executable.
+suites = {}
+
+subdir('support')
+subdir('history')
+subdir('cli')
+
+foreach name, suite : suites
+  test(
+    name,
+    executable('test-' + name, kwargs: suite, dependencies: [support_dep, internal_dep, criterion]),
+    args: '--verbose=3',
+    timeout: 600,
+  )
+endforeach
