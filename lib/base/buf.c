@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SMALLEST_CAPACITY = 120 };
+enum { SMALLEST_CAPACITY = 120, LARGEST_IDLE_CAPACITY = 2048 };
 
-static bool
-fail(struct buf *buf)
+bool
+buf_fail(struct buf *buf)
 {
     buf->failed = true;
     buf->capacity = buf->size; /* sends every later write back here */
@@ -20,11 +20,11 @@ buf_grow(struct buf *buf, size_t room)
     char *data;
 
     if (buf->failed || room >= SIZE_MAX / 4 - buf->size)
-        return fail(buf);
+        return buf_fail(buf);
     capacity = MAX(buf->size + room + 1, MAX(buf->capacity * 2, (size_t)SMALLEST_CAPACITY));
     data = realloc(buf->data, capacity);
     if (!data)
-        return fail(buf);
+        return buf_fail(buf);
     buf->data = data;
     buf->capacity = capacity;
     return true;
@@ -85,6 +85,13 @@ buf_release(struct buf *buf, char **data, size_t *size)
     *size = buf->size;
     *buf = (struct buf){0};
     return SETTLE_OK;
+}
+
+void
+buf_trim(struct buf *buf)
+{
+    if (buf->size == 0 && buf->capacity > LARGEST_IDLE_CAPACITY)
+        buf_fini(buf);
 }
 
 void

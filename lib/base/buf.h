@@ -27,6 +27,9 @@ struct buf {
 
 bool buf_grow(struct buf *buf, size_t room);
 
+/* Passes a failure on to a buffer. Returns false. */
+bool buf_fail(struct buf *buf);
+
 /* Makes sure of `room` more bytes, and of one after them for a NUL. */
 static inline bool
 buf_reserve(struct buf *buf, size_t room)
@@ -84,6 +87,9 @@ const char *buf_text(struct buf *buf);
 
 /* Hands the contents, NUL-terminated, to a caller who will free() them, and empties the buffer. */
 settle_status buf_release(struct buf *buf, char **data, size_t *size);
+
+/* Frees an empty buffer that has grown large, so that an idle stream stays small. */
+void buf_trim(struct buf *buf);
 
 /* Frees the memory, and leaves the buffer zeroed. */
 void buf_fini(struct buf *buf);

@@ -21,34 +21,22 @@ line(settle_str text)
 static size_t
 valid_utf8(settle_str text)
 {
-    const char *at = text.data, *end = text.data + text.size;
+    struct bounds bounds = {text.data, text.data + text.size};
+    size_t at = 0, size = 1;
 
-    while (at < end) {
-        const char *stop = at + MIN(end - at, VECTOR_SIZE);
+    for (; at < text.size && size > 0; at += size) {
+        const char *start = text.data + at;
+        vector bytes = vector_load_within(start, bounds);
 
-        if (stop - at == VECTOR_SIZE) {
-            vector bytes = vector_load(at);
-
-            if (!vector_high(bytes)) {
-                at = stop;
-                continue;
-            }
-            if (!vector_doubtful_utf8(bytes)) {
-                /* The last character may go on past the vector, so the next one starts with it. */
-                for (at = stop - 1; utf8_is_continuation(*at);)
-                    at--;
-                continue;
-            }
-        }
-        while (at < stop) {
-            int size = utf8_measure(at, end);
-
-            if (size < 0)
-                return (size_t)(at - text.data);
-            at += size;
-        }
+        size = MIN(text.size - at, (size_t)VECTOR_SIZE);
+        if (!vector_high(bytes))
+            continue;
+        if (vector_doubtful_utf8(bytes))
+            size = utf8_whole_size(start, size, bounds.end);
+        else if (size == VECTOR_SIZE)
+            size -= unfinished_size(start);
     }
-    return text.size;
+    return at;
 }
 
 const struct scans VECTOR_NAME(scans) = {line, valid_utf8};

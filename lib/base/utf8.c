@@ -24,6 +24,16 @@ utf8_measure(const char *at, const char *end)
     return size;
 }
 
+size_t
+utf8_whole_size(const char *at, size_t size, const char *end)
+{
+    size_t whole = 0;
+
+    for (int next; whole < size && (next = utf8_measure(at + whole, end)) > 0;)
+        whole += (size_t)next;
+    return whole;
+}
+
 bool
 utf8_is_valid(settle_str text)
 {

@@ -41,6 +41,9 @@ utf8_encode(char *out, uint32_t code)
  */
 int utf8_measure(const char *at, const char *end);
 
+/* The size of the characters that start within `size` bytes of `at`, up to any ill-formed one. */
+size_t utf8_whole_size(const char *at, size_t size, const char *end);
+
 bool utf8_is_valid(settle_str text);
 
 /* Appends or copies text, with U+FFFD for whatever is ill-formed. */

@@ -33,6 +33,15 @@ mask_below(size_t count)
     return (UINT64_C(1) << count) - 1;
 }
 
+/* How many bytes at the end of a vector of good UTF-8 begin a character that goes on past it. */
+ALWAYS_INLINE size_t
+unfinished_size(const char *at)
+{
+    const unsigned char *end = (const unsigned char *)at + VECTOR_SIZE;
+
+    return (end[-1] >= 0xc0) + 2U * (end[-2] >= 0xe0) + 3U * (end[-3] >= 0xf0);
+}
+
 /* The bytes that may be read. Loads give zeros for what lies past `end`. */
 struct bounds {
     const char *start;

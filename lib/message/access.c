@@ -112,7 +112,8 @@ settle_block_text(const settle_block *block)
 const char *
 settle_block_id(const settle_block *block)
 {
-    return block->id.data;
+    return block->kind == SETTLE_BLOCK_CALL || block->kind == SETTLE_BLOCK_RESULT ? block->id.data
+                                                                                  : "";
 }
 
 const char *

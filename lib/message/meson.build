@@ -1,1 +1,11 @@
-sources += files('access.c', 'chain.c', 'message.c')
+sources += files(
+  'access.c',
+  'argument.c',
+  'chain.c',
+  'draft.c',
+  'extras.c',
+  'limits.c',
+  'message.c',
+  'seal.c',
+  'validate.c',
+)

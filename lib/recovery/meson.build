@@ -1,0 +1,1 @@
+sources += files('decide.c', 'options.c')

@@ -1,0 +1,1 @@
+sources += files('event.c', 'reader.c', 'split.c')

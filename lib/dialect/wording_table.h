@@ -1,0 +1,25 @@
+/*
+ * The first row whose pattern occurs in an error's words decides. In a pattern, * is any gap, and
+ * each of these is a number:
+ *   #u  the tokens that the request had      #m  the most that are allowed
+ *   #x  one more than the most               #i  the input's share, where output was counted too
+ *   #n  one that does not matter
+ * "quota" and "billing" alone mean nothing: ordinary rate limits use both.
+ */
+#ifndef DIALECT_WORDING_TABLE_H
+#define DIALECT_WORDING_TABLE_H
+
+#include <settle/fault.h>
+
+struct wording {
+    const char *pattern;
+    settle_fault_kind kind;
+};
+
+/* Each ends in a row without a pattern. */
+extern const struct wording error_wordings[];
+
+/* Whole types or statuses of the body. Vague ones give way to an HTTP status that says more. */
+extern const struct wording error_types[], vague_error_types[];
+
+#endif

@@ -1,0 +1,43 @@
+/* The scans that JSON spends its time in, in a portable and an AVX2 version. */
+#ifndef JSON_SCAN_H
+#define JSON_SCAN_H
+
+#include "base/buf.h"
+#include "base/scan.h"
+
+/* The scans write whole vectors, so their output needs this much more room than its contents. */
+enum { JSON_SLACK = 64 };
+
+struct json_tape;
+struct shapes;
+
+/* Where a string lies in a text. */
+struct json_span {
+    const char *at;
+    uint32_t size;
+    bool has_escapes;
+};
+
+struct json_scans {
+    /* Appends a string's body, decoded, up to anything that is not plainly right; gives its size.
+     */
+    size_t (*decode)(settle_str body, struct buf *out);
+    void (*escape)(settle_str text, struct buf *out);
+    /*
+     * Checks each string, lists it in `tape->strings`, and appends the text to `tape->skeleton`
+     * with
+     * "" in its place. Returns the size of what passed.
+     */
+    size_t (*blank_strings)(settle_str text, struct json_tape *tape);
+    size_t (*match_shapes)(struct shapes *shapes, settle_str input);
+};
+
+extern const struct json_scans json_scans_portable, json_scans_avx2;
+
+static inline const struct json_scans *
+json_scans_best(void)
+{
+    return BEST_VERSION(&json_scans);
+}
+
+#endif

@@ -1,0 +1,143 @@
+#include "json/write.h"
+
+#include "json/text.h"
+
+#include <inttypes.h>
+
+static void
+separate(struct buf *out)
+{
+    char last = out->size > 0 ? out->data[out->size - 1] : '[';
+
+    if (last != '[' && last != '{' && last != ':' && last != ',')
+        buf_add_char(out, ',');
+}
+
+static void
+write_argument(struct buf *out, char form, settle_str argument)
+{
+    if (form == 's')
+        buf_add_char(out, '"');
+    if (form == 'm' && argument.size > 0)
+        separate(out);
+    if (form == 's' || form == 'e')
+        json_add_escaped(out, argument);
+    else
+        buf_add(out, argument);
+    if (form == 's')
+        buf_add_char(out, '"');
+}
+
+void
+json_write_with(struct buf *out, const char *pattern, const settle_str *arguments)
+{
+    if (*pattern != '}' && *pattern != ']' && !str_starts(str_of(pattern), "%m"))
+        separate(out);
+    for (; *pattern; pattern++) {
+        if (*pattern == '%' && arguments)
+            write_argument(out, *++pattern, *arguments++);
+        else
+            buf_add_char(out, (char)(*pattern == '\'' ? '"' : *pattern));
+    }
+}
+
+void
+json_write_count(struct buf *out, settle_str name, int64_t count)
+{
+    JSON_WRITE(out, "%s:", name);
+    buf_printf(out, "%" PRId64, count);
+}
+
+static void
+write_value(struct buf *out, struct json *value)
+{
+    separate(out);
+    json_add_mended(out, json_raw(value));
+}
+
+static void
+write_key(struct buf *out, struct json *key)
+{
+    write_value(out, key);
+    buf_add_char(out, ':');
+}
+
+void
+json_write_member(struct buf *out, struct json *key)
+{
+    write_key(out, key);
+    write_value(out, key + 1);
+}
+
+void
+json_write_members_except(struct buf *out, struct json *object, const char *const *names)
+{
+    JSON_EACH_MEMBER (key, object)
+        if (key[1].type != JSON_NULL && !json_is_any(key, names))
+            json_write_member(out, key);
+}
+
+/* The key in `object` that is spelled like `wanted`. */
+static struct json *
+find_key(struct json *object, struct json *wanted)
+{
+    JSON_EACH_MEMBER (key, object)
+        if (str_equal(json_raw(key), json_raw(wanted)))
+            return key;
+    return NULL;
+}
+
+static void
+write_merged_value(struct buf *out, struct json *base, struct json *patch)
+{
+    if (base->type == JSON_OBJECT && patch->type == JSON_OBJECT) {
+        json_write(out, "{");
+        json_write_merged(out, base, patch);
+        json_write(out, "}");
+    } else if (base->type == JSON_ARRAY && patch->type == JSON_ARRAY) {
+        json_write(out, "[");
+        JSON_EACH (item, base)
+            write_value(out, item);
+        JSON_EACH (item, patch)
+            write_value(out, item);
+        json_write(out, "]");
+    } else {
+        write_value(out, patch);
+    }
+}
+
+void
+json_write_merged(struct buf *out, struct json *base, struct json *patch)
+{
+    JSON_EACH_MEMBER (key, base) {
+        struct json *change = find_key(patch, key);
+
+        if (!change) {
+            json_write_member(out, key);
+        } else if (change[1].type != JSON_NULL) {
+            write_key(out, key);
+            write_merged_value(out, key + 1, change + 1);
+        }
+    }
+    JSON_EACH_MEMBER (key, patch)
+        if (key[1].type != JSON_NULL && !find_key(base, key))
+            json_write_member(out, key);
+}
+
+settle_status
+settle_json_quote(const char *text, size_t size, char **json, size_t *json_size)
+{
+    struct buf out = {0}, mended = {0};
+    settle_str valid = {text, size};
+
+    if (!utf8_is_valid(valid)) {
+        utf8_add_mended(&mended, valid);
+        valid = buf_str(&mended);
+    }
+    if (mended.failed)
+        buf_fail(&out);
+    buf_reserve(&out, size + size / 8);
+    JSON_WRITE(&out, "%s", valid);
+    buf_fini(&mended);
+    return buf_release(&out, json, json_size);
+}

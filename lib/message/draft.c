@@ -1,0 +1,400 @@
+#include "message/draft.h"
+
+#include "message/extras.h"
+#include "json/preview.h"
+#include "json/text.h"
+
+#include <inttypes.h>
+
+/* What an entry of the index counts for against the limit on content. */
+enum { BINDING_BYTES = 128 };
+
+void
+draft_init(struct draft *draft, const struct limits *limits, struct json_tape *tape)
+{
+    *draft = (struct draft){.limits = limits, .tape = tape, .model = STR("")};
+    draft->sink.content_room = (size_t)limits->of[SETTLE_LIMIT_CONTENT_BYTES];
+    draft->spare.state = DRAFT_RETRACTED;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        draft->counters[i] = SETTLE_UNREPORTED;
+    draft->state = draft_alloc(draft, DRAFT_STATE_BYTES);
+}
+
+static void
+block_fini(struct draft_block *block)
+{
+    buf_fini(&block->text);
+    extras_fini(&block->own);
+    extras_fini(&block->outer);
+    json_preview_free(block->preview);
+}
+
+void
+draft_fini(struct draft *draft)
+{
+    for (size_t i = 0; i < draft_block_count(draft); i++)
+        block_fini(draft_block_at(draft, i));
+    block_fini(&draft->spare);
+    buf_fini(&draft->blocks);
+    map_fini(&draft->keys);
+    buf_fini(&draft->bound);
+    extras_fini(&draft->extras);
+    arena_fini(&draft->arena);
+}
+
+void
+draft_fail_memory(struct draft *draft)
+{
+    if (draft->has_failed)
+        return;
+    draft->has_failed = true;
+    draft->fault = SETTLE_FAULT_NO_MEMORY;
+    draft->fault_text = str_of(settle_status_text(SETTLE_ERR_NOMEM));
+}
+
+void
+draft_fail(struct draft *draft, settle_fault_kind kind, const char *format, ...)
+{
+    struct buf text = {0};
+    va_list arguments;
+
+    if (draft->has_failed)
+        return;
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    draft->fault = kind;
+    draft->fault_text = arena_adopt(&draft->arena, &text);
+    if (draft->arena.failed)
+        draft_fail_memory(draft);
+    draft->has_failed = true;
+}
+
+void
+draft_fail_limit(struct draft *draft, settle_limit limit)
+{
+    draft_fail(draft, SETTLE_FAULT_TOO_LARGE, "the response is past the limit of %" PRId64 " %s",
+               draft->limits->of[limit], limit_unit(limit));
+}
+
+static void
+charge(struct draft *draft, size_t size, bool has_failed)
+{
+    if (has_failed)
+        draft_fail_memory(draft);
+    else if (size > draft->sink.content_room)
+        draft_fail_limit(draft, SETTLE_LIMIT_CONTENT_BYTES);
+    else
+        draft->sink.content_room -= size;
+}
+
+void
+draft_charge(struct draft *draft, const struct buf *grown, size_t size_before)
+{
+    charge(draft, grown->size - size_before, grown->failed);
+}
+
+void *
+draft_alloc(struct draft *draft, size_t size)
+{
+    void *memory = arena_alloc(&draft->arena, size);
+
+    draft_touch(draft);
+    if (!memory) {
+        draft_fail_memory(draft);
+        return NULL;
+    }
+    return memset(memory, 0, size);
+}
+
+settle_str
+draft_copy(struct draft *draft, struct json *string)
+{
+    settle_str copy = json_copy_decoded(&draft->arena, string);
+
+    draft_touch(draft);
+    charge(draft, copy.size, draft->arena.failed);
+    return copy;
+}
+
+static settle_str
+text_of(const struct draft_block *block)
+{
+    return block->moved_text.data ? block->moved_text : buf_str(&block->text);
+}
+
+static settle_event
+event_for(settle_event_kind kind, struct draft_block *block, settle_str text)
+{
+    return (settle_event){.kind = kind,
+                          .block_kind = block->kind,
+                          .block = block->number,
+                          .text = text,
+                          .internal = block};
+}
+
+static void
+emit(struct draft *draft, settle_event_kind kind, struct draft_block *block, settle_str text)
+{
+    settle_event event = event_for(kind, block, text);
+
+    if (draft->sink.on_event)
+        draft->sink.on_event(&event, draft->sink.user);
+}
+
+struct draft_block *
+draft_open(struct draft *draft, settle_block_kind kind, struct json *name)
+{
+    settle_str copied_name = draft_copy(draft, name);
+    struct draft_block *block = draft_alloc(draft, sizeof *block);
+
+    if ((int64_t)draft_block_count(draft) >= draft->limits->of[SETTLE_LIMIT_BLOCKS])
+        draft_fail_limit(draft, SETTLE_LIMIT_BLOCKS);
+    if (!buf_reserve(&draft->blocks, sizeof(void *)))
+        draft_fail_memory(draft);
+    if (!block || draft->has_failed)
+        return &draft->spare;
+    buf_add(&draft->blocks, (settle_str){(const char *)&block, sizeof(void *)});
+    block->kind = kind;
+    block->number = ++draft->last_number;
+    block->rank = 2 * (int64_t)block->number;
+    block->id = STR("");
+    block->name = copied_name;
+    emit(draft, SETTLE_EVENT_BLOCK_START, block, block->name);
+    return block;
+}
+
+static bool
+takes_text(struct draft *draft, const struct draft_block *block)
+{
+    if (block->state != DRAFT_OPEN)
+        draft_fail(draft, SETTLE_FAULT_MALFORMED, "content arrived for a block that had ended");
+    return !draft->has_failed;
+}
+
+static void
+report_growth(struct draft *draft, struct draft_block *block, size_t size_before)
+{
+    draft_charge(draft, &block->text, size_before);
+    if (draft->has_failed)
+        block->text.size = size_before; /* a retraction carries only what was shown */
+    else if (block->text.size > size_before)
+        emit(draft, SETTLE_EVENT_DELTA, block, str_after(buf_str(&block->text), size_before));
+}
+
+/* Joins the surrogate that ended the last delta with the start of `body`, or gives up on it. */
+static settle_str
+resolve_surrogate(struct draft *draft, struct draft_block *block, settle_str body)
+{
+    int32_t low = json_code_unit(body.data, body.data + body.size);
+    char bytes[4];
+
+    if (block->high_surrogate == 0)
+        return body;
+    if (is_low_surrogate(low)) {
+        buf_add(
+            &block->text,
+            str_between(bytes, utf8_encode(bytes, join_surrogates(block->high_surrogate, low))));
+        body = str_after(body, JSON_ESCAPE_SIZE);
+    } else {
+        buf_add(&block->text, STR(UTF8_REPLACEMENT));
+    }
+    block->high_surrogate = 0;
+    draft_touch(draft);
+    return body;
+}
+
+void
+draft_append(struct draft *draft, struct draft_block *block, struct json *string)
+{
+    size_t size_before = block->text.size;
+    settle_str rest;
+
+    if (!json_has_text(string) || !takes_text(draft, block))
+        return;
+    if (draft->effect.payload)
+        draft_touch(draft);
+    draft->effect.payload = string;
+    draft->effect.text = &block->text;
+    draft->effect.delta = event_for(SETTLE_EVENT_DELTA, block, STR(""));
+
+    /* Not json_body(): passing the string on is not looking at it. */
+    rest = resolve_surrogate(draft, block, (settle_str){string->at + 1, string->size - 2});
+    rest = json_decode(draft->tape->scans, &block->text, rest, JSON_MORE_FOLLOWS);
+    if (rest.size > 0) {
+        block->high_surrogate = MAX(json_code_unit(rest.data, rest.data + rest.size), 0);
+        draft_touch(draft);
+    }
+    report_growth(draft, block, size_before);
+}
+
+void
+draft_append_text(struct draft *draft, struct draft_block *block, settle_str text)
+{
+    size_t size_before = block->text.size;
+
+    draft_touch(draft);
+    if (!takes_text(draft, block))
+        return;
+    resolve_surrogate(draft, block, STR(""));
+    buf_add(&block->text, text);
+    report_growth(draft, block, size_before);
+}
+
+void
+draft_append_arguments(struct draft *draft, struct draft_block *block, struct json *value)
+{
+    struct buf mended = {0};
+
+    if (!value || value->type == JSON_STRING) {
+        draft_append(draft, block, value);
+        return;
+    }
+    json_add_mended(&mended, json_raw(value));
+    charge(draft, 0, mended.failed);
+    draft_append_text(draft, block, buf_str(&mended));
+    buf_fini(&mended);
+}
+
+bool
+draft_input_is_whole(struct draft *draft, struct draft_block *block)
+{
+    draft_touch(draft); /* the answer may differ the next time that the same bytes come */
+    return json_is_closed(&block->lexer, buf_str(&block->text));
+}
+
+void
+draft_close(struct draft *draft, struct draft_block *block)
+{
+    if (block->state != DRAFT_OPEN)
+        return;
+    draft_append_text(draft, block, block->text.size == 0 ? block->whole_input : STR(""));
+    if (draft->has_failed)
+        return;
+    block->state = DRAFT_CLOSED;
+    emit(draft, SETTLE_EVENT_BLOCK_END, block, STR(""));
+}
+
+void
+draft_retract(struct draft *draft, struct draft_block *block)
+{
+    if (block->state == DRAFT_RETRACTED)
+        return;
+    draft_touch(draft);
+    block->state = DRAFT_RETRACTED;
+    emit(draft, SETTLE_EVENT_RETRACT, block, text_of(block));
+}
+
+void
+draft_retract_all(struct draft *draft)
+{
+    for (size_t i = draft_block_count(draft); i-- > 0;)
+        draft_retract(draft, draft_block_at(draft, i));
+}
+
+static settle_str
+bytes_of(const struct draft_key *key)
+{
+    return (settle_str){(const char *)key, sizeof *key};
+}
+
+void
+draft_bind(struct draft *draft, struct draft_key key, void *value)
+{
+    if (draft->has_failed || draft_lookup(draft, key) == value)
+        return;
+    draft_touch(draft);
+    buf_add(&draft->bound, (settle_str){(const char *)&value, sizeof value});
+    if (!draft->bound.failed)
+        map_set(&draft->keys, bytes_of(&key), BUF_COUNT(&draft->bound, void *) - 1);
+    charge(draft, BINDING_BYTES, draft->keys.failed || draft->bound.failed);
+}
+
+void *
+draft_lookup(const struct draft *draft, struct draft_key key)
+{
+    size_t index = map_get(&draft->keys, bytes_of(&key));
+
+    return index == MAP_NONE ? NULL : BUF_ITEMS(&draft->bound, void *)[index];
+}
+
+int64_t
+draft_key_of(struct json *string)
+{
+    return (int64_t)(str_hash(json_body(string), 0) >> 1);
+}
+
+void
+draft_count(struct draft *draft, enum counter counter, struct json *value)
+{
+    struct shape_effect *effect = &draft->effect;
+    struct json unseen; /* storing a number is not looking at it */
+    int64_t count;
+
+    if (!json_has_type(value, JSON_NUMBER))
+        return;
+    unseen = *value;
+    count = json_count(&unseen);
+    if (count < 0)
+        return;
+    draft->counters[counter] = count;
+    if (effect->counter_count == SHAPE_MAX_COUNTERS) {
+        draft_touch(draft);
+        return;
+    }
+    effect->counters[effect->counter_count].value = value;
+    effect->counters[effect->counter_count++].counter = &draft->counters[counter];
+}
+
+void
+draft_name_model(struct draft *draft, struct json *name)
+{
+    if (draft->model.size == 0 && json_has_text(name))
+        draft->model = draft_copy(draft, name);
+}
+
+static bool
+is_success(const struct stop_row *row)
+{
+    return !row->is_fault && row->stop != SETTLE_STOP_MAX_TOKENS;
+}
+
+void
+draft_stop(struct draft *draft, const struct stop_row *table, settle_str reason,
+           struct json *detail)
+{
+    settle_str words = draft_copy(draft, detail), name = reason;
+    const char *colon = memchr(reason.data, ':', reason.size);
+
+    if (draft->stop.reason && !is_success(&draft->stop))
+        return;
+    if (colon)
+        name = str_between(reason.data, colon);
+    while (table->reason && !str_is_nocase(name, table->reason))
+        table++;
+    draft->stop = table->reason
+                      ? *table
+                      : (struct stop_row){.is_fault = true, .fault = SETTLE_FAULT_UNKNOWN_STOP};
+    reason = arena_printf(&draft->arena, "%.*s%s%s", STR_ARG(reason, 200),
+                          words.size > 0 ? ": " : "", words.data);
+    draft->stop.reason = reason.data;
+    charge(draft, reason.size, draft->arena.failed);
+}
+
+void
+draft_end(struct draft *draft, enum ending ending)
+{
+    draft_touch(draft);
+    draft->ending = MAX(draft->ending, ending);
+}
+
+settle_status
+settle_event_preview(const settle_event *event, const settle_preview **out)
+{
+    struct draft_block *block = event->internal;
+
+    *out = NULL;
+    if (!block || block->kind != SETTLE_BLOCK_CALL)
+        return SETTLE_ERR_USAGE;
+    return json_preview_update(&block->preview, text_of(block), out);
+}

@@ -1,0 +1,31 @@
+/* Keeping what a provider sent beside the neutral view. These are operations on a draft. */
+#ifndef MESSAGE_EXTRAS_H
+#define MESSAGE_EXTRAS_H
+
+#include "message/draft.h"
+
+/* Keeps an object's members but for these NAMES() and nulls; with NULL, all of them. */
+void extras_keep(struct draft *draft, struct extras *extras, struct json *object,
+                 const char *const *except);
+
+/* These build up the member `name`, which is static. An absent value changes nothing. */
+void extras_assign(struct draft *draft, struct extras *extras, const char *name,
+                   struct json *value);
+void extras_push(struct draft *draft, struct extras *extras, const char *name, struct json *item);
+
+/* Extends a string, unless the piece only repeats it. */
+void extras_extend(struct draft *draft, struct extras *extras, const char *name,
+                   struct json *piece);
+
+static inline bool
+extras_are_empty(const struct extras *extras)
+{
+    return extras->members.size == 0 && extras->notes.size == 0;
+}
+
+/* Gives all the members, without braces, to an arena. */
+settle_str extras_release(struct extras *extras, struct arena *arena);
+
+void extras_fini(struct extras *extras);
+
+#endif

@@ -1,0 +1,151 @@
+#include "message/seal.h"
+
+#include "message/extras.h"
+#include "json/text.h"
+#include "json/write.h"
+
+#include <stdlib.h>
+
+settle_status
+mend_arguments(struct json_tape *tape, struct arena *arena, settle_str *arguments)
+{
+    settle_str trimmed = str_trim(*arguments);
+    struct buf mended = {0};
+    struct json *root;
+    settle_status status;
+
+    if (trimmed.size == 0 || str_is(trimmed, "null")) {
+        *arguments = STR("{}");
+        return SETTLE_OK;
+    }
+    status = json_parse(tape, *arguments, &root);
+    if (status != SETTLE_OK)
+        return status;
+    if (root->type != JSON_OBJECT)
+        return SETTLE_ERR_INPUT;
+    if (tape->has_surrogates) {
+        json_add_mended(&mended, *arguments);
+        *arguments = arena_adopt(arena, &mended);
+    }
+    return arena->failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
+}
+
+bool
+is_usable_name(settle_str name)
+{
+    return name.size > 0 && !memchr(name.data, '\0', name.size);
+}
+
+void
+mend_call_ids(settle_message *message, struct map *taken)
+{
+    for (size_t i = 0; i < message->block_count; i++) {
+        settle_block *call = &message->blocks[i];
+
+        if (call->kind != SETTLE_BLOCK_CALL)
+            continue;
+        if (call->id.size == 0)
+            call->flags |= BLOCK_LOCAL_ID;
+        while (!message->arena.failed &&
+               (!is_usable_name(call->id) || map_get(taken, call->id) != MAP_NONE))
+            message_rename_call(message, call, str_hash(call->name, taken->count));
+        map_set(taken, call->id, i);
+    }
+    message->arena.failed |= taken->failed;
+}
+
+static bool
+is_empty(const struct draft_block *block)
+{
+    if (block->text.size > 0 || (block->flags & BLOCK_SIGNED))
+        return false;
+    if (block->kind == SETTLE_BLOCK_THINKING)
+        return block->id.size == 0 && extras_are_empty(&block->own) &&
+               extras_are_empty(&block->outer);
+    return block->kind == SETTLE_BLOCK_TEXT;
+}
+
+static int
+by_rank(const void *left, const void *right)
+{
+    const struct draft_block *a = *(struct draft_block *const *)left,
+                             *b = *(struct draft_block *const *)right;
+
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : (a->number > b->number) - (a->number < b->number);
+}
+
+/* The neutral view of a block that has none is its own JSON. */
+static void
+wrap_other(settle_message *message, settle_block *block, bool has_input)
+{
+    struct buf json = {0};
+
+    JSON_WRITE(&json, "{%m", block->members);
+    if (has_input)
+        JSON_WRITE(&json, "'input':%r", block->text);
+    json_write(&json, "}");
+    block->text = arena_adopt(&message->arena, &json);
+    block->members = STR("");
+}
+
+static void
+move_block(struct draft *draft, struct draft_block *from, settle_message *message)
+{
+    settle_block *block = message_add(message, from->kind);
+    struct arena *arena = &message->arena;
+    settle_status status;
+
+    if (!block)
+        return;
+    block->flags = from->flags;
+    block->id = arena_copy(arena, from->id);
+    block->name = arena_copy(arena, from->name);
+    block->members = extras_release(&from->own, arena);
+    block->outer = extras_release(&from->outer, arena);
+    block->text = arena_adopt(arena, &from->text);
+    from->moved_text = block->text;
+    status = from->has_input ? mend_arguments(draft->tape, arena, &block->text) : SETTLE_OK;
+    if (status == SETTLE_ERR_NOMEM) {
+        draft_fail_memory(draft);
+    } else if (status != SETTLE_OK) {
+        /* Only a cut leaves a server's own call unfinished, and then it never ran. */
+        if (draft->stop.stop != SETTLE_STOP_MAX_TOKENS)
+            draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
+                       "the input of a server's tool is not JSON");
+        draft_retract(draft, from);
+        message->block_count--;
+    } else if (block->kind == SETTLE_BLOCK_OTHER) {
+        wrap_other(message, block, from->has_input);
+    }
+}
+
+settle_message *
+draft_seal(struct draft *draft)
+{
+    size_t count = draft_block_count(draft);
+    settle_message *message;
+
+    for (size_t i = 0; i < count; i++) {
+        draft_close(draft, draft_block_at(draft, i));
+        if (is_empty(draft_block_at(draft, i)))
+            draft_retract(draft, draft_block_at(draft, i));
+    }
+    message = draft->has_failed ? NULL : message_new(SETTLE_ROLE_ASSISTANT);
+    if (!message) {
+        draft_fail_memory(draft);
+        return NULL;
+    }
+    if (count > 1)
+        qsort(draft->blocks.data, count, sizeof(void *), by_rank);
+    message_reserve(message, count);
+    for (size_t i = 0; i < count; i++)
+        if (draft_block_at(draft, i)->state != DRAFT_RETRACTED)
+            move_block(draft, draft_block_at(draft, i), message);
+    message->members = extras_release(&draft->extras, &message->arena);
+    if (is_usable_name(draft->model))
+        message->origin.model = arena_copy(&message->arena, draft->model);
+    if (message->arena.failed)
+        draft_fail_memory(draft);
+    return message;
+}

@@ -1,0 +1,26 @@
+/* Turns a draft's blocks into a message's, mending what is harmless. */
+#ifndef MESSAGE_SEAL_H
+#define MESSAGE_SEAL_H
+
+#include "message/draft.h"
+
+/*
+ * Closes every block, retracts those with nothing in them, and moves the rest into a new message,
+ * which must outlive any later retraction. Its calls are not checked yet. On failure, which is the
+ * draft's, the message is NULL or only fit to be freed.
+ */
+settle_message *draft_seal(struct draft *draft);
+
+/*
+ * Makes a call's arguments a JSON object, if they are one but for being empty or null, or having
+ * lone surrogates. Else gives SETTLE_ERR_INPUT, or SETTLE_ERR_LIMIT if they are too deep.
+ */
+settle_status mend_arguments(struct json_tape *tape, struct arena *arena, settle_str *arguments);
+
+/* Whether a call's name or id can be handed out as a C string. */
+bool is_usable_name(settle_str name);
+
+/* Gives a fresh id to each call whose id is unusable or in `taken`, and adds them all to that. */
+void mend_call_ids(settle_message *message, struct map *taken);
+
+#endif

@@ -1,0 +1,111 @@
+#include "message/validate.h"
+
+#include "base/utf8.h"
+#include "message/seal.h"
+
+static void
+check_signal(struct draft *draft)
+{
+    const struct stop_row *stop = &draft->stop;
+
+    if (stop->is_fault)
+        draft_fail(draft, stop->fault, "the server stopped the answer with the reason %s",
+                   stop->reason);
+    else if (draft->ending == ENDING_NONE)
+        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended before its terminal event");
+    else if (stop->stop == SETTLE_STOP_NONE)
+        draft_fail(draft, SETTLE_FAULT_UNKNOWN_STOP, "the answer ended without a stop reason");
+}
+
+static void
+check_call(struct draft *draft, settle_message *message, settle_block *call)
+{
+    settle_status status = mend_arguments(draft->tape, &message->arena, &call->text);
+
+    if (status == SETTLE_ERR_NOMEM)
+        draft_fail_memory(draft);
+    else if (status == SETTLE_ERR_LIMIT)
+        draft_fail_limit(draft, SETTLE_LIMIT_DEPTH);
+    else if (!is_usable_name(call->name))
+        draft_fail(draft, SETTLE_FAULT_INVALID_CALL, "a tool call has no name");
+    else if (status != SETTLE_OK)
+        draft_fail(draft, SETTLE_FAULT_INVALID_CALL, "the arguments for %.*s are not a JSON object",
+                   STR_ARG(call->name, 100));
+}
+
+static void
+check_calls(struct draft *draft, settle_message *message)
+{
+    struct map taken = {0};
+
+    for (size_t i = 0; i < message->block_count; i++)
+        if (message->blocks[i].kind == SETTLE_BLOCK_CALL)
+            check_call(draft, message, &message->blocks[i]);
+    mend_call_ids(message, &taken);
+    map_fini(&taken);
+}
+
+/* Whether some text block with all of `flags` is not blank. */
+static bool
+has_text(const settle_message *message, unsigned flags)
+{
+    for (size_t i = 0; i < message->block_count; i++) {
+        const settle_block *block = &message->blocks[i];
+
+        if (block->kind == SETTLE_BLOCK_TEXT && (block->flags & flags) == flags &&
+            !utf8_is_blank(block->text))
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether the message is a piece. */
+static bool
+check_content(struct draft *draft, settle_message *message)
+{
+    bool has_calls = message_has(message, SETTLE_BLOCK_CALL), says_something = has_text(message, 0);
+
+    if (message->stop == SETTLE_STOP_MAX_TOKENS) {
+        draft_fail(draft, SETTLE_FAULT_MAX_TOKENS, "the answer reached the token limit %s",
+                   has_calls        ? "with a tool call in it"
+                   : says_something ? "in its text"
+                                    : "before any text");
+        return says_something && !has_calls;
+    }
+    if (has_calls) {
+        check_calls(draft, message);
+        message->stop = SETTLE_STOP_TOOL_USE;
+    } else if (message->stop == SETTLE_STOP_TOOL_USE) {
+        draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
+                   "the answer stopped for a tool call, but has none");
+    } else if (!says_something && !message_has(message, SETTLE_BLOCK_OTHER) &&
+               message->stop != SETTLE_STOP_SEQUENCE) {
+        draft_fail(draft, SETTLE_FAULT_EMPTY, "the answer has nothing but blanks or thinking");
+    } else if (message->stop == SETTLE_STOP_PAUSE) {
+        draft_fail(draft, SETTLE_FAULT_PAUSED, "the server paused its own work on the answer");
+        return true;
+    } else if (has_text(message, BLOCK_REFUSAL)) {
+        message->stop = SETTLE_STOP_REFUSAL;
+    }
+    return false;
+}
+
+struct verdict
+draft_validate(struct draft *draft)
+{
+    struct verdict verdict = {0};
+
+    check_signal(draft);
+    if (!draft->has_failed)
+        verdict.message = draft_seal(draft);
+    if (!verdict.message || draft->has_failed)
+        return verdict;
+    verdict.message->stop = draft->stop.stop;
+    verdict.is_piece =
+        check_content(draft, verdict.message) && draft->fault != SETTLE_FAULT_NO_MEMORY;
+    if (message_index(verdict.message) != SETTLE_OK) {
+        draft->has_failed = verdict.is_piece = false;
+        draft_fail_memory(draft);
+    }
+    return verdict;
+}

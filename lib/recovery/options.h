@@ -1,0 +1,18 @@
+/* Budgets and timeouts. */
+#ifndef RECOVERY_OPTIONS_H
+#define RECOVERY_OPTIONS_H
+
+#include <settle/config.h>
+
+enum { OPTION_COUNT = SETTLE_OPTION_TURN_TIMEOUT_MS + 1 };
+
+struct options {
+    int64_t of[OPTION_COUNT];
+};
+
+extern const struct options default_options;
+
+/* False, with nothing changed, if the option is unknown or the value out of range. */
+bool options_set(struct options *options, settle_option option, int64_t value);
+
+#endif

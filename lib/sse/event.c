@@ -1,0 +1,103 @@
+#include "sse/event.h"
+
+enum field { FIELD_DATA, FIELD_EVENT, FIELD_ID, FIELD_RETRY, FIELD_NONE };
+
+static enum field
+take_field_name(settle_str *line)
+{
+    static const settle_str names[] = {{"data", 4}, {"event", 5}, {"id", 2}, {"retry", 5}};
+
+    for (enum field field = FIELD_DATA; field < FIELD_NONE; field++) {
+        settle_str rest = str_after(*line, names[field].size);
+
+        if (!str_equal(str_head(*line, names[field].size), names[field]))
+            continue;
+        if (rest.size > 0 && rest.data[0] != ':' && rest.data[0] != '\r' && rest.data[0] != '\n')
+            break;
+        *line = str_after(rest, str_starts(rest, ": ") ? 2 : 1);
+        return field;
+    }
+    return FIELD_NONE;
+}
+
+bool
+sse_starts_with_field(settle_str bytes)
+{
+    return take_field_name(&bytes) != FIELD_NONE;
+}
+
+/* A CRLF gives an extra empty line, which within a unit means nothing. */
+static settle_str
+take_line(const struct scans *scans, settle_str *unit)
+{
+    settle_str line = str_head(*unit, scans->line(*unit));
+
+    *unit = str_after(*unit, line.size + 1);
+    return line;
+}
+
+static bool
+is_stray(settle_str line)
+{
+    return line.size > 0 && line.data[0] != ':' && !sse_starts_with_field(line);
+}
+
+static void
+add_data(struct sse_event *event, struct buf *scratch, settle_str value)
+{
+    if (!event->data.data) {
+        event->data = value;
+        return;
+    }
+    if (!event->is_joined) {
+        buf_clear(scratch);
+        buf_add(scratch, event->data);
+    }
+    buf_add_char(scratch, '\n');
+    buf_add(scratch, value);
+    event->data = buf_str(scratch);
+    event->is_joined = true;
+}
+
+void
+sse_read_event(const struct scans *scans, settle_str unit, struct buf *scratch,
+               struct sse_event *event)
+{
+    *event = (struct sse_event){.retry_ms = -1};
+    while (unit.size > 0) {
+        settle_str value = take_line(scans, &unit);
+        int64_t number;
+
+        switch (take_field_name(&value)) {
+        case FIELD_DATA:
+            add_data(event, scratch, value);
+            break;
+        case FIELD_EVENT:
+            event->type = value;
+            break;
+        case FIELD_ID:
+            if (!memchr(value.data, '\0', value.size))
+                event->id = value;
+            break;
+        case FIELD_RETRY:
+            number = str_take_number(&value);
+            if (number >= 0 && value.size == 0)
+                event->retry_ms = number;
+            break;
+        case FIELD_NONE:
+            event->has_strays |= is_stray(value);
+            break;
+        }
+    }
+}
+
+bool
+sse_next_stray(const struct scans *scans, settle_str *unit, settle_str *line)
+{
+    while (unit->size > 0) {
+        *line = take_line(scans, unit);
+        if (is_stray(*line))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,27 @@
+/* The fields of one unit. */
+#ifndef SSE_EVENT_H
+#define SSE_EVENT_H
+
+#include "base/buf.h"
+#include "base/scan.h"
+
+/* A string whose field did not occur has no data. Each points into the unit, but for `data`. */
+struct sse_event {
+    settle_str type;
+    settle_str data;
+    settle_str id;
+    int64_t retry_ms; /* or -1 */
+    bool is_joined;   /* `data` had several lines, and lies in the scratch buffer */
+    bool has_strays;
+};
+
+bool sse_starts_with_field(settle_str bytes);
+
+/* Fails only through `scratch`. */
+void sse_read_event(const struct scans *scans, settle_str unit, struct buf *scratch,
+                    struct sse_event *event);
+
+/* Takes lines off `unit` up to the next that is no field and no comment. */
+bool sse_next_stray(const struct scans *scans, settle_str *unit, settle_str *line);
+
+#endif

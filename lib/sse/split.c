@@ -1,0 +1,105 @@
+#include "sse/split.h"
+
+#include "base/utf8.h"
+#include "sse/event.h"
+
+static settle_str
+without_bom(const struct sse_splitter *splitter, settle_str bytes)
+{
+    bool has_bom = splitter->offset == 0 && str_starts(bytes, UTF8_BOM);
+
+    return has_bom ? str_after(bytes, strlen(UTF8_BOM)) : bytes;
+}
+
+/* Takes `size` bytes off the input, and gives all of the unit so far. */
+static settle_str
+gather(struct sse_splitter *splitter, settle_str *input, size_t size)
+{
+    buf_add(&splitter->pending, str_head(*input, size));
+    *input = str_after(*input, size);
+    return buf_str(&splitter->pending);
+}
+
+static struct sse_unit
+deliver(struct sse_splitter *splitter, settle_str bytes)
+{
+    struct sse_unit unit = {without_bom(splitter, bytes), splitter->offset};
+
+    splitter->offset += bytes.size;
+    splitter->in_event = false;
+    buf_clear(&splitter->pending);
+    return unit;
+}
+
+/* Returns the offset after the line end at `at`. */
+static size_t
+pass_line_end(struct sse_splitter *splitter, settle_str input, size_t at)
+{
+    if (input.data[at++] == '\r') {
+        splitter->after_cr = at == input.size;
+        at += !splitter->after_cr && input.data[at] == '\n';
+    }
+    return at;
+}
+
+static void
+pass_late_lf(struct sse_splitter *splitter, settle_str *input)
+{
+    splitter->after_cr = false;
+    if (input->data[0] != '\n')
+        return;
+    if (splitter->in_event) {
+        gather(splitter, input, 1);
+    } else {
+        *input = str_after(*input, 1);
+        splitter->offset++;
+    }
+}
+
+settle_status
+sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *unit)
+{
+    size_t at = 0;
+
+    unit->bytes.data = NULL;
+    if (splitter->after_cr && input->size > 0)
+        pass_late_lf(splitter, input);
+    for (;;) {
+        size_t size = splitter->scans->line(str_after(*input, at));
+        bool is_blank = size == 0 && !splitter->in_line;
+        settle_str bytes;
+
+        at += size;
+        if (splitter->pending.size + at > splitter->max_bytes)
+            return SETTLE_ERR_LIMIT;
+        splitter->in_line = at == input->size && !is_blank;
+        if (at == input->size) {
+            gather(splitter, input, at);
+            return buf_status(&splitter->pending);
+        }
+        at = pass_line_end(splitter, *input, at);
+        if (splitter->in_event && !is_blank)
+            continue;
+
+        bytes = str_head(*input, at);
+        if (splitter->pending.size > 0) {
+            bytes = gather(splitter, input, at);
+            at = 0;
+        }
+        if (splitter->pending.failed)
+            return SETTLE_ERR_NOMEM;
+        if (is_blank || !sse_starts_with_field(without_bom(splitter, bytes))) {
+            *input = str_after(*input, at);
+            *unit = deliver(splitter, bytes);
+            return SETTLE_OK;
+        }
+        splitter->in_event = true;
+    }
+}
+
+struct sse_unit
+sse_split_rest(struct sse_splitter *splitter)
+{
+    splitter->in_line = false;
+    return deliver(splitter, buf_str(&splitter->pending));
+}
