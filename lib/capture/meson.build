@@ -1,0 +1,5 @@
+sources += files(
+  'capture.c',
+  'http.c',
+  'saved.c',
+)

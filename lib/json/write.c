@@ -63,6 +63,23 @@ write_key(struct buf *out, struct json *key)
 }
 
 void
+json_write_compact(struct buf *out, struct json *value)
+{
+    if (value->type != JSON_OBJECT && value->type != JSON_ARRAY) {
+        write_value(out, value);
+        return;
+    }
+    json_write(out, value->type == JSON_OBJECT ? "{" : "[");
+    JSON_EACH (item, value)
+        json_write_compact(out, item);
+    JSON_EACH_MEMBER (key, value) {
+        write_key(out, key);
+        json_write_compact(out, key + 1);
+    }
+    json_write(out, value->type == JSON_OBJECT ? "}" : "]");
+}
+
+void
 json_write_member(struct buf *out, struct json *key)
 {
     write_key(out, key);

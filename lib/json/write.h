@@ -22,6 +22,9 @@ json_write(struct buf *out, const char *pattern)
 
 void json_write_count(struct buf *out, settle_str name, int64_t count);
 
+/* Copies a value, mended, without white space: so that a file's layout changes nothing. */
+void json_write_compact(struct buf *out, struct json *value);
+
 /* Copies one member, mended. */
 void json_write_member(struct buf *out, struct json *key);
 

@@ -117,6 +117,16 @@ draft_copy(struct draft *draft, struct json *string)
     return copy;
 }
 
+settle_str
+draft_adopt(struct draft *draft, struct buf *text)
+{
+    settle_str adopted = arena_adopt(&draft->arena, text);
+
+    draft_touch(draft);
+    charge(draft, adopted.size, draft->arena.failed);
+    return adopted;
+}
+
 static settle_str
 text_of(const struct draft_block *block)
 {
@@ -142,10 +152,9 @@ emit(struct draft *draft, settle_event_kind kind, struct draft_block *block, set
         draft->sink.on_event(&event, draft->sink.user);
 }
 
-struct draft_block *
-draft_open(struct draft *draft, settle_block_kind kind, struct json *name)
+static struct draft_block *
+open_named(struct draft *draft, settle_block_kind kind, settle_str name)
 {
-    settle_str copied_name = draft_copy(draft, name);
     struct draft_block *block = draft_alloc(draft, sizeof *block);
 
     if ((int64_t)draft_block_count(draft) >= draft->limits->of[SETTLE_LIMIT_BLOCKS])
@@ -159,9 +168,15 @@ draft_open(struct draft *draft, settle_block_kind kind, struct json *name)
     block->number = ++draft->last_number;
     block->rank = 2 * (int64_t)block->number;
     block->id = STR("");
-    block->name = copied_name;
+    block->name = name;
     emit(draft, SETTLE_EVENT_BLOCK_START, block, block->name);
     return block;
+}
+
+struct draft_block *
+draft_open(struct draft *draft, settle_block_kind kind, struct json *name)
+{
+    return open_named(draft, kind, draft_copy(draft, name));
 }
 
 static bool
@@ -254,6 +269,29 @@ draft_append_arguments(struct draft *draft, struct draft_block *block, struct js
     charge(draft, 0, mended.failed);
     draft_append_text(draft, block, buf_str(&mended));
     buf_fini(&mended);
+}
+
+struct draft_block *
+draft_replace(struct draft *draft, struct draft_block *block, struct json *string)
+{
+    struct buf whole = {0};
+
+    json_decode(draft->tape->scans, &whole, json_body(string), JSON_WHOLE);
+    charge(draft, 0, whole.failed);
+    block->high_surrogate = 0;
+    if (!str_equal(str_head(buf_str(&whole), block->text.size), buf_str(&block->text)) &&
+        !draft->has_failed) {
+        const struct draft_block *old = block;
+
+        draft_retract(draft, block);
+        block = open_named(draft, old->kind, old->name);
+        block->flags = old->flags;
+        block->rank = old->rank;
+        block->id = old->id;
+    }
+    draft_append_text(draft, block, str_after(buf_str(&whole), block->text.size));
+    buf_fini(&whole);
+    return block;
 }
 
 bool

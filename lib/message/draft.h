@@ -134,6 +134,7 @@ draft_block_at(const struct draft *draft, size_t index)
  */
 void *draft_alloc(struct draft *draft, size_t size);
 settle_str draft_copy(struct draft *draft, struct json *string);
+settle_str draft_adopt(struct draft *draft, struct buf *text);
 
 /* Starts a block. `name` may be absent. */
 struct draft_block *draft_open(struct draft *draft, settle_block_kind kind, struct json *name);
@@ -146,6 +147,10 @@ void draft_append_text(struct draft *draft, struct draft_block *block, settle_st
 
 /* Appends arguments, which some servers give as a string and some as an object. */
 void draft_append_arguments(struct draft *draft, struct draft_block *block, struct json *value);
+
+/* Makes a string the block's whole text. If that contradicts what was shown, gives a new block. */
+struct draft_block *draft_replace(struct draft *draft, struct draft_block *block,
+                                  struct json *string);
 
 /* Whether a block's text is one closed JSON object so far. */
 bool draft_input_is_whole(struct draft *draft, struct draft_block *block);

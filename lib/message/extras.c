@@ -3,6 +3,8 @@
 #include "json/text.h"
 #include "json/write.h"
 
+#define LIST "%s:[%r]"
+
 struct note {
     const char *name;
     const char *pattern; /* that writes it as a member */
@@ -74,12 +76,20 @@ extras_assign(struct draft *draft, struct extras *extras, const char *name, stru
 void
 extras_push(struct draft *draft, struct extras *extras, const char *name, struct json *item)
 {
-    struct buf *json = find_note(draft, extras, name, "%s:[%r]", item);
+    struct buf *json = find_note(draft, extras, name, LIST, item);
 
     if (json && json->size > 0)
         buf_add_char(json, ',');
     if (json)
         add_to_note(draft, json, json_raw(item));
+}
+
+void
+extras_list(struct draft *draft, struct extras *extras, const char *name, struct json *array)
+{
+    find_note(draft, extras, name, LIST, array);
+    JSON_EACH (item, array)
+        extras_push(draft, extras, name, item);
 }
 
 void

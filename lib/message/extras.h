@@ -13,6 +13,9 @@ void extras_assign(struct draft *draft, struct extras *extras, const char *name,
                    struct json *value);
 void extras_push(struct draft *draft, struct extras *extras, const char *name, struct json *item);
 
+/* Pushes each element of an array. Even an empty one makes the member. */
+void extras_list(struct draft *draft, struct extras *extras, const char *name, struct json *array);
+
 /* Extends a string, unless the piece only repeats it. */
 void extras_extend(struct draft *draft, struct extras *extras, const char *name,
                    struct json *piece);

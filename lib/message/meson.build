@@ -7,5 +7,6 @@ sources += files(
   'limits.c',
   'message.c',
   'seal.c',
+  'setup.c',
   'validate.c',
 )

@@ -37,6 +37,16 @@ struct settle_block {
     settle_str outer;   /* those of an object that wraps it; of a tool, its schema */
 };
 
+/* About how many bytes a block takes in a request. */
+static inline size_t
+block_size(const struct settle_block *block)
+{
+    enum { FRAMING = 64 };
+
+    return FRAMING + block->text.size + block->id.size + block->name.size + block->members.size +
+           block->outer.size;
+}
+
 enum message_flag {
     MESSAGE_HELD = 1 << 0,     /* a piece of an answer, which a later message goes on with */
     MESSAGE_SYNTHETIC = 1 << 1 /* settle's own words: closing results, or a request to go on */

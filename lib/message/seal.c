@@ -37,20 +37,14 @@ is_usable_name(settle_str name)
 }
 
 void
-mend_call_ids(settle_message *message, struct map *taken)
+mend_call_id(settle_message *message, settle_block *call, struct map *taken)
 {
-    for (size_t i = 0; i < message->block_count; i++) {
-        settle_block *call = &message->blocks[i];
-
-        if (call->kind != SETTLE_BLOCK_CALL)
-            continue;
-        if (call->id.size == 0)
-            call->flags |= BLOCK_LOCAL_ID;
-        while (!message->arena.failed &&
-               (!is_usable_name(call->id) || map_get(taken, call->id) != MAP_NONE))
-            message_rename_call(message, call, str_hash(call->name, taken->count));
-        map_set(taken, call->id, i);
-    }
+    if (call->id.size == 0)
+        call->flags |= BLOCK_LOCAL_ID;
+    while (!message->arena.failed &&
+           (!is_usable_name(call->id) || map_get(taken, call->id) != MAP_NONE))
+        message_rename_call(message, call, str_hash(call->name, taken->count));
+    map_set(taken, call->id, 0);
     message->arena.failed |= taken->failed;
 }
 

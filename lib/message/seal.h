@@ -20,7 +20,7 @@ settle_status mend_arguments(struct json_tape *tape, struct arena *arena, settle
 /* Whether a call's name or id can be handed out as a C string. */
 bool is_usable_name(settle_str name);
 
-/* Gives a fresh id to each call whose id is unusable or in `taken`, and adds them all to that. */
-void mend_call_ids(settle_message *message, struct map *taken);
+/* Gives a call a fresh id if its own is unusable or in `taken`, and adds it to that. */
+void mend_call_id(settle_message *message, settle_block *call, struct map *taken);
 
 #endif

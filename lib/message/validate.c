@@ -38,10 +38,12 @@ check_calls(struct draft *draft, settle_message *message)
 {
     struct map taken = {0};
 
-    for (size_t i = 0; i < message->block_count; i++)
-        if (message->blocks[i].kind == SETTLE_BLOCK_CALL)
+    for (size_t i = 0; i < message->block_count; i++) {
+        if (message->blocks[i].kind == SETTLE_BLOCK_CALL) {
             check_call(draft, message, &message->blocks[i]);
-    mend_call_ids(message, &taken);
+            mend_call_id(message, &message->blocks[i], &taken);
+        }
+    }
     map_fini(&taken);
 }
 

@@ -1,0 +1,8 @@
+sources += files(
+  'conclude.c',
+  'frame.c',
+  'head.c',
+  'mask.c',
+  'stream.c',
+  'tap.c',
+)

@@ -1,0 +1,51 @@
+/* OpenAI's Chat Completions, and the servers that are compatible with it. */
+#ifndef DIALECT_CHAT_H
+#define DIALECT_CHAT_H
+
+#include "dialect/dialect.h"
+
+/* Where thinking came from. */
+enum {
+    CHAT_REASONING = 1 << BLOCK_FORM_SHIFT,
+    CHAT_REASONING_TEXT = CHAT_REASONING << 1,
+    CHAT_CONTENT_PART = CHAT_REASONING << 2, /* Mistral */
+    CHAT_DETAIL = CHAT_REASONING << 3, /* an entry of reasoning_details; if only that, whole */
+    CHAT_DETAIL_TEXT = CHAT_REASONING << 4,
+    CHAT_DETAIL_SUMMARY = CHAT_REASONING << 5,
+    CHAT_NEEDS_SIGNATURE = CHAT_REASONING << 6,
+    CHAT_REASONING_CONTENT = CHAT_REASONING << 7,
+    CHAT_ANY_FIELD = CHAT_REASONING_CONTENT | CHAT_REASONING | CHAT_REASONING_TEXT
+};
+
+enum { CHAT_FIELD_COUNT = 3 };
+
+/* The members that may hold thinking as plain text, in the order in which they are tried. */
+extern const struct chat_field {
+    const char *name;
+    unsigned flag;
+} chat_fields[CHAT_FIELD_COUNT];
+
+struct chat_state {
+    struct draft_block *prose;  /* the open block of text or thinking */
+    struct draft_block *detail; /* the entry of reasoning_details that is in progress */
+    struct draft_block *call;   /* the latest */
+    int64_t detail_index;
+    bool has_deltas;
+    bool has_plain_thinking;
+    bool has_unfinished_call; /* other than the latest */
+    bool follows_closing_chunk;
+};
+
+_Static_assert(sizeof(struct chat_state) <= DRAFT_STATE_BYTES, "the state must fit");
+
+extern const struct dialect_reader chat_reader;
+extern const struct dialect_writer chat_writer;
+extern const struct dialect_importer chat_importer;
+
+/* Reads a delta, or a whole message, which has the same members. */
+void chat_read_delta(struct draft *draft, struct json *delta, bool is_whole);
+
+/* Reads an entry of tool_calls, whose `function` is given apart for the older function_call. */
+void chat_read_call(struct draft *draft, struct json *entry, struct json *function, bool is_whole);
+
+#endif

@@ -1,0 +1,209 @@
+/* Items, as blocks. */
+#include "dialect/openai-responses/responses.h"
+
+#include "message/extras.h"
+
+enum { PART_BITS = 31 };
+
+enum item_kind
+responses_kind_of(struct json *json)
+{
+    struct json *type = json_get(json, "type");
+
+    if (json_is(type, "message") || (!type && json_get(json, "role")))
+        return ITEM_MESSAGE;
+    if (json_is(type, "reasoning"))
+        return ITEM_REASONING;
+    return json_is(type, "function_call") ? ITEM_CALL : ITEM_OTHER;
+}
+
+static int64_t
+next_rank(struct item *item)
+{
+    return (item->order << PART_BITS) + item->part_count++;
+}
+
+struct item_part *
+responses_part(struct draft *draft, struct item *item, unsigned flags, int64_t index,
+               struct json *name)
+{
+    static const settle_block_kind kinds[] = {SETTLE_BLOCK_TEXT, SETTLE_BLOCK_THINKING,
+                                              SETTLE_BLOCK_CALL, SETTLE_BLOCK_OTHER};
+    struct draft_key key = {KEY_PARTS + flags, item->number, MAX(index, 0)};
+    struct item_part *part = draft_lookup(draft, key);
+
+    if (part || (part = draft_alloc(draft, sizeof *part)) == NULL)
+        return part;
+    part->block = draft_open(draft, kinds[item->kind], name);
+    part->block->flags = flags;
+    part->block->rank = next_rank(item);
+    if (item->kind == ITEM_MESSAGE || item->kind == ITEM_REASONING)
+        part->block->id = item->id;
+    part->next = item->parts;
+    item->parts = part;
+    draft_bind(draft, key, part);
+    return part;
+}
+
+/* An answer with one of these could never be answered, so would brick the conversation. */
+static void
+check_runner(struct draft *draft, struct json *json)
+{
+    struct json *type = json_get(json, "type");
+
+    draft->has_effects |= json_is(type, "mcp_call");
+    if (json_is_any(type, NAMES("custom_tool_call", "computer_call", "local_shell_call",
+                                "apply_patch_call", "mcp_approval_request")) ||
+        (json_is(type, "shell_call") && !json_find(json, "/environment/container_id")) ||
+        (json_is(type, "tool_search_call") && json_is(json_get(json, "execution"), "client")))
+        draft_fail(draft, SETTLE_FAULT_WRONG_FORMAT,
+                   "a %.*s is for the client to run, and only functions are supported",
+                   STR_ARG(json_body(type), 100));
+}
+
+struct item *
+responses_add_item(struct draft *draft, enum item_kind kind, struct json *json, int64_t order)
+{
+    struct responses_state *state = draft->state;
+    struct item *item = draft_alloc(draft, sizeof *item);
+
+    if (state->item_count >= draft->limits->of[SETTLE_LIMIT_BLOCKS])
+        draft_fail_limit(draft, SETTLE_LIMIT_BLOCKS);
+    check_runner(draft, json);
+    if (!item || draft->has_failed)
+        return NULL;
+    item->kind = kind;
+    item->number = state->item_count++;
+    item->order = order >= 0 && order < INT32_MAX ? order : state->next_order;
+    item->id = draft_copy(draft, json_get(json, "id"));
+    state->next_order = MAX(state->next_order, item->order + 1);
+    state->latest = item;
+    if (kind == ITEM_CALL || kind == ITEM_OTHER)
+        responses_part(draft, item, 0, 0, json_get(json, kind == ITEM_CALL ? "name" : "type"));
+    return draft->has_failed ? NULL : item;
+}
+
+static void
+confirm(struct item *item, struct item_part *part)
+{
+    part->is_confirmed = true;
+    part->block->rank = next_rank(item);
+    item->lead = item->lead ? item->lead : part->block;
+}
+
+static void
+confirm_list(struct draft *draft, struct item *item, struct json *list, unsigned flags)
+{
+    int64_t index = 0;
+
+    JSON_EACH (json, list) {
+        struct json *refusal = json_get(json, "refusal"),
+                    *text = refusal ? refusal : json_get(json, "text");
+        struct item_part *part =
+            text ? responses_part(draft, item, refusal ? BLOCK_REFUSAL : flags, index, NULL) : NULL;
+
+        index++;
+        if (!part)
+            continue;
+        part->block = draft_replace(draft, part->block, text);
+        if (item->kind == ITEM_MESSAGE)
+            extras_keep(draft, &part->block->own, json, NAMES("type", "text", "refusal"));
+        confirm(item, part);
+    }
+}
+
+/* Some gateways finish an item without its parts. Then the deltas stand. */
+static void
+confirm_shown(struct draft *draft, struct item *item)
+{
+    if (!item->parts && item->kind == ITEM_REASONING)
+        responses_part(draft, item, 0, 0, NULL);
+    for (struct item_part *part = item->parts; part; part = part->next) {
+        part->is_confirmed = true;
+        item->lead = part->block;
+    }
+}
+
+static void
+finish_prose(struct draft *draft, struct item *item, struct json *json)
+{
+    struct json *content = json_get(json, "content");
+    struct item_part *part;
+
+    if (json_has_type(content, JSON_STRING) &&
+        (part = responses_part(draft, item, 0, 0, NULL)) != NULL)
+        part->block = draft_replace(draft, part->block, content);
+    if (item->kind == ITEM_REASONING)
+        confirm_list(draft, item, json_get(json, "summary"), RESPONSES_SUMMARY);
+    confirm_list(draft, item, content, item->kind == ITEM_REASONING ? RESPONSES_CONTENT : 0);
+    if (!item->lead)
+        confirm_shown(draft, item);
+    for (part = item->parts; part; part = part->next) {
+        if (!part->is_confirmed) {
+            draft_retract(draft, part->block);
+            continue;
+        }
+        part->block->id = item->id;
+        part->block->flags |= part->block == item->lead ? 0 : BLOCK_JOINED;
+        /* Any text may turn out to be the item's first, once the empty ones are dropped. */
+        if (item->kind == ITEM_MESSAGE)
+            extras_keep(draft, &part->block->outer, json, NAMES("type", "id", "role", "content"));
+    }
+    if (item->kind == ITEM_REASONING && item->lead)
+        extras_keep(draft, &item->lead->own, json,
+                    NAMES("type", "id", "summary", "content", "encrypted_content"));
+}
+
+static void
+finish_call(struct draft *draft, struct item_part *part, struct json *json)
+{
+    struct json *arguments = json_get(json, "arguments");
+
+    if (json_has_text(arguments))
+        part->block = draft_replace(draft, part->block, arguments);
+    else if (part->block->text.size == 0)
+        draft_append_arguments(draft, part->block, arguments);
+    if (json_has_text(json_get(json, "name")))
+        part->block->name = draft_copy(draft, json_get(json, "name"));
+    if (json_has_text(json_get(json, "call_id")))
+        part->block->id = draft_copy(draft, json_get(json, "call_id"));
+    extras_assign(draft, &part->block->own, "id", json_get(json, "id"));
+    extras_keep(draft, &part->block->outer, json,
+                NAMES("type", "id", "call_id", "name", "arguments"));
+}
+
+void
+responses_complete_item(struct draft *draft, struct item *item, struct json *json)
+{
+    struct json *encrypted = json_get(json, "encrypted_content");
+
+    if (item->kind != ITEM_REASONING || !item->lead || (item->lead->flags & BLOCK_SIGNED) ||
+        !json_has_text(encrypted))
+        return;
+    extras_assign(draft, &item->lead->outer, "encrypted_content", encrypted);
+    for (struct item_part *part = item->parts; part; part = part->next)
+        part->block->flags |= BLOCK_SIGNED;
+}
+
+void
+responses_finish_item(struct draft *draft, struct item *item, struct json *json)
+{
+    struct responses_state *state = draft->state;
+
+    draft_touch(draft);
+    item->is_done = true;
+    state->done_count++;
+    state->has_incomplete_item |=
+        item->kind != ITEM_OTHER && json_is(json_get(json, "status"), "incomplete");
+    if (json_has_text(json_get(json, "id")))
+        item->id = draft_copy(draft, json_get(json, "id"));
+    if (item->kind == ITEM_CALL)
+        finish_call(draft, item->parts, json);
+    else if (item->kind == ITEM_OTHER)
+        extras_keep(draft, &item->parts->block->own, json, NULL);
+    else
+        finish_prose(draft, item, json);
+    responses_complete_item(draft, item, json);
+    for (struct item_part *part = item->parts; part; part = part->next)
+        draft_close(draft, part->block);
+}

@@ -1,0 +1,67 @@
+/*
+ * OpenAI's Responses API. Each part of a message or reasoning item is a block with the item's id,
+ * joined to the one before it. A call has its item's id as its `members`, and the rest as `outer`.
+ */
+#ifndef DIALECT_RESPONSES_H
+#define DIALECT_RESPONSES_H
+
+#include "dialect/dialect.h"
+
+/* Which list of a reasoning item thinking is in. With neither, the item has no parts. */
+enum { RESPONSES_SUMMARY = 1 << BLOCK_FORM_SHIFT, RESPONSES_CONTENT = RESPONSES_SUMMARY << 1 };
+
+enum item_kind { ITEM_MESSAGE, ITEM_REASONING, ITEM_CALL, ITEM_OTHER };
+
+/* The spaces of keys: items by index, id and call id; then parts, to which their flags are added.
+ */
+enum { KEY_INDEX, KEY_ID, KEY_CALL_ID, KEY_PARTS };
+
+/* A block that has been shown for an item. */
+struct item_part {
+    struct draft_block *block;
+    struct item_part *next;
+    bool is_confirmed; /* the finished item has it too */
+};
+
+struct item {
+    enum item_kind kind;
+    int64_t number;
+    int64_t order;
+    int64_t part_count;
+    settle_str id;
+    struct item_part *parts;
+    struct draft_block *lead; /* once it is done: its first block */
+    bool is_done;
+};
+
+struct responses_state {
+    struct item *latest;
+    int64_t item_count, done_count, next_order;
+    bool has_incomplete_item;
+    bool reuses_indexes;
+};
+
+_Static_assert(sizeof(struct responses_state) <= DRAFT_STATE_BYTES, "the state must fit");
+
+extern const struct dialect_reader responses_reader;
+extern const struct dialect_writer responses_writer;
+extern const struct dialect_importer responses_importer;
+
+enum item_kind responses_kind_of(struct json *json);
+
+/* Begins an item at its place in the order; with -1, last. NULL if the draft has failed. */
+struct item *responses_add_item(struct draft *draft, enum item_kind kind, struct json *json,
+                                int64_t order);
+
+/* The block for one of an item's parts, opened if it is new. A call, or an unknown item, has one.
+ */
+struct item_part *responses_part(struct draft *draft, struct item *item, unsigned flags,
+                                 int64_t index, struct json *name);
+
+/* Takes an item's finished form, which overrules its deltas. */
+void responses_finish_item(struct draft *draft, struct item *item, struct json *json);
+
+/* Takes what only the final copy of a finished item has. */
+void responses_complete_item(struct draft *draft, struct item *item, struct json *json);
+
+#endif

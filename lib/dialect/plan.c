@@ -1,0 +1,361 @@
+#include "dialect/plan.h"
+
+#include "base/utf8.h"
+#include "dialect/names.h"
+
+#define UNREADABLE "[An attachment was left out here, since this model cannot be sent it.]"
+#define SILENT_FAILURE "The tool failed, and gave no message."
+#define NO_RESULT "No result was recorded for this call."
+
+/* What the records after the one in hand have done to it. */
+struct later {
+    int64_t first_depth; /* a summary stands for all before it */
+    const settle_message *summary;
+    size_t clip_bytes;
+    bool has_compaction, has_setup;
+    int64_t repair_depth, repair_block;
+};
+
+settle_str
+clip_text(struct arena *arena, settle_str text, size_t size)
+{
+    settle_str start = utf8_head(text, size / 2), end = utf8_tail(text, size / 2);
+    struct buf clipped = {0};
+
+    if (text.size <= size)
+        return text;
+    buf_add(&clipped, start);
+    buf_printf(&clipped, "\n[... %zu bytes left out ...]\n", text.size - start.size - end.size);
+    buf_add(&clipped, end);
+    if (clipped.size < text.size || clipped.failed)
+        return arena_adopt(arena, &clipped);
+    buf_fini(&clipped);
+    return text;
+}
+
+static void
+note_record(struct later *later, const settle_message *record)
+{
+    if (record->role == SETTLE_ROLE_SYSTEM) {
+        later->has_setup = true;
+    } else if (record->role == SETTLE_ROLE_COMPACTION) {
+        later->has_compaction = true;
+        if (record->clip_bytes > 0)
+            later->clip_bytes = MIN(later->clip_bytes, (size_t)record->clip_bytes);
+        if (record->from_depth > 0 && record->block_count > 0 && !later->summary) {
+            later->summary = record;
+            later->first_depth = record->from_depth;
+        }
+    } else if (record->role == SETTLE_ROLE_REPAIR && (record->from_depth < later->repair_depth ||
+                                                      (record->from_depth == later->repair_depth &&
+                                                       record->from_block < later->repair_block))) {
+        later->repair_depth = record->from_depth;
+        later->repair_block = record->from_block;
+    }
+}
+
+/* The plan is built from its end: each new message goes before the others. */
+static struct said *
+prepend(struct plan *plan, settle_role role, const settle_message *record)
+{
+    settle_block *blocks = arena_alloc(&plan->arena, record->block_count * sizeof *blocks);
+
+    if (!blocks)
+        return NULL;
+    plan->count++;
+    *--plan->said = (struct said){.role = role, .record = record, .blocks = blocks};
+    return plan->said;
+}
+
+static void
+make_neutral(settle_block *block)
+{
+    block->flags &= BLOCK_ERROR | BLOCK_REFUSAL;
+    block->members = block->outer = STR("");
+    if (block->kind == SETTLE_BLOCK_TEXT)
+        block->id = STR("");
+}
+
+static void
+plan_prompt(struct plan *plan, const settle_message *record)
+{
+    struct said *said = prepend(plan, SETTLE_ROLE_USER, record);
+
+    for (size_t i = 0; said && i < record->block_count; i++) {
+        settle_block block = record->blocks[i];
+
+        said->is_native = record->origin.dialect == plan->target->origin.dialect;
+        if (!said->is_native && block.kind == SETTLE_BLOCK_OTHER)
+            block = (settle_block){.kind = SETTLE_BLOCK_TEXT, .text = STR(UNREADABLE)};
+        if (!said->is_native)
+            make_neutral(&block);
+        said->blocks[said->count++] = block;
+    }
+}
+
+static void
+plan_summary(struct plan *plan, const settle_message *record)
+{
+    struct said *said = prepend(plan, SETTLE_ROLE_USER, record);
+    const struct said *next = plan->count > 1 && said ? said + 1 : NULL;
+    size_t joined = next && next->role == SETTLE_ROLE_USER ? next->count : 0;
+    settle_block *blocks = arena_alloc(&plan->arena, (1 + joined) * sizeof *blocks);
+    struct buf text = {0};
+
+    if (!said || !blocks)
+        return;
+    buf_add(&text, record->blocks[0].outer);
+    buf_add_text(&text, "\n\n");
+    buf_add(&text, record->blocks[0].text);
+    buf_add_text(&text, "\n\n");
+    blocks[0] = (settle_block){.kind = SETTLE_BLOCK_TEXT, .text = arena_adopt(&plan->arena, &text)};
+    if (joined > 0) {
+        /* Some chat templates refuse two user messages running. */
+        memcpy(blocks + 1, next->blocks, joined * sizeof *blocks);
+        said = ++plan->said;
+        plan->count--;
+    }
+    said->blocks = blocks;
+    said->count = 1 + joined;
+}
+
+static void
+plan_results(struct plan *plan, const settle_message *answer, const settle_block *const *results,
+             const struct later *later)
+{
+    struct said *said = prepend(plan, SETTLE_ROLE_TOOL, answer);
+
+    for (size_t i = 0; said && i < answer->block_count; i++) {
+        settle_block block = answer->blocks[i];
+
+        if (block.kind != SETTLE_BLOCK_CALL)
+            continue;
+        fit_names(plan, &block, target_is_origin(plan->target, &answer->origin));
+        block.kind = SETTLE_BLOCK_RESULT;
+        block.flags = (block.flags & BLOCK_LOCAL_ID) |
+                      (results[i] ? results[i]->flags & BLOCK_ERROR : BLOCK_ERROR);
+        block.text = results[i] ? clip_text(&plan->arena, results[i]->text, later->clip_bytes)
+                                : STR(NO_RESULT);
+        if ((block.flags & BLOCK_ERROR) && utf8_is_blank(block.text))
+            block.text = STR(SILENT_FAILURE);
+        block.members = block.outer = STR("");
+        said->blocks[said->count++] = block;
+    }
+}
+
+/* A run of text blocks, as citations leave, becomes one. Returns the index after the run. */
+static size_t
+join_text(struct plan *plan, const settle_message *answer, size_t index, settle_block *joined)
+{
+    struct buf text = {0};
+    size_t first = index;
+
+    for (index++; index < answer->block_count && answer->blocks[index].kind != SETTLE_BLOCK_CALL;
+         index++) {
+        if (answer->blocks[index].kind != SETTLE_BLOCK_TEXT)
+            continue;
+        if (text.size == 0)
+            buf_add(&text, answer->blocks[first].text);
+        buf_add(&text, answer->blocks[index].text);
+    }
+    if (text.size > 0 || text.failed)
+        joined->text = arena_adopt(&plan->arena, &text);
+    return index;
+}
+
+static void
+plan_foreign_answer(struct plan *plan, struct said *said)
+{
+    const settle_message *answer = said->record;
+
+    for (size_t i = 0; i < answer->block_count;) {
+        settle_block block = answer->blocks[i];
+
+        make_neutral(&block);
+        i = block.kind == SETTLE_BLOCK_TEXT ? join_text(plan, answer, i, &block) : i + 1;
+        if (block.kind == SETTLE_BLOCK_CALL)
+            fit_names(plan, &block, false);
+        if (block.kind == SETTLE_BLOCK_CALL ||
+            (block.kind == SETTLE_BLOCK_TEXT && !utf8_is_blank(block.text)))
+            said->blocks[said->count++] = block;
+    }
+}
+
+static void
+plan_native_answer(struct plan *plan, struct said *said, const struct later *later)
+{
+    const settle_message *answer = said->record;
+
+    for (size_t i = 0; i < answer->block_count; i++) {
+        settle_block block = answer->blocks[i];
+        bool is_signed = block.flags & BLOCK_SIGNED,
+             is_thinking = block.kind == SETTLE_BLOCK_THINKING;
+        bool is_repaired =
+            answer->depth > later->repair_depth ||
+            (answer->depth == later->repair_depth && (int64_t)i >= later->repair_block);
+        bool is_void = is_repaired || later->has_compaction || (later->has_setup && is_signed);
+
+        said->lost_reasoning |= is_repaired || (is_void && (is_signed || is_thinking));
+        if (is_void && is_signed) {
+            block.flags &= ~(unsigned)BLOCK_SIGNED;
+            block.outer = STR("");
+        }
+        if (is_void && (is_thinking || (block.kind == SETTLE_BLOCK_TEXT && block.text.size == 0)))
+            continue;
+        if (block.kind == SETTLE_BLOCK_CALL)
+            fit_names(plan, &block, true);
+        said->blocks[said->count++] = block;
+    }
+}
+
+static void
+plan_answer(struct plan *plan, const struct chain *chain, size_t index, const struct later *later)
+{
+    const settle_message *answer = chain->records[index];
+    struct buf results = {0};
+    struct said *said;
+
+    if (message_has(answer, SETTLE_BLOCK_CALL)) {
+        if (chain_results(chain, index, &results) == SETTLE_OK)
+            plan_results(plan, answer, BUF_ITEMS(&results, const settle_block *), later);
+        else
+            plan->arena.failed = true;
+        buf_fini(&results);
+    }
+    said = prepend(plan, SETTLE_ROLE_ASSISTANT, answer);
+    if (!said)
+        return;
+    said->is_native = target_is_origin(plan->target, &answer->origin);
+    if (said->is_native)
+        plan_native_answer(plan, said, later);
+    else
+        plan_foreign_answer(plan, said);
+}
+
+/* A server's call needs its result, unless the next answer is still to bring it; and the reverse.
+ */
+static void
+pair_server_tools(struct plan *plan)
+{
+    struct map calls = {0}, results = {0};
+    size_t open = plan->count;
+
+    for (size_t i = 0; i < plan->count; i++) {
+        const struct said *said = &plan->said[i];
+
+        if (said->role != SETTLE_ROLE_TOOL)
+            open = said->role == SETTLE_ROLE_ASSISTANT ? i : plan->count;
+        for (size_t j = 0; j < said->count; j++)
+            if (said->blocks[j].flags & (BLOCK_SERVER_CALL | BLOCK_SERVER_RESULT))
+                map_set(said->blocks[j].flags & BLOCK_SERVER_CALL ? &calls : &results,
+                        said->blocks[j].id, i);
+    }
+    for (size_t i = 0; calls.count + results.count > 0 && i < plan->count; i++) {
+        for (size_t j = 0; j < plan->said[i].count; j++) {
+            settle_block *block = &plan->said[i].blocks[j];
+
+            if ((block->flags & BLOCK_SERVER_CALL && i != open &&
+                 map_get(&results, block->id) == MAP_NONE) ||
+                (block->flags & BLOCK_SERVER_RESULT && map_get(&calls, block->id) == MAP_NONE))
+                block->flags |= BLOCK_LEFT_OUT;
+        }
+    }
+    plan->arena.failed |= calls.failed || results.failed;
+    map_fini(&calls);
+    map_fini(&results);
+}
+
+void
+said_drop_trailing_thinking(struct said *said)
+{
+    for (size_t i = said->count; i-- > 0;) {
+        if (said->blocks[i].flags & BLOCK_LEFT_OUT)
+            continue;
+        if (said->blocks[i].kind != SETTLE_BLOCK_THINKING)
+            return;
+        said->blocks[i].flags |= BLOCK_LEFT_OUT;
+        said->lost_reasoning = true;
+    }
+}
+
+static void
+note_omission(const struct plan *plan, const struct said *said, const settle_block *block)
+{
+    if (plan->on_omission)
+        plan->on_omission(said->record, block, plan->user);
+}
+
+/* Takes out the blocks that are marked, and says whether what is left is worth sending. */
+static bool
+sweep(const struct plan *plan, struct said *said)
+{
+    bool has_substance = false;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < said->count; i++) {
+        const settle_block *block = &said->blocks[i];
+
+        if (block->flags & BLOCK_LEFT_OUT) {
+            note_omission(plan, said, block);
+            continue;
+        }
+        has_substance |= block->kind == SETTLE_BLOCK_TEXT ? !utf8_is_blank(block->text)
+                                                          : block->kind != SETTLE_BLOCK_THINKING;
+        said->blocks[kept++] = *block;
+    }
+    said->count = kept;
+    if (!has_substance)
+        note_omission(plan, said, NULL);
+    return has_substance;
+}
+
+static void
+fit_to_dialect(struct plan *plan)
+{
+    const struct dialect_writer *writer = plan->target->dialect->writer;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < plan->count; i++) {
+        struct said *said = &plan->said[i];
+
+        if (said->role == SETTLE_ROLE_ASSISTANT && said->is_native && writer->fit)
+            writer->fit(said, plan->target);
+        if (sweep(plan, said))
+            plan->said[kept++] = *said;
+    }
+    plan->count = kept;
+}
+
+settle_status
+plan_make(struct plan *plan, const struct chain *chain)
+{
+    struct later later = {.clip_bytes = SIZE_MAX, .repair_depth = INT64_MAX};
+    size_t most = 2 * chain->count + 1;
+
+    plan->setup = setup_of(chain_last(chain, SETTLE_ROLE_SYSTEM));
+    plan->said = arena_alloc(&plan->arena, most * sizeof *plan->said);
+    if (!plan->said)
+        return SETTLE_ERR_NOMEM;
+    plan->said += most;
+    for (size_t i = chain->count; i-- > 0 && chain->records[i]->depth >= later.first_depth;) {
+        const settle_message *record = chain->records[i];
+
+        if (record->role == SETTLE_ROLE_USER)
+            plan_prompt(plan, record);
+        else if (record->role == SETTLE_ROLE_ASSISTANT)
+            plan_answer(plan, chain, i, &later);
+        else
+            note_record(&later, record);
+    }
+    if (later.summary)
+        plan_summary(plan, later.summary);
+    pair_server_tools(plan);
+    fit_to_dialect(plan);
+    return plan->arena.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
+}
+
+void
+plan_fini(struct plan *plan)
+{
+    arena_fini(&plan->arena);
+}

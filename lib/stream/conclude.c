@@ -1,0 +1,119 @@
+/* The end of a response: a valid message, or a fault with its decision. */
+#include "stream/stream.h"
+
+#include "base/utf8.h"
+#include "dialect/server.h"
+#include "message/validate.h"
+#include "recovery/decide.h"
+
+enum { MOST_MESSAGE_BYTES = 8192, MOST_CODE_BYTES = 200 };
+
+struct fault *
+stream_begin_fault(settle_stream *stream)
+{
+    stream->fault = fault_of(SETTLE_FAULT_SERVER, "");
+    stream->fault.view.status = stream->head.status;
+    stream->fault.view.wait_ms = head_wait_ms(&stream->head);
+    stream->fault.view.request_id = buf_text(&stream->head.request_id);
+    return &stream->fault;
+}
+
+/* Masks first and cuts second, so that no start of a key is left at the cut. */
+static const char *
+presentable(settle_stream *stream, const char *text, size_t most)
+{
+    struct buf masked = {0};
+    settle_str valid;
+
+    mask_secrets(&masked, str_of(text), &stream->secrets, SHORTEST_SECRET, false);
+    valid = utf8_copy_mended(&stream->draft.arena, utf8_head(buf_str(&masked), most));
+    stream->draft.arena.failed |= masked.failed;
+    buf_fini(&masked);
+    return valid.data;
+}
+
+static void
+notice_hidden_max_tokens(settle_stream *stream)
+{
+    struct draft *draft = &stream->draft;
+    bool seems_whole = !draft->stop.is_fault || draft->stop.fault == SETTLE_FAULT_CUT;
+
+    if (stream->dialect->reader->hides_max_tokens && stream->max_tokens > 0 && draft->stop.reason &&
+        seems_whole && draft->counters[COUNTER_OUTPUT] == stream->max_tokens)
+        draft->stop =
+            (struct stop_row){.reason = draft->stop.reason, .stop = SETTLE_STOP_MAX_TOKENS};
+}
+
+static void
+describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
+{
+    struct draft *draft = &stream->draft;
+    settle_fault *view = &stream->fault.view;
+
+    if (!stream->has_server_fault) {
+        stream_begin_fault(stream)->has_piece =
+            is_piece && !(stream->is_structured && draft->fault == SETTLE_FAULT_MAX_TOKENS);
+        view->kind = draft->fault;
+        view->message = draft->fault_text.data;
+        view->stop = draft->stop.stop;
+    }
+    if ((stream->server_traits & SERVER_QUOTA_IS_RATE) &&
+        str_is(str_of(view->code), "insufficient_quota"))
+        view->kind = SETTLE_FAULT_RATE_LIMIT;
+    view->message = presentable(stream, view->message, MOST_MESSAGE_BYTES);
+    view->code = presentable(stream, view->code, MOST_CODE_BYTES);
+    stream->request_id = view->request_id = presentable(stream, view->request_id, MOST_CODE_BYTES);
+    if (draft->arena.failed)
+        stream->fault = fault_of(SETTLE_FAULT_NO_MEMORY, settle_status_text(SETTLE_ERR_NOMEM));
+    view->offset = offset;
+    view->event = stream->shapes.frames;
+    view->had_effects = draft->has_effects;
+}
+
+static settle_decision
+first_decision(const settle_stream *stream)
+{
+    struct situation situation = {.options = &default_options,
+                                  .spent.requests = 1,
+                                  .random = mix_bits(stream->fault.view.offset)};
+
+    return recovery_decide(&stream->fault, &situation);
+}
+
+settle_status
+stream_conclude(settle_stream *stream, uint64_t offset)
+{
+    struct draft *draft = &stream->draft;
+    struct verdict verdict;
+
+    shapes_drop(&stream->shapes);
+    if (stream->tap.fn && !tap_body(&stream->tap, STR(""), &stream->secrets, false))
+        draft_fail_memory(draft);
+    if (stream->head.request_id.size > 0)
+        stream->request_id =
+            presentable(stream, buf_text(&stream->head.request_id), MOST_CODE_BYTES);
+    if (stream->head.request_id.failed || draft->arena.failed)
+        draft_fail_memory(draft);
+    if (stream->dialect) {
+        stream->usage = stream->dialect->reader->usage(draft->counters);
+        notice_hidden_max_tokens(stream);
+    }
+    verdict = draft_validate(draft);
+    stream->message = verdict.message;
+    if (stream->message) {
+        stream->message->origin.dialect = settle_stream_dialect(stream);
+        stream->message->usage = stream->usage;
+    }
+    if (!draft->has_failed) {
+        stream->state = STREAM_VALID;
+        stream->decision =
+            (settle_decision){.kind = SETTLE_DECISION_COMMIT, .reason = "the answer is valid"};
+        return SETTLE_OK;
+    }
+    describe_fault(stream, verdict.is_piece, offset);
+    stream->state = STREAM_FAULTED;
+    stream->decision = first_decision(stream);
+    if (!stream->holds_blocks)
+        draft_retract_all(draft);
+    return stream_status(stream);
+}
