@@ -62,4 +62,6 @@ endif
 criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
 if criterion.found() and get_option('command') and not meson.is_subproject()
   subdir('tests')
+  subdir('tests/bench')
+  subdir('fuzz')
 endif

@@ -2,8 +2,12 @@
 suites = {}
 
 subdir('support')
+subdir('unit')
 subdir('history')
+subdir('turn')
+subdir('faults')
 subdir('cli')
+subdir('examples')
 
 foreach name, suite : suites
   test(
