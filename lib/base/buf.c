@@ -95,6 +95,19 @@ buf_trim(struct buf *buf)
 }
 
 void
+buf_shrink(struct buf *buf)
+{
+    char *data = buf->capacity - buf->size > LARGEST_IDLE_CAPACITY
+                     ? realloc(buf->data, buf->size + 1)
+                     : NULL;
+
+    if (data) {
+        buf->data = data;
+        buf->capacity = buf->size + 1;
+    }
+}
+
+void
 buf_fini(struct buf *buf)
 {
     free(buf->data);

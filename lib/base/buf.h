@@ -91,6 +91,9 @@ settle_status buf_release(struct buf *buf, char **data, size_t *size);
 /* Frees an empty buffer that has grown large, so that an idle stream stays small. */
 void buf_trim(struct buf *buf);
 
+/* Gives back the spare room of a buffer that is done growing. */
+void buf_shrink(struct buf *buf);
+
 /* Frees the memory, and leaves the buffer zeroed. */
 void buf_fini(struct buf *buf);
 

@@ -1,7 +1,7 @@
 #include "dialect/names.h"
 
 /* Nine letters and digits suit every server. */
-enum { SHORT_ID_SIZE = 9, MAX_NAME_SIZE = 64 };
+enum { SHORT_ID_SIZE = 9, MAX_OWN_ID_SIZE = 64, MAX_NAME_SIZE = 64 };
 
 bool
 is_plain_id(settle_str id)
@@ -51,17 +51,28 @@ plain_name(struct arena *arena, settle_str name)
     return arena_copy(arena, (settle_str){made, size});
 }
 
+/* A server takes back the ids that it gives, but a gateway may give one that its upstream refuses.
+ */
+static bool
+takes_own_id(const struct target *target, settle_str id)
+{
+    if (target->traits & SERVER_NINE_CHARACTER_IDS)
+        return false;
+    if (str_has(id, "__thought__")) /* LiteLLM hides a signature there */
+        return true;
+    return id.size <= MAX_OWN_ID_SIZE &&
+           (is_plain_id(id) || !target->dialect->writer->checks_id_alphabet);
+}
+
 void
 fit_names(struct plan *plan, settle_block *call, bool is_native)
 {
     const struct target *target = plan->target;
-    /* A server takes back the ids that it gave, and may have hidden a signature in them. */
-    bool is_its_own = is_native && !(target->traits & SERVER_NINE_CHARACTER_IDS) &&
-                      (is_plain_id(call->id) || !target->dialect->writer->checks_id_alphabet);
+    bool needs_ids = target->dialect->writer->max_id_size > 0;
 
     if (!is_native)
         call->flags |= BLOCK_LOCAL_ID;
-    if (!is_its_own && !takes_id(target, call->id))
+    if (needs_ids && !takes_id(target, call->id) && !(is_native && takes_own_id(target, call->id)))
         call->id = short_id(&plan->arena, call->id);
     if (!takes_name(plan, call->name))
         call->name = plain_name(&plan->arena, call->name);

@@ -2,17 +2,17 @@
  * Our scan checks the strings, and yajl the grammar of what is left, with "" in place of each.
  *
  * yajl crashes if an allocation fails, so it gets memory from the stack. That is enough because it
- * sees no escapes and no token that touches the end of its input, and so buffers nothing.
+ * sees no escapes and no token that touches the end of its input, and so its buffers never grow.
  */
 #include "base/utf8.h"
 #include "json/json.h"
 #include "json/scan.h"
 
-#include <assert.h>
 #include <stdalign.h>
 #include <yajl_parse.h>
 
-enum { HANDLE_BYTES = 1024, STACK_BYTES = 2 * JSON_MAX_DEPTH, NO_VALUE = INT32_MAX };
+/* A handle, its lexer, and its two buffers of 2 KiB. */
+enum { HANDLE_BYTES = 6144, STACK_BYTES = 2 * JSON_MAX_DEPTH, NO_VALUE = INT32_MAX };
 
 struct builder {
     struct json_tape *tape;
@@ -34,8 +34,7 @@ allocate(void *context, size_t size)
     void *memory = builder->handle + builder->handle_used;
 
     builder->handle_used += (size | (alignof(max_align_t) - 1)) + 1;
-    assert(builder->handle_used <= HANDLE_BYTES);
-    return memory;
+    return builder->handle_used <= HANDLE_BYTES ? memory : NULL;
 }
 
 /* Only yajl's stack of states grows, by a byte a level. */
@@ -44,9 +43,7 @@ reallocate(void *context, void *memory, size_t size)
 {
     struct builder *builder = context;
 
-    assert((!memory || memory == builder->stack) && size <= STACK_BYTES);
-    (void)memory, (void)size;
-    return builder->stack;
+    return (!memory || memory == builder->stack) && size <= STACK_BYTES ? builder->stack : NULL;
 }
 
 static void

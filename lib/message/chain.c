@@ -4,27 +4,33 @@
 
 #define CLOSING_RESULT "No result was recorded for this call. It may or may not have run."
 
+bool
+chain_reserve(struct chain *chain)
+{
+    size_t capacity = MAX(2 * chain->capacity, (size_t)8);
+    settle_message **records;
+
+    if (chain->count < chain->capacity)
+        return true;
+    records = realloc(chain->records, capacity * sizeof(void *));
+    if (records) {
+        chain->records = records;
+        chain->capacity = capacity;
+    }
+    return records != NULL;
+}
+
 settle_status
 chain_add(struct chain *chain, settle_message *record)
 {
-    if (!record || record->arena.failed)
-        goto fail;
-    if (chain->count == chain->capacity) {
-        size_t capacity = MAX(2 * chain->capacity, (size_t)8);
-        settle_message **records = realloc(chain->records, capacity * sizeof(void *));
-
-        if (!records)
-            goto fail;
-        chain->records = records;
-        chain->capacity = capacity;
+    if (!record || record->arena.failed || !chain_reserve(chain)) {
+        settle_message_free(record);
+        return SETTLE_ERR_NOMEM;
     }
     if (record->depth == 0)
         record->depth = chain->count > 0 ? chain->records[chain->count - 1]->depth + 1 : 1;
     chain->records[chain->count++] = record;
     return SETTLE_OK;
-fail:
-    settle_message_free(record);
-    return SETTLE_ERR_NOMEM;
 }
 
 void

@@ -26,4 +26,10 @@ fault_of(settle_fault_kind kind, const char *message)
                                    .wait_ms = SETTLE_UNREPORTED}};
 }
 
+static inline struct fault
+out_of_memory(void)
+{
+    return fault_of(SETTLE_FAULT_NO_MEMORY, settle_status_text(SETTLE_ERR_NOMEM));
+}
+
 #endif

@@ -52,7 +52,7 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
 
     if (!stream->has_server_fault) {
         stream_begin_fault(stream)->has_piece =
-            is_piece && !(stream->is_structured && draft->fault == SETTLE_FAULT_MAX_TOKENS);
+            is_piece && !(stream->must_be_whole && draft->fault == SETTLE_FAULT_MAX_TOKENS);
         view->kind = draft->fault;
         view->message = draft->fault_text.data;
         view->stop = draft->stop.stop;
@@ -64,7 +64,7 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
     view->code = presentable(stream, view->code, MOST_CODE_BYTES);
     stream->request_id = view->request_id = presentable(stream, view->request_id, MOST_CODE_BYTES);
     if (draft->arena.failed)
-        stream->fault = fault_of(SETTLE_FAULT_NO_MEMORY, settle_status_text(SETTLE_ERR_NOMEM));
+        stream->fault = out_of_memory();
     view->offset = offset;
     view->event = stream->shapes.frames;
     view->had_effects = draft->has_effects;
@@ -116,4 +116,19 @@ stream_conclude(settle_stream *stream, uint64_t offset)
     if (!stream->holds_blocks)
         draft_retract_all(draft);
     return stream_status(stream);
+}
+
+void
+stream_overrule(settle_stream *stream, settle_fault_kind kind, const char *message)
+{
+    if (!stream_has_ended(stream)) {
+        draft_fail(&stream->draft, kind, "%s", message);
+        stream_conclude(stream, stream->size);
+    } else if (stream->state == STREAM_VALID) {
+        stream_begin_fault(stream)->view.request_id = stream->request_id;
+    }
+    stream->state = STREAM_FAULTED;
+    stream->fault.has_piece = false;
+    stream->fault.view.kind = kind;
+    stream->fault.view.message = message;
 }

@@ -48,8 +48,8 @@ struct settle_stream {
     int64_t max_tokens;
 
     /* For a turn to set before it is fed. */
-    bool holds_blocks; /* a fault leaves the retracting to the turn */
-    bool is_structured;
+    bool holds_blocks;  /* a fault leaves the retracting to the turn */
+    bool must_be_whole; /* pieces could not be joined, as with structured output */
     unsigned server_traits;
     struct secrets secrets;
     struct tap tap;
@@ -97,6 +97,9 @@ struct fault *stream_begin_fault(settle_stream *stream);
 
 /* Judges the response, which broke, if it did, at `offset`. */
 settle_status stream_conclude(settle_stream *stream, uint64_t offset);
+
+/* Ends it with the caller's own fault, even if it had ended in another way. */
+void stream_overrule(settle_stream *stream, settle_fault_kind kind, const char *message);
 
 /* The valid message, borrowed, for a history to fix its call ids in. */
 settle_message *stream_take_record(settle_stream *stream);
