@@ -59,8 +59,12 @@ if get_option('command')
   subdir('cli')
 endif
 
-criterion = dependency('criterion', required: get_option('tests'), include_type: 'system')
-if criterion.found() and get_option('command') and not meson.is_subproject()
+tests_option = get_option('tests').require(
+  get_option('command') and curl.found() and not meson.is_subproject(),
+  error_message: 'the tests need the command and libcurl, and are not built in a subproject',
+)
+criterion = dependency('criterion', required: tests_option, include_type: 'system')
+if criterion.found()
   subdir('tests')
   subdir('tests/bench')
   subdir('fuzz')

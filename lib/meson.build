@@ -59,4 +59,54 @@ shared_libsettle = shared_library(
   version: meson.project_version(),
   install: true,
 )
-settle_dep = declare_dependency(link_with: shared_libsettle, include_directories: public_headers)
+
+# In an archive, hidden symbols still clash with a host's. So link all objects into one, and make
+# its hidden symbols local. That needs machine code, not LTO's, and no section groups: a linker
+# keeps one copy of each group, and could drop the one that the local symbols point into.
+prelink_args = ['-r', '-nostdlib', cc.get_supported_link_arguments('-flinker-output=nolto-rel')]
+if get_option('b_lto')
+  prelink_args += '-flto'
+endif
+prelinked = custom_target(
+  input: internal_library,
+  output: 'prelinked.o',
+  command: [
+    cc.cmd_array(),
+    prelink_args,
+    ['-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-o', '@OUTPUT@'],
+  ],
+)
+localized = custom_target(
+  input: prelinked,
+  output: 'settle.o',
+  command: [
+    find_program('objcopy'),
+    ['--localize-hidden', '--remove-section=.group', '@INPUT@', '@OUTPUT@'],
+  ],
+)
+static_libsettle = static_library(
+  'settle',
+  localized,
+  dependencies: library_dependencies,
+  pic: true,
+  install: true,
+)
+
+settle_dep = declare_dependency(
+  link_with: get_option('default_library') == 'static' ? static_libsettle : shared_libsettle,
+  include_directories: public_headers,
+)
+meson.override_dependency('settle', settle_dep)
+
+pkgconfig = import('pkgconfig')
+description = 'Streams model answers into a transactional history'
+pkgconfig.generate(
+  shared_libsettle,
+  description: description,
+  libraries_private: library_dependencies,
+)
+pkgconfig.generate(
+  name: 'settle-static',
+  description: description + ' (libsettle.a, with shared dependencies)',
+  libraries: ['${libdir}/libsettle.a', library_dependencies],
+)
