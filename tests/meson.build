@@ -9,11 +9,19 @@ subdir('faults')
 subdir('cli')
 subdir('examples')
 
+suite_dependencies = [support_dep, internal_dep, criterion]
+if get_option('b_sanitize') != 'none'
+  suite_dependencies += declare_dependency(
+    sources: files('sanitizers.c'),
+    compile_args: get_option('b_sanitize') == 'thread' ? '-DUNDER_THREAD_SANITIZER' : [],
+  )
+endif
+
 foreach name, suite : suites
   test(
     name,
-    executable('test-' + name, kwargs: suite, dependencies: [support_dep, internal_dep, criterion]),
-    args: '--verbose=3',
+    executable('test-' + name, kwargs: suite, dependencies: suite_dependencies),
+    env: {'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1:print_stacktrace=1'},
     timeout: 600,
   )
 endforeach
