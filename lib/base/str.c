@@ -1,5 +1,7 @@
 #include "base/str.h"
 
+#include <endian.h>
+
 bool
 str_is_nocase(settle_str str, const char *text)
 {
@@ -74,15 +76,28 @@ mix_bits(uint64_t value)
     return value ^ (value >> 31);
 }
 
+/* Up to eight bytes as a number, the first highest. */
+static uint64_t
+word_at(const char *at, size_t size)
+{
+    uint64_t word = 0;
+
+    if (size == sizeof word) {
+        memcpy(&word, at, sizeof word);
+        return be64toh(word);
+    }
+    for (size_t i = 0; i < size; i++)
+        word = word << 8 | (unsigned char)at[i];
+    return word;
+}
+
 uint64_t
 str_hash(settle_str str, uint64_t seed)
 {
-    uint64_t hash = mix_bits(seed ^ str.size), word = 0;
+    uint64_t hash = mix_bits(seed ^ str.size);
+    settle_str last = str_after(str, str.size - MIN(str.size, sizeof hash));
 
-    for (size_t i = 0; i < str.size; i++) {
-        word = word << 8 | (unsigned char)str.data[i];
-        if (i % 8 == 7)
-            hash = mix_bits(hash ^ word);
-    }
-    return mix_bits(hash ^ word);
+    for (size_t at = 0; at + sizeof hash <= str.size; at += sizeof hash)
+        hash = mix_bits(hash ^ word_at(str.data + at, sizeof hash));
+    return mix_bits(hash ^ word_at(last.data, last.size));
 }

@@ -89,15 +89,22 @@ json_next(struct json *container, struct json *last)
 
 bool json_equals_escaped(const struct json *string, settle_str text);
 
+/* For a key, of which a shape keeps every byte, so that there is nothing to note. */
+static inline bool
+json_spells(const struct json *string, settle_str text)
+{
+    if (string->has_escapes)
+        return json_equals_escaped(string, text);
+    return string->size == text.size + 2 && memcmp(string->at + 1, text.data, text.size) == 0;
+}
+
 static inline bool
 json_equals(struct json *value, settle_str text)
 {
     if (!json_has_type(value, JSON_STRING))
         return false;
     value->seen |= JSON_SEEN_ALL;
-    if (value->has_escapes)
-        return json_equals_escaped(value, text);
-    return value->size == text.size + 2 && memcmp(value->at + 1, text.data, text.size) == 0;
+    return json_spells(value, text);
 }
 
 static inline bool
@@ -106,13 +113,16 @@ json_is(struct json *value, const char *text)
     return json_equals(value, str_of(text));
 }
 
-/* A member's value; NULL if it is absent or null. */
-struct json *json_member(struct json *object, settle_str name);
-
+/* A member's value; NULL if it is absent or null. Inline, so that a literal name costs no call. */
 static inline struct json *
 json_get(struct json *object, const char *name)
 {
-    return json_member(object, str_of(name));
+    settle_str text = str_of(name);
+
+    JSON_EACH_MEMBER (key, object)
+        if (json_spells(key, text))
+            return key[1].type == JSON_NULL ? NULL : key + 1;
+    return NULL;
 }
 
 /* Follows a JSON Pointer (RFC 6901). Unlike json_get(), it also finds a null. */

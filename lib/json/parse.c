@@ -58,27 +58,32 @@ token_end(const struct builder *builder)
     return builder->text + yajl_get_bytes_consumed(builder->yajl);
 }
 
+/* Written member by member: a copy from the stack would wait for each of the narrow stores. */
 static inline int
-add(struct builder *builder, struct json value)
+add(struct builder *builder, enum json_type type, settle_str text, uint32_t span, bool has_escapes)
 {
     struct buf *values = &builder->tape->values;
+    struct json *value;
 
-    if (!buf_reserve(values, sizeof value)) {
+    if (!buf_reserve(values, sizeof *value)) {
         builder->status = SETTLE_ERR_NOMEM;
         return 0;
     }
-    *(struct json *)(void *)(values->data + values->size) = value;
-    values->size += sizeof value;
+    value = (void *)(values->data + values->size);
+    values->size += sizeof *value;
+    value->at = text.data;
+    value->size = (uint32_t)text.size;
+    value->span = span;
+    value->type = (uint8_t)type;
+    value->seen = 0;
+    value->has_escapes = has_escapes;
     return 1;
 }
 
 static int
 add_scalar(struct builder *builder, enum json_type type, size_t size)
 {
-    return add(builder, (struct json){.at = token_end(builder) - size,
-                                      .size = (uint32_t)size,
-                                      .span = 1,
-                                      .type = (uint8_t)type});
+    return add(builder, type, (settle_str){token_end(builder) - size, size}, 1, false);
 }
 
 static int
@@ -109,11 +114,7 @@ on_string(void *context, const unsigned char *blank, size_t blank_size)
 
     (void)blank, (void)blank_size;
     builder->text += span->size - 2;
-    return add(builder, (struct json){.at = span->at,
-                                      .size = span->size,
-                                      .span = 1,
-                                      .type = JSON_STRING,
-                                      .has_escapes = span->has_escapes});
+    return add(builder, JSON_STRING, (settle_str){span->at, span->size}, 1, span->has_escapes);
 }
 
 static int
@@ -126,8 +127,7 @@ open_container(struct builder *builder, enum json_type type)
         return 0;
     }
     builder->open = (uint32_t)BUF_COUNT(&builder->tape->values, struct json);
-    return add(builder,
-               (struct json){.at = token_end(builder) - 1, .span = outer, .type = (uint8_t)type});
+    return add(builder, type, (settle_str){token_end(builder) - 1, 1}, outer, false);
 }
 
 static int

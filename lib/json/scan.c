@@ -57,49 +57,119 @@ escape(settle_str text, struct buf *to)
     to->size = (size_t)(out - to->data);
 }
 
-/* Copies what lies between strings. It stops at \v and \f, which yajl would take for space. */
-ALWAYS_INLINE const char *
-copy_to_quote(const char *at, struct bounds bounds, struct buf *skeleton)
-{
-    while (buf_reserve(skeleton, JSON_SLACK)) {
-        vector bytes = vector_load_within(at, bounds);
-        size_t size = mask_first(vector_string_stops(bytes));
+/* The skeleton so far. Its buffers get their sizes only in blanker_sync(). */
+struct blanker {
+    char *out;
+    struct json_span *span;
+    const char *copied; /* the text before this is in the skeleton, or blanked */
+    const char *string; /* the opening quote, while a string is open */
+    uint64_t escapes;   /* not 0 if that string has had any */
+};
 
-        vector_store(skeleton->data + skeleton->size, bytes);
-        if (size < VECTOR_SIZE && (at + size == bounds.end || !is_space(at[size]))) {
-            skeleton->size += size;
-            return at + size;
-        }
-        size += size < VECTOR_SIZE;
-        skeleton->size += size;
-        at += size;
-    }
-    return at;
+ALWAYS_INLINE void
+blanker_sync(const struct blanker *blanker, struct json_tape *tape)
+{
+    tape->skeleton.size = (size_t)(blanker->out - tape->skeleton.data);
+    tape->strings.size = (size_t)((char *)blanker->span - tape->strings.data);
 }
 
+/* Makes room for all that the vector at `at` can add. */
+ALWAYS_INLINE bool
+blanker_reserve(struct blanker *blanker, struct json_tape *tape, const char *at)
+{
+    size_t bytes =
+        (blanker->string ? 0 : (size_t)(at - blanker->copied)) + VECTOR_SIZE + JSON_SLACK;
+
+    blanker_sync(blanker, tape);
+    if (!buf_reserve(&tape->skeleton, bytes) ||
+        !buf_reserve(&tape->strings, (VECTOR_SIZE / 2) * sizeof *blanker->span))
+        return false;
+    blanker->out = tape->skeleton.data + tape->skeleton.size;
+    blanker->span = (void *)(tape->strings.data + tape->strings.size);
+    return true;
+}
+
+ALWAYS_INLINE void
+copy_up_to(struct blanker *blanker, const char *end, struct bounds bounds)
+{
+    size_t size = (size_t)(end - blanker->copied);
+
+    if (LIKELY(size <= VECTOR_SIZE))
+        vector_store(blanker->out, vector_load_within(blanker->copied, bounds));
+    else
+        memcpy(blanker->out, blanker->copied, size);
+    blanker->out += size;
+}
+
+ALWAYS_INLINE void
+pass_quote(struct blanker *blanker, const char *quote, struct bounds bounds)
+{
+    if (!blanker->string) {
+        copy_up_to(blanker, quote + 1, bounds);
+        blanker->string = quote;
+    } else {
+        blanker->span->at = blanker->string;
+        blanker->span->size = (uint32_t)(quote + 1 - blanker->string);
+        blanker->span++->has_escapes = blanker->escapes != 0;
+        blanker->string = NULL;
+        blanker->copied = quote;
+    }
+    blanker->escapes = 0;
+}
+
+/* It stops at the first control character that is not JSON's space: yajl would pass \v and \f. */
 static size_t
 blank_strings(settle_str text, struct json_tape *tape)
 {
     struct bounds bounds = {text.data, text.data + text.size};
-    struct buf *skeleton = &tape->skeleton, *strings = &tape->strings;
-    const char *at = text.data;
-    unsigned all_notes = 0;
+    struct blanker blanker = {.copied = text.data};
+    uint64_t carried = 0;
 
-    while ((at = copy_to_quote(at, bounds, skeleton)) < bounds.end && *at == '"') {
-        unsigned notes = 0;
-        const char *close = skip_string(at + 1, bounds, &notes);
+    if (!buf_reserve(&tape->skeleton, 0) || !buf_reserve(&tape->strings, 0))
+        return 0;
+    tape->has_surrogates = false;
+    blanker.out = tape->skeleton.data;
+    blanker.span = (void *)tape->strings.data;
+    for (const char *at = text.data;; at += VECTOR_SIZE) {
+        vector bytes = vector_load_within(at, bounds);
+        uint64_t stops = vector_string_stops(bytes), backslashes, escaped = 0, quotes;
 
-        if (close == bounds.end || *close != '"' || !buf_reserve(strings, sizeof(struct json_span)))
-            break;
-        *(struct json_span *)(void *)(strings->data + strings->size) =
-            (struct json_span){at, (uint32_t)(close + 1 - at), notes & STRING_HAS_ESCAPES};
-        strings->size += sizeof(struct json_span);
-        buf_add(skeleton, STR("\"\""));
-        all_notes |= notes;
-        at = close + 1;
+        if (!(stops | carried))
+            continue;
+        backslashes = vector_equal(bytes, '\\');
+        if (UNLIKELY(backslashes | carried)) {
+            const char *bad;
+
+            escaped = escaping_backslashes(backslashes & ~carried) << 1 | carried;
+            carried = escaped >> VECTOR_SIZE;
+            bad = find_bad_escape(at, bytes, escaped & mask_below(VECTOR_SIZE), bounds.end,
+                                  &tape->has_surrogates);
+            if (bad)
+                return (size_t)(bad - text.data);
+        }
+        stops &= ~backslashes & ~escaped;
+        quotes = vector_equal(bytes, '"');
+        if (stops && !blanker_reserve(&blanker, tape, at))
+            return 0;
+        for (; stops; stops &= stops - 1) {
+            uint64_t before = stops ^ (stops - 1);
+            const char *stop = at + mask_first(stops);
+
+            if (LIKELY(stops & before & quotes)) {
+                blanker.escapes |= backslashes & before;
+                backslashes &= ~before;
+                pass_quote(&blanker, stop, bounds);
+            } else if (blanker.string) {
+                return (size_t)(blanker.string - text.data);
+            } else if (stop == bounds.end || !is_space(*stop)) {
+                copy_up_to(&blanker, stop, bounds);
+                blanker_sync(&blanker, tape);
+
+                return (size_t)(stop - text.data);
+            }
+        }
+        blanker.escapes |= backslashes;
     }
-    tape->has_surrogates = all_notes & STRING_HAS_SURROGATES;
-    return (size_t)(at - text.data);
 }
 
 const struct json_scans VECTOR_NAME(json_scans) = {decode, escape, blank_strings,

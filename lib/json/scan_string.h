@@ -5,8 +5,6 @@
 #include "base/vector.h"
 #include "json/text.h"
 
-enum string_note { STRING_HAS_ESCAPES = 1, STRING_HAS_SURROGATES = 2 };
-
 /* The backslashes that begin an escape: the first, third and so on of each run. */
 ALWAYS_INLINE uint64_t
 escaping_backslashes(uint64_t backslashes)
@@ -19,41 +17,46 @@ escaping_backslashes(uint64_t backslashes)
     return (in_even_runs & even) | (backslashes & ~in_even_runs & ~even);
 }
 
-ALWAYS_INLINE bool
-check_escape(const char *at, const char *end, unsigned *notes)
+/* Checks the escapes whose second bytes are `escaped`, and gives the first that is bad, or NULL. */
+ALWAYS_INLINE const char *
+find_bad_escape(const char *at, vector bytes, uint64_t escaped, const char *end,
+                bool *has_surrogates)
 {
-    int32_t unit = json_code_unit(at, end);
+    escaped &= ~(vector_equal(bytes, '\\') | vector_equal(bytes, '"') | vector_equal(bytes, 'n'));
+    for (; escaped; escaped &= escaped - 1) {
+        const char *escape = at + mask_first(escaped) - 1;
+        int32_t unit = json_code_unit(escape, end);
 
-    if (is_surrogate(unit))
-        *notes |= STRING_HAS_SURROGATES;
-    return unit >= 0 || (end - at >= 2 && json_short_escapes[(unsigned char)at[1]]);
+        if (is_surrogate(unit))
+            *has_surrogates = true;
+        if (unit < 0 && (end - escape < 2 || !json_short_escapes[(unsigned char)escape[1]]))
+            return escape;
+    }
+    return NULL;
 }
 
 /* Passes over a string's body, and stops at its closing quote or at what is wrong with it. */
 ALWAYS_INLINE const char *
-skip_string(const char *at, struct bounds bounds, unsigned *notes)
+skip_string(const char *at, struct bounds bounds)
 {
     for (uint64_t carried = 0;; at += VECTOR_SIZE) {
         vector bytes = vector_load_within(at, bounds);
         uint64_t stops = vector_string_stops(bytes), backslashes = vector_equal(bytes, '\\');
-        uint64_t escaped, unusual;
 
-        if (LIKELY(!((backslashes & (stops ^ (stops - 1))) | carried))) {
-            if (stops)
-                return at + mask_first(stops);
-            continue;
+        if (UNLIKELY((backslashes & (stops ^ (stops - 1))) | carried)) {
+            uint64_t escaped = escaping_backslashes(backslashes & ~carried) << 1 | carried;
+            bool has_surrogates;
+            const char *bad;
+
+            stops &= ~backslashes & ~escaped;
+            carried = escaped >> VECTOR_SIZE;
+            bad = find_bad_escape(at, bytes, escaped & mask_below(mask_first(stops)), bounds.end,
+                                  &has_surrogates);
+            if (bad)
+                return bad;
         }
-        *notes |= STRING_HAS_ESCAPES;
-        escaped = escaping_backslashes(backslashes & ~carried) << 1 | carried;
-        stops &= ~backslashes & ~escaped;
-        unusual = escaped & mask_below(mask_first(stops)) &
-                  ~(backslashes | vector_equal(bytes, '"') | vector_equal(bytes, 'n'));
-        for (; unusual; unusual &= unusual - 1)
-            if (!check_escape(at + mask_first(unusual) - 1, bounds.end, notes))
-                return at + mask_first(unusual) - 1;
         if (stops)
             return at + mask_first(stops);
-        carried = escaped >> VECTOR_SIZE;
     }
 }
 

@@ -82,7 +82,6 @@ ALWAYS_INLINE const char *
 match(struct shape *shape, const char *at, struct bounds bounds, size_t *appended)
 {
     const char *run = shape->fixed;
-    unsigned notes = 0;
 
     for (const struct shape_step *step = shape->steps; has_run(at, bounds, run, step->size);
          step++) {
@@ -93,7 +92,7 @@ match(struct shape *shape, const char *at, struct bounds bounds, size_t *appende
         if (step->hole == HOLE_PAYLOAD)
             at = read_payload(at, bounds, shape->text, appended);
         else if (step->hole == HOLE_STRING)
-            at = skip_string(at, bounds, &notes);
+            at = skip_string(at, bounds);
         else if (step->hole == HOLE_SPACES)
             at = skip_spaces(at, bounds);
         else

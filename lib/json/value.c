@@ -29,15 +29,6 @@ json_equals_escaped(const struct json *string, settle_str text)
     return spells(string, text, false);
 }
 
-struct json *
-json_member(struct json *object, settle_str name)
-{
-    JSON_EACH_MEMBER (key, object)
-        if ((key->size == name.size + 2 || key->has_escapes) && json_equals(key, name))
-            return key[1].type == JSON_NULL ? NULL : key + 1;
-    return NULL;
-}
-
 static struct json *
 find_token(struct json *container, settle_str token)
 {

@@ -169,6 +169,8 @@ open_named(struct draft *draft, settle_block_kind kind, settle_str name)
     block->rank = 2 * (int64_t)block->number;
     block->id = STR("");
     block->name = name;
+    if (kind == SETTLE_BLOCK_OTHER)
+        buf_add_char(&block->own.members, '{'); /* they become its text, without a copy */
     emit(draft, SETTLE_EVENT_BLOCK_START, block, block->name);
     return block;
 }

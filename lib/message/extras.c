@@ -102,15 +102,15 @@ extras_extend(struct draft *draft, struct extras *extras, const char *name, stru
         add_to_note(draft, json, body);
 }
 
-settle_str
-extras_release(struct extras *extras, struct arena *arena)
+struct buf *
+extras_gather(struct extras *extras)
 {
     const struct note *notes = BUF_ITEMS(&extras->notes, struct note);
 
     for (size_t i = 0; i < BUF_COUNT(&extras->notes, struct note); i++)
         JSON_WRITE(&extras->members, notes[i].pattern, str_of(notes[i].name),
                    buf_str(&notes[i].json));
-    return arena_adopt(arena, &extras->members);
+    return &extras->members;
 }
 
 void

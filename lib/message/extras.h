@@ -26,8 +26,9 @@ extras_are_empty(const struct extras *extras)
     return extras->members.size == 0 && extras->notes.size == 0;
 }
 
-/* Gives all the members, without braces, to an arena. */
-settle_str extras_release(struct extras *extras, struct arena *arena);
+/* Writes what was built up after the other members, once, and gives the buffer that has them all.
+ */
+struct buf *extras_gather(struct extras *extras);
 
 void extras_fini(struct extras *extras);
 

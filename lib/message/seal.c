@@ -70,17 +70,15 @@ by_rank(const void *left, const void *right)
 }
 
 /* The neutral view of a block that has none is its own JSON. */
-static void
-wrap_other(settle_message *message, settle_block *block, bool has_input)
+static settle_str
+release_other(struct draft_block *from, settle_str input, struct arena *arena)
 {
-    struct buf json = {0};
+    struct buf *json = extras_gather(&from->own);
 
-    JSON_WRITE(&json, "{%m", block->members);
-    if (has_input)
-        JSON_WRITE(&json, "'input':%r", block->text);
-    json_write(&json, "}");
-    block->text = arena_adopt(&message->arena, &json);
-    block->members = STR("");
+    if (from->has_input)
+        JSON_WRITE(json, "'input':%r", input);
+    json_write(json, "}");
+    return arena_adopt(arena, json);
 }
 
 static void
@@ -95,8 +93,7 @@ move_block(struct draft *draft, struct draft_block *from, settle_message *messag
     block->flags = from->flags;
     block->id = arena_copy(arena, from->id);
     block->name = arena_copy(arena, from->name);
-    block->members = extras_release(&from->own, arena);
-    block->outer = extras_release(&from->outer, arena);
+    block->outer = arena_adopt(arena, extras_gather(&from->outer));
     block->text = arena_adopt(arena, &from->text);
     from->moved_text = block->text;
     status = from->has_input ? mend_arguments(draft->tape, arena, &block->text) : SETTLE_OK;
@@ -110,7 +107,9 @@ move_block(struct draft *draft, struct draft_block *from, settle_message *messag
         draft_retract(draft, from);
         message->block_count--;
     } else if (block->kind == SETTLE_BLOCK_OTHER) {
-        wrap_other(message, block, from->has_input);
+        block->text = release_other(from, block->text, arena);
+    } else {
+        block->members = arena_adopt(arena, extras_gather(&from->own));
     }
 }
 
@@ -136,7 +135,7 @@ draft_seal(struct draft *draft)
     for (size_t i = 0; i < count; i++)
         if (draft_block_at(draft, i)->state != DRAFT_RETRACTED)
             move_block(draft, draft_block_at(draft, i), message);
-    message->members = extras_release(&draft->extras, &message->arena);
+    message->members = arena_adopt(&message->arena, extras_gather(&draft->extras));
     if (is_usable_name(draft->model))
         message->origin.model = arena_copy(&message->arena, draft->model);
     if (message->arena.failed)

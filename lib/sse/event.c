@@ -36,6 +36,18 @@ take_line(const struct scans *scans, settle_str *unit)
     return line;
 }
 
+/* The splitter has been over it once, and it may be megabytes long. */
+static settle_str
+take_last_line(settle_str *unit)
+{
+    settle_str line = *unit;
+
+    while (line.size > 0 && (line.data[line.size - 1] == '\n' || line.data[line.size - 1] == '\r'))
+        line.size--;
+    *unit = STR("");
+    return line;
+}
+
 static bool
 is_stray(settle_str line)
 {
@@ -60,12 +72,13 @@ add_data(struct sse_event *event, struct buf *scratch, settle_str value)
 }
 
 void
-sse_read_event(const struct scans *scans, settle_str unit, struct buf *scratch,
+sse_read_event(const struct scans *scans, struct sse_unit unit, struct buf *scratch,
                struct sse_event *event)
 {
     *event = (struct sse_event){.retry_ms = -1};
-    while (unit.size > 0) {
-        settle_str value = take_line(scans, &unit);
+    while (unit.bytes.size > 0) {
+        settle_str value = unit.bytes.size == unit.tail_size ? take_last_line(&unit.bytes)
+                                                             : take_line(scans, &unit.bytes);
         int64_t number;
 
         switch (take_field_name(&value)) {

@@ -5,6 +5,12 @@
 #include "base/buf.h"
 #include "base/scan.h"
 
+struct sse_unit {
+    settle_str bytes;
+    uint64_t offset;
+    size_t tail_size; /* of its last line that is not blank, with the line ends after it; or 0 */
+};
+
 /* A string whose field did not occur has no data. Each points into the unit, but for `data`. */
 struct sse_event {
     settle_str type;
@@ -18,7 +24,7 @@ struct sse_event {
 bool sse_starts_with_field(settle_str bytes);
 
 /* Fails only through `scratch`. */
-void sse_read_event(const struct scans *scans, settle_str unit, struct buf *scratch,
+void sse_read_event(const struct scans *scans, struct sse_unit unit, struct buf *scratch,
                     struct sse_event *event);
 
 /* Takes lines off `unit` up to the next that is no field and no comment. */

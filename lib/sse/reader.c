@@ -49,9 +49,9 @@ read_unit(settle_sse *sse, struct sse_unit unit, settle_sse_kind kind)
     if (!utf8_is_valid(unit.bytes)) {
         buf_clear(&sse->mended);
         utf8_add_mended(&sse->mended, unit.bytes);
-        unit.bytes = buf_str(&sse->mended);
+        unit = (struct sse_unit){.bytes = buf_str(&sse->mended), .offset = unit.offset};
     }
-    sse_read_event(scans, unit.bytes, &sse->joined, &event);
+    sse_read_event(scans, unit, &sse->joined, &event);
     if (event.id.data) {
         buf_clear(&sse->id);
         buf_add(&sse->id, event.id);

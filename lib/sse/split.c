@@ -1,7 +1,6 @@
 #include "sse/split.h"
 
 #include "base/utf8.h"
-#include "sse/event.h"
 
 static settle_str
 without_bom(const struct sse_splitter *splitter, settle_str bytes)
@@ -23,10 +22,12 @@ gather(struct sse_splitter *splitter, settle_str *input, size_t size)
 static struct sse_unit
 deliver(struct sse_splitter *splitter, settle_str bytes)
 {
-    struct sse_unit unit = {without_bom(splitter, bytes), splitter->offset};
+    struct sse_unit unit = {without_bom(splitter, bytes), splitter->offset,
+                            bytes.size - splitter->last_line};
 
     splitter->offset += bytes.size;
     splitter->in_event = false;
+    splitter->last_line = 0;
     buf_clear(&splitter->pending);
     return unit;
 }
@@ -69,6 +70,8 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
         bool is_blank = size == 0 && !splitter->in_line;
         settle_str bytes;
 
+        if (size > 0 && !splitter->in_line)
+            splitter->last_line = splitter->pending.size + at;
         at += size;
         if (splitter->pending.size + at > splitter->max_bytes)
             return SETTLE_ERR_LIMIT;

@@ -6,8 +6,7 @@
 #ifndef SSE_SPLIT_H
 #define SSE_SPLIT_H
 
-#include "base/buf.h"
-#include "base/scan.h"
+#include "sse/event.h"
 
 #define SSE_DEFAULT_MAX_BYTES ((size_t)64 << 20)
 
@@ -15,18 +14,17 @@ struct sse_splitter {
     const struct scans *scans;
     size_t max_bytes;   /* of a unit, without its last line end */
     uint64_t offset;    /* of the unit in progress */
+    size_t last_line;   /* where its last line that is not blank starts */
     struct buf pending; /* what earlier inputs had of it */
     bool in_event;
     bool in_line;
     bool after_cr; /* the last input ended in a CR, so an LF may still belong to it */
 };
 
-struct sse_unit {
-    settle_str bytes; /* until the next call; no data if the input ran out first */
-    uint64_t offset;
-};
-
-/* Takes bytes off `input` up to the end of a unit. Errors: SETTLE_ERR_LIMIT, SETTLE_ERR_NOMEM. */
+/*
+ * Takes bytes off `input` up to the end of a unit, which lasts until the next call, and has no data
+ * if the input ran out first. Errors: SETTLE_ERR_LIMIT, SETTLE_ERR_NOMEM.
+ */
 settle_status sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *unit);
 
 /* At the end of input: the unit that was in progress, which may be empty. */

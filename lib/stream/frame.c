@@ -218,7 +218,7 @@ stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last)
     settle_str rest = unit.bytes, line;
     struct sse_event event;
 
-    sse_read_event(scans, unit.bytes, &stream->joined, &event);
+    sse_read_event(scans, unit, &stream->joined, &event);
     if (stream->joined.failed)
         draft_fail_memory(&stream->draft);
     if (event.data.data && !stream->draft.has_failed) {
