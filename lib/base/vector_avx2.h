@@ -94,6 +94,14 @@ vector_digits(vector bytes)
 }
 
 ALWAYS_INLINE uint64_t
+vector_hex_digits(vector bytes)
+{
+    return vector_digits(bytes) |
+           vector_below(_mm256_sub_epi8(_mm256_or_si256(bytes, EACH_BYTE(0x20)), EACH_BYTE('a')),
+                        6);
+}
+
+ALWAYS_INLINE uint64_t
 vector_string_stops(vector bytes)
 {
     /* Flipping one bit puts the quote right after the control characters. */

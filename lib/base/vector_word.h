@@ -87,6 +87,14 @@ vector_digits(vector bytes)
     return vector_below(bytes ^ EACH_BYTE('0'), 10);
 }
 
+ALWAYS_INLINE uint64_t
+vector_hex_digits(vector bytes)
+{
+    vector letters = (bytes | EACH_BYTE(0x20)) ^ EACH_BYTE('a' - 1);
+
+    return vector_digits(bytes) | (vector_below(letters, 7) & ~vector_below(letters, 1));
+}
+
 /* The bytes that cannot stand for themselves in a JSON string. */
 ALWAYS_INLINE uint64_t
 vector_string_stops(vector bytes)

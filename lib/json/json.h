@@ -43,7 +43,7 @@ struct json_tape {
     const struct json_scans *scans; /* NULL for the best */
     size_t max_depth;
     struct buf values, strings, skeleton;
-    bool has_surrogates; /* some string has a \uD800 to \uDFFF escape */
+    bool has_unit_escapes; /* \uXXXX, so perhaps lone surrogates */
     size_t error_offset;
 };
 

@@ -123,32 +123,26 @@ blank_strings(settle_str text, struct json_tape *tape)
 {
     struct bounds bounds = {text.data, text.data + text.size};
     struct blanker blanker = {.copied = text.data};
-    uint64_t carried = 0;
+    struct escapes escapes = {0};
 
     if (!buf_reserve(&tape->skeleton, 0) || !buf_reserve(&tape->strings, 0))
         return 0;
-    tape->has_surrogates = false;
+
     blanker.out = tape->skeleton.data;
     blanker.span = (void *)tape->strings.data;
     for (const char *at = text.data;; at += VECTOR_SIZE) {
         vector bytes = vector_load_within(at, bounds);
-        uint64_t stops = vector_string_stops(bytes), backslashes, escaped = 0, quotes;
+        uint64_t stops = vector_string_stops(bytes), backslashes, escaped = 0, bad = 0, quotes;
 
-        if (!(stops | carried))
+        if (!stops && !escapes_go_on(&escapes))
             continue;
         backslashes = vector_equal(bytes, '\\');
-        if (UNLIKELY(backslashes | carried)) {
-            const char *bad;
-
-            escaped = escaping_backslashes(backslashes & ~carried) << 1 | carried;
-            carried = escaped >> VECTOR_SIZE;
-            bad = find_bad_escape(at, bytes, escaped & mask_below(VECTOR_SIZE), bounds.end,
-                                  &tape->has_surrogates);
-            if (bad)
-                return (size_t)(bad - text.data);
+        if (UNLIKELY(backslashes || escapes_go_on(&escapes))) {
+            escaped = find_escaped(&escapes, backslashes);
+            bad = find_bad_escapes(&escapes, at, bytes, escaped);
         }
-        stops &= ~backslashes & ~escaped;
-        quotes = vector_equal(bytes, '"');
+        stops = (stops & ~backslashes & ~escaped) | bad;
+        quotes = vector_equal(bytes, '"') & ~bad;
         if (stops && !blanker_reserve(&blanker, tape, at))
             return 0;
         for (; stops; stops &= stops - 1) {
@@ -164,7 +158,7 @@ blank_strings(settle_str text, struct json_tape *tape)
             } else if (stop == bounds.end || !is_space(*stop)) {
                 copy_up_to(&blanker, stop, bounds);
                 blanker_sync(&blanker, tape);
-
+                tape->has_unit_escapes = escapes.has_units;
                 return (size_t)(stop - text.data);
             }
         }

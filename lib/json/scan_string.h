@@ -2,7 +2,7 @@
 #ifndef JSON_SCAN_STRING_H
 #define JSON_SCAN_STRING_H
 
-#include "base/vector.h"
+#include "json/scan_units.h"
 #include "json/text.h"
 
 /* The backslashes that begin an escape: the first, third and so on of each run. */
@@ -17,43 +17,70 @@ escaping_backslashes(uint64_t backslashes)
     return (in_even_runs & even) | (backslashes & ~in_even_runs & ~even);
 }
 
-/* Checks the escapes whose second bytes are `escaped`, and gives the first that is bad, or NULL. */
-ALWAYS_INLINE const char *
-find_bad_escape(const char *at, vector bytes, uint64_t escaped, const char *end,
-                bool *has_surrogates)
-{
-    escaped &= ~(vector_equal(bytes, '\\') | vector_equal(bytes, '"') | vector_equal(bytes, 'n'));
-    for (; escaped; escaped &= escaped - 1) {
-        const char *escape = at + mask_first(escaped) - 1;
-        int32_t unit = json_code_unit(escape, end);
+/* What the escapes in one vector leave for the next. */
+struct escapes {
+    uint64_t escaped;    /* its first byte follows a backslash */
+    uint64_t digits_due; /* these of its bytes end a \uXXXX */
+    bool has_units;      /* there has been a \uXXXX */
+};
 
-        if (is_surrogate(unit))
-            *has_surrogates = true;
-        if (unit < 0 && (end - escape < 2 || !json_short_escapes[(unsigned char)escape[1]]))
-            return escape;
-    }
-    return NULL;
+ALWAYS_INLINE bool
+escapes_go_on(const struct escapes *escapes)
+{
+    return escapes->escaped | escapes->digits_due;
 }
 
-/* Passes over a string's body, and stops at its closing quote or at what is wrong with it. */
+/* The bytes of a vector that follow a backslash which begins an escape. */
+ALWAYS_INLINE uint64_t
+find_escaped(struct escapes *escapes, uint64_t backslashes)
+{
+    uint64_t escaped =
+        escaping_backslashes(backslashes & ~escapes->escaped) << 1 | escapes->escaped;
+
+    escapes->escaped = escaped >> VECTOR_SIZE;
+    return escaped & mask_below(VECTOR_SIZE);
+}
+
+/* The bytes at which those escapes stop being JSON. */
+ALWAYS_INLINE uint64_t
+find_bad_escapes(struct escapes *escapes, const char *at, vector bytes, uint64_t escaped)
+{
+    uint64_t units = escaped & vector_equal(bytes, 'u'), bad = 0;
+
+    if (units | escapes->digits_due) {
+        uint64_t digits = units << 1 | units << 2 | units << 3 | units << 4 | escapes->digits_due;
+
+        escapes->has_units = true;
+        escapes->digits_due = digits >> VECTOR_SIZE;
+        bad = digits & mask_below(VECTOR_SIZE) & ~vector_hex_digits(bytes);
+    }
+    escaped &= ~units;
+    if (escaped)
+        escaped &=
+            ~(vector_equal(bytes, '\\') | vector_equal(bytes, '"') | vector_equal(bytes, 'n'));
+    if (!escaped)
+        return bad;
+    bad |= escaped & vector_equal(bytes, 0); /* these may lie past the end */
+    for (escaped &= ~bad; escaped; escaped &= escaped - 1)
+        if (!json_short_escapes[(unsigned char)at[mask_first(escaped)]])
+            bad |= UINT64_C(1) << mask_first(escaped);
+    return bad;
+}
+
+/* Passes over a string's body up to its first quote or control character. NULL at a bad escape. */
 ALWAYS_INLINE const char *
 skip_string(const char *at, struct bounds bounds)
 {
-    for (uint64_t carried = 0;; at += VECTOR_SIZE) {
+    for (struct escapes escapes = {0};; at += VECTOR_SIZE) {
         vector bytes = vector_load_within(at, bounds);
         uint64_t stops = vector_string_stops(bytes), backslashes = vector_equal(bytes, '\\');
 
-        if (UNLIKELY((backslashes & (stops ^ (stops - 1))) | carried)) {
-            uint64_t escaped = escaping_backslashes(backslashes & ~carried) << 1 | carried;
-            bool has_surrogates;
-            const char *bad;
+        if (UNLIKELY((backslashes & (stops ^ (stops - 1))) || escapes_go_on(&escapes))) {
+            uint64_t escaped = find_escaped(&escapes, backslashes);
 
             stops &= ~backslashes & ~escaped;
-            carried = escaped >> VECTOR_SIZE;
-            bad = find_bad_escape(at, bytes, escaped & mask_below(mask_first(stops)), bounds.end,
-                                  &has_surrogates);
-            if (bad)
-                return bad;
+            if (find_bad_escapes(&escapes, at, bytes, escaped & (stops ^ (stops - 1))))
+                return NULL;
         }
         if (stops)
             return at + mask_first(stops);
@@ -73,6 +100,7 @@ decode_string(const char *at, struct bounds bounds, char **to)
         vector bytes = vector_load_within(at, bounds);
         uint64_t stops = vector_string_stops(bytes);
         size_t size = mask_first(stops);
+        const char *escapes;
 
         vector_store(out, bytes);
         if (UNLIKELY(vector_doubtful_utf8(bytes) & (stops ^ (stops - 1)))) {
@@ -95,12 +123,16 @@ decode_string(const char *at, struct bounds bounds, char **to)
         out += size;
         if (LIKELY(!(vector_equal(bytes, '\\') >> size & 1)))
             break;
-        do {
-            size = json_unescape(at, bounds.end, &out);
-            at += size;
-        } while (size > 2 && at < bounds.end && *at == '\\'); /* \u escapes come in runs */
+        escapes = at;
+        at = decode_unit_run(at, bounds, &out);
+        if (at < bounds.end && *at == '"')
+            break;
+        if (at > escapes)
+            continue;
+        size = json_unescape(at, bounds.end, &out);
         if (size == 0)
             break;
+        at += size;
     }
     *to = out;
     return at;

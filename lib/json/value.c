@@ -2,31 +2,52 @@
 #include "json/json.h"
 #include "json/text.h"
 
-/* Compares a character at a time, so that nothing is allocated. A pointer's token has ~0 and ~1. */
+enum { SLICE = 2048 };
+
+/* Decodes a slice at a time, on the stack, so that it cannot fail. */
 static bool
-spells(const struct json *string, settle_str text, bool is_token)
+spells(const struct json *string, settle_str text, bool (*take)(settle_str *text, settle_str piece))
 {
-    const char *at = string->at + 1, *end = string->at + string->size - 1;
+    char bytes[SLICE * sizeof UTF8_REPLACEMENT + JSON_SLACK];
+    settle_str body = {string->at + 1, string->size - 2};
 
-    while (at < end) {
-        char bytes[4] = {*at}, *bytes_end = bytes;
-        size_t size = *at == '\\' ? json_unescape(at, end, &bytes_end) : 1;
-        settle_str wanted = str_between(bytes, *at == '\\' ? bytes_end : bytes + 1);
+    while (body.size > 0) {
+        struct buf piece = {.data = bytes, .capacity = sizeof bytes};
+        settle_str slice = utf8_head(body, SLICE);
+        size_t left = json_decode(json_scans_best(), &piece, slice,
+                                  slice.size < body.size ? JSON_MORE_FOLLOWS : JSON_WHOLE)
+                          .size;
 
-        if (is_token && (bytes[0] == '~' || bytes[0] == '/'))
-            wanted = bytes[0] == '~' ? STR("~0") : STR("~1");
-        if (size == 0 || !str_equal(str_head(text, wanted.size), wanted))
+        if (left == slice.size || !take(&text, buf_str(&piece)))
             return false;
-        text = str_after(text, wanted.size);
-        at += size;
+        body = str_after(body, slice.size - left);
     }
     return text.size == 0;
+}
+
+static bool
+take_plain(settle_str *text, settle_str piece)
+{
+    bool is_there = str_equal(str_head(*text, piece.size), piece);
+
+    *text = str_after(*text, piece.size);
+    return is_there;
+}
+
+/* In a pointer's token, ~0 stands for ~ and ~1 for /. */
+static bool
+take_from_token(settle_str *token, settle_str piece)
+{
+    for (const char *c = piece.data; c < piece.data + piece.size; c++)
+        if (!take_plain(token, *c == '~' ? STR("~0") : *c == '/' ? STR("~1") : (settle_str){c, 1}))
+            return false;
+    return true;
 }
 
 bool
 json_equals_escaped(const struct json *string, settle_str text)
 {
-    return spells(string, text, false);
+    return spells(string, text, take_plain);
 }
 
 static struct json *
@@ -36,7 +57,7 @@ find_token(struct json *container, settle_str token)
     int64_t index = str_take_number(&rest);
 
     JSON_EACH_MEMBER (key, container)
-        if (spells(key, token, true))
+        if (spells(key, token, take_from_token))
             return key + 1;
     if (rest.size > 0 || (token.size > 1 && token.data[0] == '0'))
         return NULL;

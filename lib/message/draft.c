@@ -278,9 +278,12 @@ draft_replace(struct draft *draft, struct draft_block *block, struct json *strin
 {
     struct buf whole = {0};
 
+    block->high_surrogate = 0;
+    draft_touch(draft);
+    if (json_equals(string, buf_str(&block->text)))
+        return block;
     json_decode(draft->tape->scans, &whole, json_body(string), JSON_WHOLE);
     charge(draft, 0, whole.failed);
-    block->high_surrogate = 0;
     if (!str_equal(str_head(buf_str(&whole), block->text.size), buf_str(&block->text)) &&
         !draft->has_failed) {
         const struct draft_block *old = block;

@@ -23,7 +23,7 @@ mend_arguments(struct json_tape *tape, struct arena *arena, settle_str *argument
         return status;
     if (root->type != JSON_OBJECT)
         return SETTLE_ERR_INPUT;
-    if (tape->has_surrogates) {
+    if (tape->has_unit_escapes) {
         json_add_mended(&mended, *arguments);
         *arguments = arena_adopt(arena, &mended);
     }

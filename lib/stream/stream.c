@@ -164,7 +164,8 @@ read_events(settle_stream *stream, settle_str *input)
             break;
         if (!is_straddling || match_shapes(stream, unit.bytes) == 0)
             stream_read_unit(stream, unit, false);
-        take_matches(stream, input);
+        if (!stream->draft.has_failed)
+            take_matches(stream, input);
     }
     trim(stream);
     return unit.offset;
