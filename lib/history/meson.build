@@ -1,0 +1,18 @@
+sources += files(
+  'calls.c',
+  'codec.c',
+  'commit.c',
+  'conversation.c',
+  'history.c',
+  'journal.c',
+  'manage.c',
+  'read.c',
+  'records.c',
+  'result.c',
+  'sqlite.c',
+  'sqlite_file.c',
+  'store.c',
+)
+if libpq.found()
+  sources += files('postgres.c', 'postgres_connect.c')
+endif

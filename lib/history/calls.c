@@ -1,0 +1,77 @@
+#include "history/calls.h"
+
+struct claim {
+    settle_message *record;
+    settle_block *call;
+    int64_t record_id;
+    int64_t granted; /* 0 until the table has taken it */
+};
+
+static void
+list_claims(struct buf *claims, settle_message *record, int64_t record_id)
+{
+    for (size_t i = 0; i < record->block_count; i++) {
+        struct claim *claim;
+
+        if (record->blocks[i].kind == SETTLE_BLOCK_CALL && (claim = BUF_PUSH(claims, struct claim)))
+            *claim = (struct claim){record, &record->blocks[i], record_id, 0};
+    }
+}
+
+static void
+submit(settle_history *history, int64_t family, struct claim *claim)
+{
+    store_query(history,
+                "INSERT INTO settle_calls (family, hash, record) VALUES ($1, $2, $3)"
+                " ON CONFLICT DO NOTHING RETURNING record",
+                VALUES(NUMBER(family), NUMBER((int64_t)(str_hash(claim->call->id, 0) >> 1)),
+                       NUMBER(claim->record_id)),
+                store_take_number, &claim->granted);
+}
+
+static void
+rename_call(settle_history *history, const struct claim *claim)
+{
+    const char *old_id = claim->call->id.data;
+
+    message_rename_call(claim->record, claim->call, (uint64_t)store_random(history));
+    if (claim->call->id.data == old_id)
+        store_check(history, SETTLE_ERR_NOMEM);
+}
+
+void
+calls_claim(settle_history *history, int64_t family, int64_t first, settle_message *const *records,
+            size_t count)
+{
+    struct buf list = {0};
+    struct claim *claims;
+    size_t open;
+
+    for (size_t i = 0; i < count; i++)
+        list_claims(&list, records[i], first + (int64_t)i);
+    store_check(history, buf_status(&list));
+    claims = BUF_ITEMS(&list, struct claim);
+    open = BUF_COUNT(&list, struct claim);
+    while (open > 0) {
+        size_t submitted = open;
+
+        for (size_t i = 0; i < submitted; i++)
+            submit(history, family, &claims[i]);
+        store_wait(history);
+        open = 0;
+        for (size_t i = 0; history->status == SETTLE_OK && i < submitted; i++) {
+            if (!claims[i].granted) {
+                rename_call(history, &claims[i]);
+                claims[open++] = claims[i];
+            }
+        }
+    }
+    buf_fini(&list);
+}
+
+void
+calls_release(settle_history *history, int64_t family, int64_t first, int64_t last)
+{
+    store_run(history, "DELETE FROM settle_calls WHERE family = $1 AND record BETWEEN $2 AND $3",
+              VALUES(NUMBER(family), NUMBER(first), NUMBER(last)));
+}

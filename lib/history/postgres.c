@@ -1,0 +1,280 @@
+/*
+ * The PostgreSQL back end. Statements go down a pipeline, so a round trip is paid only where the
+ * logic waits for rows. A connection that is in doubt is dropped, and the next call makes another.
+ */
+#include "history/postgres_connect.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BYTEA_OID = 17, INT8_OID = 20, BINARY = 1 };
+
+/* With more replies than this unread, both sides could block on writing. */
+enum { PIPELINE_DEPTH = 128 };
+
+/* A command whose reply has not been read. */
+struct sent {
+    struct query query;
+    bool is_prepare;
+};
+
+struct connection {
+    PGconn *session;
+    struct buf
+        statements; /* the SQL of each that the server has, or is about to; NULL if refused */
+    struct sent sent[PIPELINE_DEPTH];
+    size_t sent_count;
+    bool is_broken;
+};
+
+struct parameters {
+    Oid types[STORE_MAX_VALUES];
+    const char *data[STORE_MAX_VALUES];
+    int sizes[STORE_MAX_VALUES];
+    int formats[STORE_MAX_VALUES];
+    char numbers[STORE_MAX_VALUES][sizeof(int64_t)];
+};
+
+static void
+encode_parameters(struct parameters *out, struct values values)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        const struct value *value = &values.items[i];
+        settle_str bytes = value->bytes;
+
+        for (size_t j = 0; j < sizeof(int64_t); j++)
+            out->numbers[i][j] = (char)((uint64_t)value->number >> (56 - 8 * j));
+        if (!bytes.data)
+            bytes = (settle_str){out->numbers[i], sizeof(int64_t)};
+        out->types[i] = value->bytes.data ? BYTEA_OID : INT8_OID;
+        out->data[i] = bytes.data;
+        out->sizes[i] = (int)bytes.size;
+        out->formats[i] = BINARY;
+    }
+}
+
+static struct value
+decode_value(const PGresult *result, int row, int column)
+{
+    settle_str bytes = {PQgetvalue(result, row, column), (size_t)PQgetlength(result, row, column)};
+    uint64_t bits = 0;
+
+    if (PQftype(result, column) != INT8_OID)
+        return (struct value){0, bytes};
+    for (size_t i = 0; i < bytes.size; i++)
+        bits = bits << 8 | (unsigned char)bytes.data[i];
+    return (struct value){(int64_t)bits, STR("")};
+}
+
+static void
+deliver_rows(settle_history *history, const struct query *query, const PGresult *result)
+{
+    struct value row[STORE_MAX_VALUES];
+
+    for (int i = 0; i < PQntuples(result); i++) {
+        for (int j = 0; j < PQnfields(result); j++)
+            row[j] = decode_value(result, i, j);
+        store_deliver(history, query, row);
+    }
+}
+
+static void
+break_off(settle_history *history, const PGresult *result)
+{
+    struct connection *connection = history->connection;
+
+    postgres_fail(history, connection->session, result);
+    connection->is_broken = true;
+}
+
+static const char **
+find_statement(const struct connection *connection, const char *sql)
+{
+    const char **statements = BUF_ITEMS(&connection->statements, const char *);
+
+    for (size_t i = 0; i < BUF_COUNT(&connection->statements, const char *); i++)
+        if (statements[i] == sql)
+            return &statements[i];
+    return NULL;
+}
+
+static void
+read_reply(settle_history *history, const struct sent *sent)
+{
+    struct connection *connection = history->connection;
+    PGresult *result = PQgetResult(connection->session);
+    ExecStatusType status = PQresultStatus(result);
+
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
+        deliver_rows(history, &sent->query, result);
+    } else if (status == PGRES_PIPELINE_ABORTED || PQresultErrorField(result, PG_DIAG_SQLSTATE)) {
+        postgres_fail(history, connection->session, result);
+        if (sent->is_prepare)
+            *find_statement(connection, sent->query.sql) = NULL;
+    } else {
+        break_off(history, result);
+    }
+    PQclear(result);
+    if (!connection->is_broken)
+        PQclear(PQgetResult(connection->session)); /* the NULL that ends each reply */
+}
+
+static void
+wait_for_replies(settle_history *history)
+{
+    struct connection *connection = history->connection;
+
+    if (connection->sent_count == 0)
+        return;
+    if (!connection->is_broken && !PQpipelineSync(connection->session))
+        break_off(history, NULL);
+    for (size_t i = 0; !connection->is_broken && i < connection->sent_count; i++)
+        read_reply(history, &connection->sent[i]);
+    connection->sent_count = 0;
+    if (!connection->is_broken) {
+        PGresult *result = PQgetResult(connection->session);
+
+        if (PQresultStatus(result) != PGRES_PIPELINE_SYNC)
+            break_off(history, result);
+        PQclear(result);
+    }
+}
+
+static bool
+note_sent(settle_history *history, bool is_sent, struct sent sent)
+{
+    struct connection *connection = history->connection;
+
+    if (is_sent)
+        connection->sent[connection->sent_count++] = sent;
+    else
+        break_off(history, NULL);
+    return is_sent;
+}
+
+static void
+send_query(settle_history *history, const struct query *query)
+{
+    struct connection *connection = history->connection;
+    const char **statement = find_statement(connection, query->sql);
+    bool is_new = !statement;
+    int count = (int)query->values.count;
+    struct parameters parameters;
+    char name[32];
+
+    if (is_new && !(statement = BUF_PUSH(&connection->statements, const char *))) {
+        store_check(history, SETTLE_ERR_NOMEM);
+        connection->is_broken = true;
+        return;
+    }
+    *statement = query->sql;
+    (void)snprintf(name, sizeof name, "settle_%td",
+                   statement - BUF_ITEMS(&connection->statements, const char *));
+    encode_parameters(&parameters, query->values);
+    if (is_new &&
+        !note_sent(history,
+                   PQsendPrepare(connection->session, name, query->sql, count, parameters.types),
+                   (struct sent){*query, true}))
+        return;
+    note_sent(history,
+              PQsendQueryPrepared(connection->session, name, count, parameters.data,
+                                  parameters.sizes, parameters.formats, BINARY),
+              (struct sent){*query, false});
+}
+
+static void
+run(settle_history *history, const struct query *query)
+{
+    struct connection *connection = history->connection;
+
+    send_query(history, query);
+    if (connection->sent_count + 2 > PIPELINE_DEPTH)
+        wait_for_replies(history);
+}
+
+static void
+disconnect(settle_history *history)
+{
+    struct connection *connection = history->connection;
+
+    PQfinish(connection->session);
+    buf_fini(&connection->statements);
+    free(connection);
+    history->connection = NULL;
+}
+
+static void
+connect_to_server(settle_history *history)
+{
+    struct connection *connection = history->connection = calloc(1, sizeof *connection);
+
+    if (!connection) {
+        store_check(history, SETTLE_ERR_NOMEM);
+        return;
+    }
+    connection->session = postgres_connect(history);
+    if (connection->session && !PQenterPipelineMode(connection->session))
+        break_off(history, NULL);
+    if (history->status != SETTLE_OK)
+        disconnect(history);
+}
+
+static bool
+is_read_only(const settle_history *history)
+{
+    const PGconn *session = ((const struct connection *)history->connection)->session;
+
+    return str_is(str_of(PQparameterStatus(session, "in_hot_standby")), "on") ||
+           str_is(str_of(PQparameterStatus(session, "default_transaction_read_only")), "on");
+}
+
+static void
+begin(settle_history *history, enum store_access access)
+{
+    store_run(history,
+              access == STORE_WRITE ? "BEGIN ISOLATION LEVEL READ COMMITTED"
+                                    : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+              (struct values){0});
+}
+
+/* Unlike a row's lock, this one covers a conversation that does not exist yet. */
+static void
+lock(settle_history *history, int64_t key)
+{
+    store_run(history, "SELECT pg_advisory_xact_lock($1)", VALUES(NUMBER(key)));
+}
+
+/* After an error the server skips the rest of the pipeline, and so this COMMIT. */
+static void
+commit(settle_history *history)
+{
+    store_run(history, "COMMIT", (struct values){0});
+    store_wait(history);
+}
+
+static void
+rollback(settle_history *history)
+{
+    struct connection *connection = history->connection;
+
+    wait_for_replies(history);
+    if (!connection->is_broken && PQtransactionStatus(connection->session) != PQTRANS_IDLE) {
+        send_query(history, &(struct query){.sql = "ROLLBACK"});
+        wait_for_replies(history);
+    }
+    if (connection->is_broken || PQtransactionStatus(connection->session) != PQTRANS_IDLE)
+        disconnect(history);
+}
+
+const struct backend postgres_backend = {
+    .connect = connect_to_server,
+    .disconnect = disconnect,
+    .is_read_only = is_read_only,
+    .begin = begin,
+    .run = run,
+    .commit = commit,
+    .rollback = rollback,
+    .lock = lock,
+    .wait = wait_for_replies,
+    .longest_pause_ms = 200,
+};

@@ -1,0 +1,62 @@
+/* Storing a tool's result. */
+#include "base/utf8.h"
+#include "history/commit.h"
+
+enum { SHOWN_ID_BYTES = 200 };
+
+static bool
+takes_result(const struct chain *tail, settle_str id)
+{
+    size_t index = chain_open_answer(tail);
+
+    for (size_t i = 0; index < tail->count && i < tail->records[index]->call_count; i++)
+        if (str_equal(tail->records[index]->calls[i]->id, id))
+            return true;
+    return false;
+}
+
+/* It runs under the conversation's lock, so results that race need no head and never conflict. */
+static void
+check_call(settle_history *history, struct history_write *write,
+           const struct conversation *conversation, void *unused)
+{
+    settle_str id = write->records[0]->blocks[0].id;
+    struct chain tail = {0};
+
+    (void)unused;
+    records_load(history, &conversation->tip, HISTORY_TAIL, &tail);
+    if (history->status == SETTLE_OK && !takes_result(&tail, id))
+        history_fail(history, SETTLE_ERR_USAGE,
+                     "call \"%.*s\" is unknown or closed in conversation \"%s\"",
+                     STR_ARG(utf8_head(id, SHOWN_ID_BYTES), SHOWN_ID_BYTES), conversation->name);
+    chain_fini(&tail);
+}
+
+static settle_status
+try_add(settle_history *history, void *write)
+{
+    return commit_with(history, write, check_call, NULL);
+}
+
+settle_status
+settle_history_add_result(settle_history *history, const char *conversation, const char *call_id,
+                          const char *text, size_t size, bool is_error)
+{
+    settle_message *record = message_new(SETTLE_ROLE_TOOL);
+    settle_str contents = size > 0 ? (settle_str){text, size} : STR("");
+    settle_block *result = record ? message_add_text(record, SETTLE_BLOCK_RESULT, contents) : NULL;
+    struct history_write write = {
+        .conversation = conversation, .records = &record, .record_count = 1};
+    settle_status status;
+
+    if (result) {
+        result->id = utf8_copy_mended(&record->arena, str_of(call_id));
+        result->flags = is_error ? BLOCK_ERROR : 0;
+    }
+    if (result && !record->arena.failed)
+        status = history_patiently(history, try_add, &write);
+    else
+        status = history_fail(history, SETTLE_ERR_NOMEM, "out of memory");
+    settle_message_free(record);
+    return status;
+}
