@@ -287,21 +287,3 @@ settle_stream_dialect(const settle_stream *stream)
 {
     return stream->dialect ? stream->dialect->id : SETTLE_DIALECT_AUTO;
 }
-
-settle_message *
-stream_take_record(settle_stream *stream)
-{
-    return stream->state == STREAM_VALID ? stream->message : NULL;
-}
-
-int64_t *
-stream_write_token(settle_stream *stream)
-{
-    return &stream->write_token;
-}
-
-const char *
-stream_request_id(const settle_stream *stream)
-{
-    return stream->request_id;
-}

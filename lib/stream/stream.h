@@ -101,9 +101,4 @@ settle_status stream_conclude(settle_stream *stream, uint64_t offset);
 /* Ends it with the caller's own fault, even if it had ended in another way. */
 void stream_overrule(settle_stream *stream, settle_fault_kind kind, const char *message);
 
-/* The valid message, borrowed, for a history to fix its call ids in. */
-settle_message *stream_take_record(settle_stream *stream);
-int64_t *stream_write_token(settle_stream *stream);
-const char *stream_request_id(const settle_stream *stream);
-
 #endif

@@ -1,0 +1,153 @@
+/* Storing the outcome of a stream that the caller ran, without a turn. */
+#include "base/utf8.h"
+#include "history/commit.h"
+#include "message/seal.h"
+#include "recovery/decide.h"
+#include "stream/stream.h"
+
+struct outcome {
+    struct history_write write;
+    settle_message *answer;
+    struct chain tail; /* what was read, then the closing results and the prompt */
+    settle_message *records[3];
+};
+
+static settle_status
+add_prompt(struct chain *chain, settle_str text)
+{
+    settle_message *prompt = message_new(SETTLE_ROLE_USER);
+    settle_status status = chain_close_calls(chain);
+
+    if (prompt)
+        message_add_text(prompt, SETTLE_BLOCK_TEXT, text);
+    return chain_add(chain, prompt) == SETTLE_OK ? status : SETTLE_ERR_NOMEM;
+}
+
+static void
+check_awaits_answer(settle_history *history, const struct chain *tail)
+{
+    const settle_message *last = chain_last_said(tail);
+    settle_message *open;
+
+    store_check(history, chain_open_calls(tail, &open));
+    if (open && (open->call_count > 0 || !last || last->role == SETTLE_ROLE_ASSISTANT))
+        history_fail(history, SETTLE_ERR_USAGE,
+                     "the answer needs a prompt, or a result for each open call");
+    settle_message_free(open);
+}
+
+static void
+list_records(settle_history *history, struct history_write *write,
+             const struct conversation *conversation, void *context)
+{
+    struct outcome *outcome = context;
+    size_t read;
+
+    chain_fini(&outcome->tail);
+    write->record_count = 0;
+    if (commit_check_head(history, write, conversation))
+        records_load(history, &conversation->tip, HISTORY_TAIL, &outcome->tail);
+    if (history->status != SETTLE_OK)
+        return;
+    read = outcome->tail.count;
+    if (write->prompt.size > 0)
+        store_check(history, add_prompt(&outcome->tail, write->prompt));
+    else
+        check_awaits_answer(history, &outcome->tail);
+    while (read < outcome->tail.count)
+        write->records[write->record_count++] = outcome->tail.records[read++];
+    write->records[write->record_count++] = outcome->answer;
+}
+
+static settle_status
+try_commit(settle_history *history, void *context)
+{
+    struct outcome *outcome = context;
+
+    return commit_with(history, &outcome->write, list_records, outcome);
+}
+
+static settle_status
+try_journal(settle_history *history, void *write)
+{
+    return history_journal(history, write);
+}
+
+static settle_attempt
+attempt_of(const settle_stream *stream)
+{
+    return (settle_attempt){
+        .number = 1,
+        .dialect = settle_stream_dialect(stream),
+        .model = is_usable_name(stream->draft.model) ? stream->draft.model.data : "",
+        .request_id = stream->request_id,
+        .fault = settle_stream_fault(stream),
+        .decision = settle_stream_decision(stream),
+        .usage = stream->usage,
+        .prompt = STR(""),
+    };
+}
+
+/* An answer that lost was paid for all the same. The conflict stays the error, whatever else fails.
+ */
+static settle_status
+journal_conflict(settle_history *history, struct history_write *write)
+{
+    struct buf words = {0};
+    struct fault conflict;
+
+    buf_add_text(&words, settle_history_error(history));
+    conflict = fault_of(SETTLE_FAULT_CONFLICT, buf_text(&words));
+    write->attempts[0]->view.fault = &conflict.view;
+    write->attempts[0]->view.decision = &answer_is_kept;
+    history_patiently(history, try_journal, write);
+    history_fail(history, SETTLE_ERR_CONFLICT, "%s", conflict.view.message);
+    write->attempts[0]->view.fault = NULL;
+    buf_fini(&words);
+    return SETTLE_ERR_CONFLICT;
+}
+
+static settle_status
+store_outcome(settle_history *history, struct outcome *outcome)
+{
+    settle_status status;
+
+    if (!outcome->answer) {
+        status = history_patiently(history, try_journal, &outcome->write);
+        return status == SETTLE_OK
+                   ? history_fail(history, SETTLE_ERR_FAULT, "the response had a fault")
+                   : status;
+    }
+    status = history_patiently(history, try_commit, outcome);
+    return status == SETTLE_ERR_CONFLICT ? journal_conflict(history, &outcome->write) : status;
+}
+
+settle_status
+settle_history_commit(settle_history *history, const char *conversation, settle_head head,
+                      const char *prompt, size_t prompt_size, settle_stream *stream)
+{
+    struct history_attempt attempt = {.view = attempt_of(stream), .is_useful = true},
+                           *attempts = &attempt;
+    struct outcome outcome = {.answer = stream->state == STREAM_VALID ? stream->message : NULL};
+    struct buf text = {0};
+    settle_status status;
+
+    if (!stream_has_ended(stream))
+        return history_fail(history, SETTLE_ERR_USAGE, "the stream has not ended");
+    utf8_add_mended(&text, prompt_size > 0 ? (settle_str){prompt, prompt_size} : STR(""));
+    outcome.write = (struct history_write){
+        .conversation = conversation,
+        .head = head,
+        .token = stream->write_token,
+        .prompt = utf8_is_blank(buf_str(&text)) ? STR("") : buf_str(&text),
+        .records = outcome.records,
+        .attempts = &attempts,
+        .attempt_count = 1,
+    };
+    status = text.failed ? history_fail(history, SETTLE_ERR_NOMEM, "out of memory")
+                         : store_outcome(history, &outcome);
+    stream->write_token = outcome.write.token;
+    chain_fini(&outcome.tail);
+    buf_fini(&text);
+    return status;
+}
