@@ -10,7 +10,7 @@ extern "C" {
 
 /**
  * It verifies TLS, reuses connections, speaks HTTP/2, honours the usual proxy variables and follows
- * no redirect. A commit blocks its thread for one sync; nothing else does.
+ * no redirect. Only the history blocks its thread: a commit, or a journal entry, for one sync.
  */
 typedef struct settle_client settle_client;
 

@@ -25,7 +25,8 @@ typedef struct settle_model {
     /** A JSON object, merged into each request: objects member by member, arrays end to end, and
      * null takes a member out. */
     const char *params;
-    /** "Name: value" lines, ended by NULL. One replaces a header of settle's with its name. */
+    /** "Name: value" lines, ended by NULL. One replaces a header of settle's with its name. Without
+     * a `key`, an Authorization or api-key header is the key. */
     const char *const *headers;
     /** openai-chat: the member that carries the token limit. */
     const char *limit_field;

@@ -1,0 +1,5 @@
+if curl.found()
+  sources += files('client.c', 'poller.c', 'transfer.c')
+else
+  sources += files('absent.c')
+endif

@@ -1,0 +1,4 @@
+sources += files(
+  'compaction.c',
+  'scope.c',
+)

@@ -1,0 +1,44 @@
+/* One round of compaction: a transcript, summarised part by part, then the record that says so. */
+#ifndef COMPACT_COMPACTION_H
+#define COMPACT_COMPACTION_H
+
+#include "compact/scope.h"
+
+/* Zeroed, there is none under way. */
+struct compaction {
+    struct scope scope;
+    int64_t from_depth; /* the first record that stays; 0 if none does */
+    size_t part_bytes;
+    struct buf transcript;
+    struct buf
+        breaks;     /* the offsets at which a part may end: never between a call and its result */
+    size_t covered; /* the summary stands for the transcript up to here */
+    size_t asked;   /* and the request under way, up to here */
+    struct buf summary;
+};
+
+settle_status compaction_begin(struct compaction *compaction, const struct plan *plan,
+                               struct scope scope, struct capacity capacity);
+void compaction_fini(struct compaction *compaction);
+
+static inline bool
+compaction_wants_summary(const struct compaction *compaction)
+{
+    return compaction->covered < compaction->transcript.size;
+}
+
+/* The prompt for the next part, given how many requests may yet be spent on parts. */
+settle_message *compaction_prompt(struct compaction *compaction, settle_str instruction,
+                                  int64_t parts_left);
+
+/* Takes the answer to that prompt; or, if it `covers_all`, a summary from elsewhere. */
+settle_status compaction_take(struct compaction *compaction, settle_str summary, bool covers_all);
+
+/* Whether the request would be smaller for it. */
+bool compaction_shrinks(const struct compaction *compaction, settle_str introduction);
+
+/* Adds its records to the chain that it was planned on. */
+settle_status compaction_record(const struct compaction *compaction, struct chain *chain,
+                                settle_str introduction);
+
+#endif

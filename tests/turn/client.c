@@ -1,0 +1,203 @@
+/* settle_client, on real sockets. */
+#include "turn/server.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+TestSuite(client, .init = live_init, .fini = live_fini, .timeout = 120);
+
+static settle_fault_kind
+fault_at(size_t attempt)
+{
+    return settle_turn_attempt(live.turn, attempt)->fault->kind;
+}
+
+Test(client, connections_are_reused_across_attempts_and_turns)
+{
+    struct server *server = PLAYING(WITH(SERVER_ERROR), WITH(says("ok")));
+
+    live_use(server->url);
+    ASSERT_OK(live_run());
+    ASSERT_OK(live_run());
+    cr_assert_eq(server->requests, 3);
+    cr_assert_eq(server->connections, 1);
+    ASSERT_STATUS(settle_client_run(live.client, live.turn), SETTLE_ERR_USAGE);
+}
+
+Test(client, a_reused_connection_that_dies_costs_a_counted_request)
+{
+    struct server *server = PLAYING(WITH(SERVER_ERROR), THEN("", CLOSE), WITH(says("ok")));
+
+    live_use(server->url);
+    ASSERT_OK(live_run());
+    cr_assert_eq(fault_at(1), SETTLE_FAULT_RESET);
+    cr_assert_eq(settle_turn_attempt(live.turn, 2)->number, server->requests);
+}
+
+Test(client, an_error_event_ends_the_attempt_without_waiting_for_the_close)
+{
+    const char *failing =
+        events(text_of("data: %s\n\n", error_json("overloaded_error", "Overloaded")), NULL);
+
+    live_use(PLAYING(WITH(http_unended(failing)), WITH(says("ok")))->url);
+    ASSERT_OK(live_run());
+    cr_assert_eq(fault_at(0), SETTLE_FAULT_OVERLOADED);
+}
+
+Test(client, resets_and_stalls_are_survived)
+{
+    const char *half = text_of("HTTP/1.1 200 OK\r\nContent-Length: 9999\r\n\r\n%s",
+                               events(text_block(0, "lost"), NULL));
+
+    live_use(PLAYING(THEN(half, RESET), WITH(half),
+                     WITH(text_of("HTTP/1.1 103 Early Hints\r\n\r\n%s", says("ok"))))
+                 ->url);
+    ASSERT_OK(settle_config_set_option(live.config, SETTLE_OPTION_STALL_TIMEOUT_MS, 1500));
+    ASSERT_OK(live_run());
+    cr_assert_eq(fault_at(0), SETTLE_FAULT_RESET);
+    cr_assert_eq(fault_at(1), SETTLE_FAULT_STALL);
+}
+
+Test(client, a_redirect_is_not_followed_so_gets_no_key)
+{
+    struct server *elsewhere = PLAYING(WITH(says("ok")));
+
+    live_use(
+        PLAYING(WITH(http(307, text_of("Location: %s/v1/messages\r\n", elsewhere->url), "")))->url);
+    ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
+    assert_has(settle_turn_fault(live.turn)->message, "redirect");
+    cr_assert_eq(elsewhere->connections, 0);
+}
+
+static const char *good, *bad;
+
+static struct response
+check_proxied(const char *request, int number, void *url)
+{
+    (void)number;
+    return (struct response){
+        str_of(strstr(request, url) && !strstr(request, "Expect") ? good : bad), KEEP_OPEN};
+}
+
+Test(client, the_proxy_variables_are_honoured_and_a_large_body_expects_nothing)
+{
+    static char line[100];
+    struct server *origin = PLAYING(WITH(BAD_KEY));
+
+    good = says("ok");
+    bad = BAD_KEY;
+    stpcpy(stpcpy(line, "POST "), origin->url);
+    cr_assert_eq(setenv("http_proxy", server_start(check_proxied, line)->url, 1), 0);
+    live_use(origin->url);
+    live.turn = live_turn("main", repeated("word ", 250000));
+    ASSERT_OK(settle_client_run(live.client, live.turn));
+    cr_assert_eq(origin->connections, 0);
+}
+
+/* Starts a shell command on two pipes. It is to end when `*input` is closed. */
+static pid_t
+start(const char *command, int *input, int *output)
+{
+    char *arguments[] = {"sh", "-c", (char *)command, NULL},
+         *environment[] = {"PATH=/usr/bin:/bin:/usr/local/bin", NULL};
+    posix_spawn_file_actions_t actions;
+    int in[2], out[2];
+    pid_t child;
+
+    cr_assert(pipe2(in, O_CLOEXEC) == 0 && pipe2(out, O_CLOEXEC) == 0);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, in[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
+    cr_assert_eq(posix_spawn(&child, "/bin/sh", &actions, NULL, arguments, environment), 0);
+    posix_spawn_file_actions_destroy(&actions);
+    close(in[0]);
+    close(out[1]);
+    *input = in[1];
+    *output = out[0];
+    return child;
+}
+
+static void
+finish(pid_t child, int input, int output)
+{
+    int status;
+
+    close(input);
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_assert_eq(status, 0);
+    close(output);
+}
+
+static void
+run(const char *command)
+{
+    int input, output;
+    pid_t child = start(command, &input, &output);
+
+    finish(child, input, output);
+}
+
+Test(client, an_untrusted_certificate_is_refused_and_the_callers_own_ca_works)
+{
+    const char *certificate = scratch_path("certificate"), *key = scratch_path("key");
+    char port[16] = {0};
+    int input, output;
+    pid_t server;
+
+    run(text_of("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
+                "-subj /CN=test "
+                "-addext subjectAltName=IP:127.0.0.1 -out %s -keyout %s 2>/dev/null",
+                certificate, key));
+    server = start(text_of("exec python3 '" SOURCE_ROOT
+                           "/tests/turn/tls_server.py' %s %s %s 2>/dev/null",
+                           certificate, key, scratch_file("response", str_of(says("ok")))),
+                   &input, &output);
+    cr_assert_gt(read(output, port, sizeof port - 1), 0);
+    live_use(text_of("https://127.0.0.1:%s", port));
+    ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
+    cr_assert_eq(fault_at(0), SETTLE_FAULT_CERTIFICATE);
+    cr_assert_null(settle_turn_attempt(live.turn, 1));
+    ASSERT_OK(settle_client_set_ca_file(live.client, certificate));
+    ASSERT_OK(live_run());
+    finish(server, input, output);
+}
+
+Test(client, a_server_that_has_gone_is_a_failure_to_connect)
+{
+    int input, output;
+    char port[16] = {0};
+    pid_t holder = start(
+        "exec python3 -c 'import os, socket, sys; s = socket.socket(); s.bind((\"127.0.0.1\", 0)); "
+        "os.write(1, b\"%d\" % s.getsockname()[1]); sys.stdin.read()'",
+        &input, &output);
+
+    cr_assert_gt(read(output, port, sizeof port - 1), 0);
+    live_use(text_of("http://127.0.0.1:%s", port));
+    ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
+    cr_assert_eq(fault_at(4), SETTLE_FAULT_CONNECT);
+    finish(holder, input, output);
+}
+
+Test(client, a_body_that_expands_without_end_meets_a_limit)
+{
+    static const int statuses[] = {200, 400};
+    struct buf responses[2] = {0};
+
+    run(text_of("head -c 100000000 /dev/zero | tr '\\0' a | gzip -1 > %s", scratch_path("body")));
+    for (size_t i = 0; i < 2; i++) {
+        buf_printf(&responses[i], "HTTP/1.1 %d \r\nContent-Encoding: gzip\r\n\r\n", statuses[i]);
+        buf_add(&responses[i], read_file(scratch_path("body")));
+    }
+    live_use(PLAYING({{keep(buf_str(responses)), responses[0].size}, KEEP_OPEN},
+                     {{keep(buf_str(responses + 1)), responses[1].size}, KEEP_OPEN})
+                 ->url);
+    ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
+    assert_has(settle_turn_fault(live.turn)->message, "67108864 bytes in an event");
+    ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
+    cr_assert_eq(fault_at(0), SETTLE_FAULT_BAD_REQUEST);
+    buf_fini(&responses[0]);
+    buf_fini(&responses[1]);
+}
