@@ -1,0 +1,161 @@
+#include "live/screen.h"
+
+#include "shell/print.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <wchar.h>
+
+/* From ECMA-48. */
+#define DIM "\033[2m"
+#define PLAIN "\033[0m"
+#define ERASE_LINE "\r\033[K"
+#define ERASE_BELOW "\033[J"
+#define UP "\033[%ldA"
+#define TO_COLUMN "\033[%dG"
+
+#define UNMEASURABLE L'\x7f' /* wcwidth() has no width for it */
+
+enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24, TAB_WIDTH = 8 };
+
+static void
+lose_track(struct screen *screen)
+{
+    screen->first_sure_row = screen->cursor.row + 1;
+}
+
+static void
+read_size(struct screen *screen)
+{
+    struct winsize size;
+
+    if (ioctl(fileno(screen->out), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+        return;
+    if (size.ws_col != screen->width && (screen->cursor.row > 0 || screen->cursor.column > 0))
+        lose_track(screen);
+    screen->width = size.ws_col;
+    screen->height = size.ws_row;
+}
+
+void
+screen_init(struct screen *screen, FILE *out)
+{
+    const char *type = getenv("TERM");
+
+    *screen = (struct screen){
+        .out = out,
+        .can_draw = is_terminal(out) && !(type && strcmp(type, "dumb") == 0),
+        .width = DEFAULT_WIDTH,
+        .height = DEFAULT_HEIGHT,
+    };
+    if (screen->can_draw) {
+        setlocale(LC_CTYPE, "C.UTF-8"); /* for wcwidth(): the text is UTF-8 in any locale */
+        read_size(screen);
+    }
+}
+
+static void
+move_past(struct screen *screen, wchar_t character)
+{
+    struct place *cursor = &screen->cursor;
+    int width = wcwidth(character);
+
+    if (character == L'\n') {
+        *cursor = (struct place){cursor->row + 1, 0};
+    } else if (character == L'\t') {
+        do
+            cursor->column += cursor->column < screen->width - 1;
+        while (cursor->column < screen->width - 1 && cursor->column % TAB_WIDTH != 0);
+    } else if (width < 0) {
+        cursor->column++;
+        lose_track(screen);
+    } else if (cursor->column + width > screen->width) {
+        *cursor = (struct place){cursor->row + 1, width};
+    } else {
+        cursor->column += width;
+    }
+}
+
+static void
+follow(struct screen *screen, settle_str text)
+{
+    while (text.size > 0) {
+        wchar_t character;
+        size_t size = mbrtowc(&character, text.data, text.size, &(mbstate_t){0});
+        bool is_character = size > 0 && size <= text.size;
+
+        move_past(screen, is_character ? character : UNMEASURABLE);
+        text = str_slice(text, is_character ? size : 1, text.size);
+    }
+}
+
+void
+screen_clear_status(struct screen *screen)
+{
+    if (screen->has_status) {
+        fputs(ERASE_LINE, screen->out);
+        fflush(screen->out);
+    }
+    screen->has_status = false;
+}
+
+void
+screen_write(struct screen *screen, settle_str text, enum shade shade)
+{
+    bool is_dim = shade == SHADE_DIM && screen->can_draw;
+    struct text safe;
+
+    screen_clear_status(screen);
+    print_text(text_open(&safe), text, "");
+    fprintf(screen->out, "%s%s%s", is_dim ? DIM : "", text_str(&safe).data, is_dim ? PLAIN : "");
+    fflush(screen->out);
+    follow(screen, text_str(&safe));
+    text_close(&safe);
+}
+
+void
+screen_end_line(struct screen *screen)
+{
+    screen_clear_status(screen);
+    if (screen->cursor.column > 0)
+        screen_write(screen, str_from("\n"), SHADE_PLAIN);
+}
+
+struct place
+screen_place(struct screen *screen)
+{
+    read_size(screen);
+    if (screen->cursor.column >= screen->width) /* no cursor can be moved past the last column */
+        screen_end_line(screen);
+    return screen->cursor;
+}
+
+bool
+screen_erase_from(struct screen *screen, struct place place)
+{
+    long rows_up = screen->cursor.row - place.row;
+
+    read_size(screen);
+    if (!screen->can_draw || place.row < screen->first_sure_row || rows_up >= screen->height)
+        return false;
+    screen_clear_status(screen);
+    if (rows_up > 0)
+        fprintf(screen->out, UP, rows_up);
+    fprintf(screen->out, TO_COLUMN ERASE_BELOW, place.column + 1);
+    screen->cursor = place;
+    return true;
+}
+
+void
+screen_set_status(struct screen *screen, settle_str line)
+{
+    if (!screen->can_draw)
+        return;
+    if (!screen->has_status)
+        screen_end_line(screen);
+    line = str_start(line, (size_t)screen->width - 1); /* no character is wider than its bytes */
+    fprintf(screen->out, ERASE_LINE DIM "%.*s" PLAIN, (int)line.size, line.data);
+    fflush(screen->out);
+    screen->has_status = true;
+}

@@ -1,0 +1,15 @@
+/* How a live turn ended. */
+#ifndef REPORT_OUTCOME_H
+#define REPORT_OUTCOME_H
+
+#include "shell/text.h"
+
+enum outcome_form {
+    OUTCOME_JSON,
+    OUTCOME_WHOLE,
+    OUTCOME_AFTER_STREAMING /* the answer's text is on the screen already */
+};
+
+enum exit_code outcome_report(const settle_turn *turn, enum outcome_form form);
+
+#endif

@@ -1,0 +1,28 @@
+/* What `settle serve` answers with, made ready for the wire before it listens. */
+#ifndef SERVE_RESPONSE_H
+#define SERVE_RESPONSE_H
+
+#include "shell/text.h"
+
+/* What follows the last byte. Only a whole response has its last chunk. */
+enum ending { ENDING_WHOLE, ENDING_CUT, ENDING_RESET, ENDING_STALL };
+
+/* Zeroed, it can be released. It must not move. */
+struct response {
+    const char *name;
+    struct text wire;
+    size_t head_size, size;
+    size_t *pauses; /* the offsets in `wire` between events, if it is paced */
+    size_t pause_count;
+    enum ending ending;
+};
+
+/* Makes the response that an argument describes. A failure is reported. */
+bool response_from_argument(struct response *response, const char *argument, bool is_paced);
+
+/* Makes an error that clients of every dialect can read. */
+void response_from_error(struct response *response, int status, const char *message);
+
+void response_release(struct response *response);
+
+#endif

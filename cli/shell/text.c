@@ -1,0 +1,101 @@
+#include "shell/text.h"
+
+#include <stdlib.h>
+
+static _Noreturn void
+give_up(settle_status status)
+{
+    fprintf(stderr, "settle: %s\n", settle_status_text(status));
+    exit(EXIT_TROUBLE);
+}
+
+void *
+must_have(void *memory)
+{
+    if (!memory)
+        give_up(SETTLE_ERR_NOMEM);
+    return memory;
+}
+
+void
+must_succeed(settle_status status)
+{
+    if (status != SETTLE_OK)
+        give_up(status);
+}
+
+void *
+array_grow(void *array, size_t count, size_t element_size)
+{
+    bool may_be_full = (count & (count - 1)) == 0; /* the capacity is a power of two */
+
+    if (!may_be_full)
+        return array;
+    return must_have(reallocarray(array, count > 0 ? 2 * count : 1, element_size));
+}
+
+FILE *
+text_open(struct text *text)
+{
+    text->file = must_have(open_memstream(&text->data, &text->size));
+    return text->file;
+}
+
+settle_str
+text_str(struct text *text)
+{
+    if (fflush(text->file) != 0 || ferror(text->file))
+        give_up(SETTLE_ERR_NOMEM);
+    return (settle_str){text->data, text->size};
+}
+
+void
+text_close(struct text *text)
+{
+    if (text->file)
+        fclose(text->file);
+    free(text->data);
+    *text = (struct text){0};
+}
+
+static bool
+is_inside_character(settle_str str, size_t offset)
+{
+    return offset < str.size && ((unsigned char)str.data[offset] & 0xc0) == 0x80;
+}
+
+settle_str
+str_start(settle_str str, size_t size)
+{
+    size_t end = size < str.size ? size : str.size;
+
+    while (end > 0 && is_inside_character(str, end))
+        end--;
+    return str_slice(str, 0, end);
+}
+
+settle_str
+str_end(settle_str str, size_t size)
+{
+    size_t start = size < str.size ? str.size - size : 0;
+
+    while (is_inside_character(str, start))
+        start++;
+    return str_slice(str, start, str.size);
+}
+
+settle_str
+str_without_mark(settle_str str)
+{
+    bool has_mark = str.size >= 3 && memcmp(str.data, "\xef\xbb\xbf", 3) == 0;
+
+    return has_mark ? str_slice(str, 3, str.size) : str;
+}
+
+settle_str
+str_without_indent(settle_str str)
+{
+    while (str.size > 0 && str.data[0] != '\0' && strchr(" \t\r\n", str.data[0]))
+        str = str_slice(str, 1, str.size);
+    return str;
+}

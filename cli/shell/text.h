@@ -1,0 +1,61 @@
+/* Memory and strings. The command has nothing to save when memory runs out, so it exits. */
+#ifndef SHELL_TEXT_H
+#define SHELL_TEXT_H
+
+#include <settle/settle.h>
+
+#include <stdio.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+enum exit_code {
+    EXIT_DONE,      /* committed, or done */
+    EXIT_DISCARDED, /* discarded, or lost to another writer */
+    EXIT_TROUBLE    /* usage or local I/O */
+};
+
+/* For what can fail only for want of memory. */
+void *must_have(void *memory);
+void must_succeed(settle_status status);
+
+/* Makes room for one more element in an array of `count` that only this function has grown. */
+void *array_grow(void *array, size_t count, size_t element_size);
+
+/* A string that is built by writing to `file`. It must not move while it is open. */
+struct text {
+    FILE *file;
+    char *data;
+    size_t size;
+};
+
+FILE *text_open(struct text *text);
+
+/* What was written, NUL-terminated, until the next write. */
+settle_str text_str(struct text *text);
+
+/* Releases it all. A zeroed or closed text is left as it is. */
+void text_close(struct text *text);
+
+static inline settle_str
+str_from(const char *text)
+{
+    return (settle_str){text, strlen(text)};
+}
+
+static inline settle_str
+str_slice(settle_str str, size_t start, size_t end)
+{
+    return (settle_str){str.data + start, end - start};
+}
+
+/* At most `size` bytes from the start, or from the end, in whole characters. */
+settle_str str_start(settle_str str, size_t size);
+settle_str str_end(settle_str str, size_t size);
+
+/* Without a leading byte order mark, or without leading white space. */
+settle_str str_without_mark(settle_str str);
+settle_str str_without_indent(settle_str str);
+
+#endif

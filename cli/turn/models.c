@@ -1,0 +1,240 @@
+#include "turn/models.h"
+
+#include "shell/print.h"
+
+#include <stdlib.h>
+
+enum { NAME, URL, DIALECT, MAX_TOKENS, PARAM, HEADER, LIMIT_FIELD, REASONING_FIELD };
+
+static const struct flag first_rows[] = {
+    {"model", "NAME", FLAG_TEXT, NAME, "the model"},
+    {"url", "URL", FLAG_TEXT, URL, "its server, as the official SDKs take it"},
+    {"dialect", "DIALECT", FLAG_DIALECT, DIALECT, "its dialect (told from the URL and the name)"},
+    {"max-tokens", "N", FLAG_COUNT, MAX_TOKENS,
+     "the token limit (none, or 32000 if one is needed)"},
+    {"param", "NAME=JSON", FLAG_TEXT, PARAM, "a member to merge into the request; repeatable"},
+    {"header", "'NAME: VALUE'", FLAG_TEXT, HEADER, "a header to add or replace; repeatable"},
+    {"limit-field", "NAME", FLAG_TEXT, LIMIT_FIELD, "openai-chat: the member for the token limit"},
+    {"reasoning-field", "NAME", FLAG_TEXT, REASONING_FIELD,
+     "openai-chat: the member for reasoning, or ''"},
+};
+
+static const struct flag fallback_rows[] = {
+    {"fallback-model", "NAME", FLAG_TEXT, NAME, "the next model to try; repeatable"},
+    {"fallback-url", "URL", FLAG_TEXT, URL, "as --url, for the fallback just named"},
+    {"fallback-dialect", "DIALECT", FLAG_DIALECT, DIALECT, "as --dialect, for it"},
+    {"fallback-max-tokens", "N", FLAG_COUNT, MAX_TOKENS, "as --max-tokens, for it"},
+    {"fallback-param", "NAME=JSON", FLAG_TEXT, PARAM, "as --param, for it"},
+    {"fallback-header", "HEADER", FLAG_TEXT, HEADER, "as --header, for it"},
+    {"fallback-limit-field", "NAME", FLAG_TEXT, LIMIT_FIELD, "as --limit-field, for it"},
+    {"fallback-reasoning-field", "NAME", FLAG_TEXT, REASONING_FIELD,
+     "as --reasoning-field, for it"},
+};
+
+const struct flag_group model_flags = FLAG_GROUP("Model options", first_rows);
+const struct flag_group fallback_flags = FLAG_GROUP("Fallback options", fallback_rows);
+
+/* A model while its flags are gathered. Both lists end with NULL, and have room for every flag. */
+struct draft {
+    settle_model model;
+    const char **headers;
+    const char **params;
+};
+
+static struct draft
+new_draft(const struct arguments *arguments)
+{
+    return (struct draft){
+        .model = {.size = sizeof(settle_model),
+                  .max_tokens = flag_number(arguments, "max-tokens", 0)},
+        .headers = must_have(calloc(arguments->given_count + 1, sizeof(char *))),
+        .params = must_have(calloc(arguments->given_count + 1, sizeof(char *))),
+    };
+}
+
+static void
+add_header(struct draft *draft, const char *header)
+{
+    const char **slot = draft->headers;
+
+    while (*slot)
+        slot++;
+    *slot = header;
+}
+
+/* It takes the place of an earlier one with the same name. */
+static void
+put_param(struct draft *draft, const char *param)
+{
+    const char **slot = draft->params;
+
+    while (*slot && strncmp(*slot, param, strcspn(param, "=") + 1) != 0)
+        slot++;
+    *slot = param;
+}
+
+static void
+apply(struct draft *draft, const struct given *given)
+{
+    switch (given->flag->key) {
+    case NAME:
+        draft->model.name = given->text;
+        break;
+    case URL:
+        draft->model.url = given->text;
+        break;
+    case DIALECT:
+        draft->model.dialect = (settle_dialect)given->number;
+        break;
+    case MAX_TOKENS:
+        draft->model.max_tokens = given->number;
+        break;
+    case PARAM:
+        put_param(draft, given->text);
+        break;
+    case HEADER:
+        add_header(draft, given->text);
+        break;
+    case LIMIT_FIELD:
+        draft->model.limit_field = given->text;
+        break;
+    default:
+        draft->model.reasoning_field = given->text;
+        break;
+    }
+}
+
+static void
+apply_first_model(struct draft *draft, const struct arguments *arguments)
+{
+    for (const struct given *given = NULL; flag_next(arguments, &model_flags, &given);) {
+        apply(draft, given);
+    }
+}
+
+/* Joins NAME=JSON items into an object, which is valid only if they are. */
+static const char *
+join_params(struct text *object, const char *const *params)
+{
+    FILE *out = text_open(object);
+
+    fputc('{', out);
+    for (size_t i = 0; params[i]; i++) {
+        const char *value = strchrnul(params[i], '=');
+        char *name;
+        size_t size;
+
+        must_succeed(settle_json_quote(params[i], (size_t)(value - params[i]), &name, &size));
+        fprintf(out, "%s%s:%s", i > 0 ? "," : "", name, *value ? value + 1 : "");
+        settle_free(name);
+    }
+    fputc('}', out);
+    return text_str(object).data;
+}
+
+/* The library judges each by itself, so that the error can name it. */
+static bool
+check_param(const char *param)
+{
+    struct text object;
+    const settle_model model = {
+        .size = sizeof model,
+        .name = "model",
+        .dialect = SETTLE_DIALECT_ANTHROPIC,
+        .params = join_params(&object, (const char *[]){param, NULL}),
+    };
+    settle_config *config;
+    bool is_valid;
+
+    must_succeed(settle_config_new(&config));
+    is_valid = *param != '=' && settle_config_add_model(config, &model) == SETTLE_OK;
+    settle_config_free(config);
+    text_close(&object);
+    return is_valid || complain("the parameter \"%.*s\" is not NAME=JSON; a string needs its "
+                                "quotes, as in NAME='\"text\"'",
+                                (int)strcspn(param, "="), param);
+}
+
+/* Releases the draft. */
+static bool
+add_draft(settle_config *config, struct draft *draft)
+{
+    struct text params = {0};
+    bool is_added = true;
+
+    for (size_t i = 0; is_added && draft->params[i]; i++)
+        is_added = check_param(draft->params[i]);
+    draft->model.headers = draft->headers;
+    draft->model.params = draft->params[0] ? join_params(&params, draft->params) : NULL;
+    if (is_added && settle_config_add_model(config, &draft->model) != SETTLE_OK)
+        is_added = complain("%s", settle_config_error(config));
+    text_close(&params);
+    free(draft->headers);
+    free(draft->params);
+    return is_added;
+}
+
+/* The next flag that is about the same fallback, or NULL. */
+static const struct given *
+next_of_fallback(const struct arguments *arguments, const struct given *given)
+{
+    return flag_next(arguments, &fallback_flags, &given) && given->flag->key != NAME ? given : NULL;
+}
+
+static bool
+is_elsewhere(const struct arguments *arguments, const struct given *fallback)
+{
+    for (const struct given *given = fallback; given; given = next_of_fallback(arguments, given))
+        if (given->flag->key == URL || given->flag->key == DIALECT)
+            return true;
+    return false;
+}
+
+/* With neither a URL nor a dialect, each name picks its own provider, and a header may be a key. */
+static bool
+can_share_options(const struct arguments *arguments)
+{
+    bool is_server_fixed = flag_given(arguments, "url") || flag_given(arguments, "dialect");
+
+    if (is_server_fixed || !(flag_given(arguments, "header") || flag_given(arguments, "param")))
+        return true;
+    return complain("give --dialect or --url to share --header and --param with a fallback, or "
+                    "--fallback-dialect to keep them from it");
+}
+
+static bool
+add_fallback(settle_config *config, const struct arguments *arguments, const struct given *name)
+{
+    bool shares_options = !is_elsewhere(arguments, name);
+    struct draft draft;
+
+    if (shares_options && !can_share_options(arguments))
+        return false;
+    draft = new_draft(arguments);
+    if (shares_options)
+        apply_first_model(&draft, arguments);
+    for (const struct given *given = name; given; given = next_of_fallback(arguments, given))
+        apply(&draft, given);
+    return add_draft(config, &draft);
+}
+
+bool
+models_add(settle_config *config, const struct arguments *arguments)
+{
+    const struct given *first_fallback = flag_first(arguments, &fallback_flags);
+    struct draft draft;
+
+    if (!flag_require(arguments, "model"))
+        return false;
+    if (first_fallback && first_fallback->flag->key != NAME)
+        return complain("--%s must follow a --fallback-model", first_fallback->flag->name);
+    draft = new_draft(arguments);
+    apply_first_model(&draft, arguments);
+    if (!add_draft(config, &draft))
+        return false;
+    for (const struct given *given = NULL; flag_next(arguments, &fallback_flags, &given);) {
+        if (given->flag->key == NAME && !add_fallback(config, arguments, given))
+            return false;
+    }
+    return true;
+}
