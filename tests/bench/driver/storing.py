@@ -1,0 +1,111 @@
+"""The rows that read and write a history."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean, median
+
+from . import traces
+from .bench import ROOT, ROUNDS, SETTLE, Bench, output, program, race, results, serve
+from .content import Author, dumps
+from .report import Figure, duration, size
+from .traces import DIALECTS
+
+BUDGET_MS = 100
+HISTORY_BYTES = 10**7
+SHORT_TURNS = 5
+LARGE_STORE_TURNS = 50_000
+POSTGRESQL_ROUND_MS = 700
+
+
+def usual_answer(bench: Bench) -> Path:
+    """About 1 kB of text, from Anthropic."""
+    return traces.turn(bench, "anthropic", deltas=40).path
+
+
+def filled(bench: Bench, conversations: int, turns: int) -> Path:
+    store = bench.new_path()
+    output(program("fill", store, conversations, turns, usual_answer(bench)))
+    return store
+
+
+def imported(bench: Bench, body: str | bytes) -> Path:
+    store = bench.new_path()
+    output([SETTLE, "import", "--history", store, "--model", "bench", bench.save(body)])
+    return store
+
+
+def request(bench: Bench) -> Iterator[Figure]:
+    for message_length in (50_000, 500):
+        source = imported(
+            bench, dumps(Author(bench.seed).conversation(HISTORY_BYTES, message_length))
+        )
+        for dialect in DIALECTS:
+            model = ["--model", "bench", "--dialect", dialect]
+            store = imported(bench, output([SETTLE, "export", "--history", source, *model]))
+            ours, theirs = race(
+                program("request", BUDGET_MS, store, dialect), program("rows", BUDGET_MS, store)
+            )
+            yield Figure(
+                f"{dialect}, {theirs['rows']:,} messages, {size(ours['bytes'])}",
+                duration(ours["seconds"]),
+                f"SQLite {duration(theirs['seconds'])}",
+                ours["seconds"] / theirs["seconds"],
+                most=3,
+            )
+
+
+def measure_turns(bench: Bench, store: Path, count: int, measure: str) -> list[float]:
+    command = program("turns", store, count, "anthropic", usual_answer(bench))
+    return [result[measure] for result in results(command)]
+
+
+def syncs(bench: Bench) -> Iterator[Figure]:
+    counts = measure_turns(bench, filled(bench, 1, SHORT_TURNS), 500, "syncs")
+    with_checkpoints = f"mean {mean(counts):.2f}, with SQLite's checkpoints"
+    yield Figure("a turn's syncs, median", with_checkpoints, "", median(counts), 1, 1, unit="")
+
+
+def compacted(bench: Bench, turns: int) -> Path:
+    store = filled(bench, 1, turns)
+    with serve(usual_answer(bench)) as server:
+        model = ["--model", "bench", "--dialect", "anthropic", "--url", server.url]
+        output([SETTLE, "compact", "--history", store, *model])
+    return store
+
+
+def compare_stores(bench: Bench, work: str, large: Path, empty: Path) -> Figure:
+    rounds = [
+        [median(measure_turns(bench, store, 100, "seconds")) for store in (large, empty)]
+        for _ in range(2 * ROUNDS)
+    ]
+    ours, theirs = (min(times) for times in zip(*rounds, strict=True))
+    return Figure(work, duration(ours), f"empty store {duration(theirs)}", ours / theirs, most=1.2)
+
+
+def large_store(bench: Bench) -> Iterator[Figure]:
+    yield compare_stores(
+        bench,
+        "a short conversation among 100,000 messages",
+        filled(bench, LARGE_STORE_TURNS // SHORT_TURNS, SHORT_TURNS),
+        filled(bench, 1, SHORT_TURNS),
+    )
+    yield compare_stores(
+        bench,
+        "a compacted conversation of 100,000 messages",
+        compacted(bench, LARGE_STORE_TURNS),
+        compacted(bench, SHORT_TURNS),
+    )
+
+
+def postgresql(bench: Bench) -> Iterator[Figure]:
+    counts = {"1 worker": 1, "8 workers": 8}
+    commits = program("commits", ROUNDS, POSTGRESQL_ROUND_MS, usual_answer(bench), *counts.values())
+    rounds = results([ROOT / "scripts" / "with-postgres", *commits])
+    for work, workers in counts.items():
+        ours, plain, pipelined = (
+            max(result[writer] for result in rounds if result["workers"] == workers)
+            for writer in ("settle", "libpq", "pipelined")
+        )
+        rate = f"{ours:,.0f} commits/s"
+        yield Figure(work, rate, f"libpq {plain:,.0f}", ours / plain, least=2 / 3)
+        yield Figure(work, rate, f"pipelined libpq {pipelined:,.0f}", ours / pipelined)

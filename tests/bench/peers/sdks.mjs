@@ -1,0 +1,99 @@
+// Times the official TypeScript SDKs reading answers to their final message.
+//
+// usage: node sdks.mjs FOLDER DIALECT read BUDGET_MS TRACE...   from memory, in 16 KiB reads
+//        node sdks.mjs FOLDER DIALECT streams URL COUNT         so many at once, from a server
+// FOLDER holds the node_modules of package.json.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+
+const READ_BYTES = 16384;
+const LEAST_SAMPLES = 3;
+
+const [folder, dialect, mode, ...operands] = process.argv.slice(2);
+const require = createRequire(`${folder}/`);
+const model = "bench";
+const prompt = "Go on with the next step.";
+const messages = [{ role: "user", content: prompt }];
+const options = (baseURL) => ({ apiKey: "unused", baseURL, maxRetries: 0, logLevel: "off" });
+
+// Each makes a client, and returns a function that reads one answer with it.
+const readers = {
+  anthropic(url) {
+    const client = new (require("@anthropic-ai/sdk").Anthropic)(options(url));
+    return () => client.messages.stream({ model, max_tokens: 32000, messages }).finalMessage();
+  },
+  "openai-chat"(url) {
+    const client = new (require("openai").OpenAI)(options(url));
+    return () => client.chat.completions.stream({ model, messages }).finalChatCompletion();
+  },
+  "openai-responses"(url) {
+    const client = new (require("openai").OpenAI)(options(url));
+    return () => client.responses.stream({ model, input: prompt }).finalResponse();
+  },
+  gemini(baseUrl) {
+    const { GoogleGenAI } = require("@google/genai");
+    const { models } = new GoogleGenAI({ apiKey: "unused", httpOptions: { baseUrl } });
+    return async () => {
+      let text = "";
+      for await (const chunk of await models.generateContentStream({ model, contents: prompt })) {
+        text += chunk.text;
+      }
+      return text;
+    };
+  },
+};
+
+function respondWith(trace) {
+  let at = 0;
+  const pull = (stream) =>
+    at < trace.length ? stream.enqueue(trace.subarray(at, (at += READ_BYTES))) : stream.close();
+  const headers = { "content-type": "text/event-stream" };
+  return new Response(new ReadableStream({ pull }), { headers });
+}
+
+function cpuSeconds() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+// In CPU time, since OpenAI's SDK sleeps for a millisecond before each request.
+async function bestSeconds(read, budgetMs) {
+  const deadline = performance.now() + budgetMs;
+  let best = Infinity;
+  for (let taken = 0; taken < LEAST_SAMPLES || performance.now() < deadline; taken++) {
+    const start = cpuSeconds();
+    await read();
+    best = Math.min(best, cpuSeconds() - start);
+  }
+  return best;
+}
+
+// Each mode does its work twice and reports the second, which runs on compiled code.
+const modes = {
+  async read(budgetMs, ...paths) {
+    let trace;
+    globalThis.fetch = async () => respondWith(trace);
+    const read = readers[dialect]("http://unused.invalid");
+    for (const isWarm of [false, true]) {
+      for (const path of paths) {
+        trace = readFileSync(path);
+        const result = await bestSeconds(read, Number(budgetMs)).then(
+          (seconds) => ({ seconds }),
+          () => ({ threw: 1 }),
+        );
+        if (isWarm) console.log(JSON.stringify(result));
+      }
+    }
+  },
+  async streams(url, count) {
+    const read = readers[dialect](url);
+    const wave = () => Promise.all(Array.from({ length: Number(count) }, read));
+    await wave();
+    const start = cpuSeconds();
+    await wave();
+    console.log(JSON.stringify({ seconds: cpuSeconds() - start }));
+  },
+};
+
+console.warn = () => {}; // Gemini's SDK warns of each part that is not text
+await modes[mode](...operands);

@@ -1,0 +1,46 @@
+/*
+ * Fills a store with conversations, each of so many turns that a trace answers. The first is
+ * "main".
+ *
+ * usage: bench-fill STORE CONVERSATIONS TURNS TRACE
+ */
+#include "offline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Nothing here has to outlast a crash, and a sync for each of 50,000 commits takes minutes. */
+SETTLE_API int fdatasync(int fd);
+
+int
+fdatasync(int fd)
+{
+    (void)fd;
+    return 0;
+}
+
+int
+main(int argc, char **argv)
+{
+    settle_history *history;
+    struct file trace;
+    size_t conversations, turns;
+
+    if (argc != 5)
+        fail("usage: STORE CONVERSATIONS TURNS TRACE");
+    history = open_history(argv[1]);
+    conversations = parse_count(argv[2]);
+    turns = parse_count(argv[3]);
+    trace = load_file(argv[4]);
+    for (size_t i = 0; i < conversations * turns; i++) {
+        settle_stream *stream = read_stream(trace);
+        char name[32];
+
+        (void)snprintf(name, sizeof name, "other-%zu", i % conversations);
+        commit_stream(history, i % conversations == 0 ? "main" : name, stream);
+        settle_stream_free(stream);
+    }
+    free(trace.data);
+    settle_history_close(history);
+    return EXIT_SUCCESS;
+}
