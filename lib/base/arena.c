@@ -73,7 +73,7 @@ arena_printf(struct arena *arena, const char *format, ...)
 }
 
 settle_str
-arena_adopt(struct arena *arena, struct buf *buf)
+arena_try_adopt(struct arena *arena, struct buf *buf)
 {
     settle_str str = STR("");
     struct arena_chunk *chunk;
@@ -88,6 +88,16 @@ arena_adopt(struct arena *arena, struct buf *buf)
         arena->held += buf->size;
         buf->data = NULL;
     }
+    if (str.size == buf->size)
+        buf_fini(buf);
+    return str;
+}
+
+settle_str
+arena_adopt(struct arena *arena, struct buf *buf)
+{
+    settle_str str = arena_try_adopt(arena, buf);
+
     buf_fini(buf);
     return str;
 }

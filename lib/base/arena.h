@@ -22,6 +22,9 @@ settle_str arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIK
 /* Takes over a buffer's contents, and its failure, and leaves it zeroed. */
 settle_str arena_adopt(struct arena *arena, struct buf *buf);
 
+/* The same, but a failure leaves the contents with the buffer. */
+settle_str arena_try_adopt(struct arena *arena, struct buf *buf);
+
 void arena_fini(struct arena *arena);
 
 #endif

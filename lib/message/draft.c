@@ -94,6 +94,12 @@ draft_charge(struct draft *draft, const struct buf *grown, size_t size_before)
     charge(draft, grown->size - size_before, grown->failed);
 }
 
+void
+draft_charge_size(struct draft *draft, size_t size)
+{
+    charge(draft, size, false);
+}
+
 void *
 draft_alloc(struct draft *draft, size_t size)
 {
@@ -130,7 +136,7 @@ draft_adopt(struct draft *draft, struct buf *text)
 static settle_str
 text_of(const struct draft_block *block)
 {
-    return block->moved_text.data ? block->moved_text : buf_str(&block->text);
+    return block->moved_text.size > 0 ? block->moved_text : buf_str(&block->text);
 }
 
 static settle_event

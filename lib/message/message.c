@@ -16,6 +16,7 @@ message_new(settle_role role)
             .origin = {.server = STR(""), .model = STR("")},
             .usage = USAGE_UNREPORTED,
             .members = STR(""),
+            .blocks = (settle_block *)(message + 1), /* none, but not NULL */
             .text = STR(""),
             .thinking = STR(""),
         };

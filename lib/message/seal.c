@@ -91,11 +91,12 @@ move_block(struct draft *draft, struct draft_block *from, settle_message *messag
     if (!block)
         return;
     block->flags = from->flags;
-    block->id = arena_copy(arena, from->id);
+    /* The parts of one item share its id, but each is stored with a copy. */
+    draft_charge_size(draft, from->kind == SETTLE_BLOCK_CALL ? 0 : from->id.size);
+    block->id = draft->has_failed ? STR("") : arena_copy(arena, from->id);
     block->name = arena_copy(arena, from->name);
     block->outer = arena_adopt(arena, extras_gather(&from->outer));
-    block->text = arena_adopt(arena, &from->text);
-    from->moved_text = block->text;
+    block->text = from->moved_text = arena_try_adopt(arena, &from->text);
     status = from->has_input ? mend_arguments(draft->tape, arena, &block->text) : SETTLE_OK;
     if (status == SETTLE_ERR_NOMEM) {
         draft_fail_memory(draft);

@@ -43,9 +43,11 @@ pass_line_end(struct sse_splitter *splitter, settle_str input, size_t at)
     return at;
 }
 
-static void
-pass_late_lf(struct sse_splitter *splitter, settle_str *input)
+void
+sse_pass_late_lf(struct sse_splitter *splitter, settle_str *input)
 {
+    if (!splitter->after_cr || input->size == 0)
+        return;
     splitter->after_cr = false;
     if (input->data[0] != '\n')
         return;
@@ -63,8 +65,7 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
     size_t at = 0;
 
     unit->bytes.data = NULL;
-    if (splitter->after_cr && input->size > 0)
-        pass_late_lf(splitter, input);
+    sse_pass_late_lf(splitter, input);
     for (;;) {
         size_t size = splitter->scans->line(str_after(*input, at));
         bool is_blank = size == 0 && !splitter->in_line;

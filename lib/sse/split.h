@@ -27,6 +27,9 @@ struct sse_splitter {
  */
 settle_status sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *unit);
 
+/* Takes off the LF of a CRLF that was split between inputs. sse_split() does this by itself. */
+void sse_pass_late_lf(struct sse_splitter *splitter, settle_str *input);
+
 /* At the end of input: the unit that was in progress, which may be empty. */
 struct sse_unit sse_split_rest(struct sse_splitter *splitter);
 

@@ -204,7 +204,8 @@ read_stray(settle_stream *stream, settle_str line)
     } else if (is_first && str_starts(text, "<")) {
         stream->state = STREAM_ERROR_BODY;
         buf_add(&stream->document,
-                str_head(text, (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES]));
+                str_head(text, (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES] - 1));
+        buf_add_char(&stream->document, '\n');
     } else if (is_first && text.size > 0) {
         stream->first_stray =
             utf8_copy_mended(&stream->draft.arena, str_head(text, MOST_STRAY_BYTES));

@@ -193,6 +193,7 @@ keep_error_body(settle_stream *stream, settle_str input)
 {
     size_t most = (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES];
 
+    sse_pass_late_lf(&stream->splitter, &input);
     buf_add(&stream->document, str_head(input, most - MIN(most, stream->document.size)));
     return stream->document.size >= most || stream->document.failed ? settle_stream_finish(stream)
                                                                     : SETTLE_OK;
@@ -214,6 +215,8 @@ settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
     if (stream->tap.fn && !tap_body(&stream->tap, input, &stream->secrets, true))
         draft_fail_memory(&stream->draft);
     stream->size += input.size;
+    if (stream->draft.has_failed)
+        return stream_conclude(stream, 0);
     take_matches(stream, &input);
     if (input.size > 0)
         offset = read_events(stream, &input);
