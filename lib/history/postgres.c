@@ -241,7 +241,9 @@ begin(settle_history *history, enum store_access access)
 static void
 lock(settle_history *history, int64_t key)
 {
-    store_run(history, "SELECT pg_advisory_xact_lock($1)", VALUES(NUMBER(key)));
+    /* The table's number keeps apart the stores in different schemas of one database. */
+    store_run(history, "SELECT pg_advisory_xact_lock($1 # 'settle_format'::regclass::oid::bigint)",
+              VALUES(NUMBER(key)));
 }
 
 /* After an error the server skips the rest of the pipeline, and so this COMMIT. */

@@ -1,0 +1,262 @@
+#include "history/script.h"
+
+static const struct form {
+    char letter;
+    settle_role role;
+    unsigned flags;
+    unsigned block_flags;
+} forms[] = {
+    {'u', SETTLE_ROLE_USER, 0, 0},
+    {'g', SETTLE_ROLE_USER, MESSAGE_SYNTHETIC, 0},
+    {'a', SETTLE_ROLE_ASSISTANT, 0, 0},
+    {'h', SETTLE_ROLE_ASSISTANT, MESSAGE_HELD, 0},
+    {'r', SETTLE_ROLE_TOOL, 0, 0},
+    {'e', SETTLE_ROLE_TOOL, 0, BLOCK_ERROR},
+    {'k', SETTLE_ROLE_TOOL, MESSAGE_SYNTHETIC, BLOCK_ERROR},
+    {'s', SETTLE_ROLE_SYSTEM, 0, 0},
+    {'c', SETTLE_ROLE_COMPACTION, 0, 0},
+    {'p', SETTLE_ROLE_REPAIR, 0, 0},
+};
+
+const settle_fault overloaded = {
+    .kind = SETTLE_FAULT_OVERLOADED,
+    .message = "Overloaded",
+    .code = "overloaded_error",
+    .request_id = "req_1",
+    .status = 529,
+    .wait_ms = SETTLE_UNREPORTED,
+};
+
+static settle_str
+take_until(settle_str *text, char end)
+{
+    const char *at = memchr(text->data, end, text->size);
+    settle_str taken = at ? str_between(text->data, at) : *text;
+
+    *text = str_after(*text, taken.size + 1);
+    return taken;
+}
+
+static void
+add_block(settle_message *record, settle_block_kind kind, settle_str id, settle_str text)
+{
+    settle_block *block = message_add_text(record, kind, text);
+
+    cr_assert_not_null(block);
+    block->id = arena_copy(&record->arena, id);
+    block->name = kind == SETTLE_BLOCK_CALL ? STR("tool") : STR("");
+}
+
+static settle_message *
+read_record(settle_str word)
+{
+    const struct form *form = forms;
+    settle_str depth = str_after(take_until(&word, ':'), 0);
+    settle_message *record;
+
+    while (form->letter != depth.data[0])
+        form++;
+    depth = str_after(depth, 1);
+    record = message_new(form->role);
+    cr_assert_not_null(record);
+    record->flags = form->flags;
+    record->from_depth = depth.size > 0 ? str_take_number(&depth) : 0;
+    if (form->role == SETTLE_ROLE_TOOL) {
+        settle_str id = take_until(&word, '=');
+
+        add_block(record, SETTLE_BLOCK_RESULT, id, word);
+        record->blocks[0].flags = form->block_flags;
+        return record;
+    }
+    add_block(record, SETTLE_BLOCK_TEXT, STR(""), take_until(&word, '+'));
+    while (word.size > 0)
+        add_block(record, SETTLE_BLOCK_CALL, take_until(&word, '+'), STR("{}"));
+    return record;
+}
+
+void
+script_read(struct chain *chain, const char *script)
+{
+    for (settle_str rest = str_of(script); rest.size > 0;)
+        cr_assert_eq(chain_add(chain, read_record(take_until(&rest, ' '))), SETTLE_OK);
+}
+
+void
+script_write(struct buf *script, const settle_message *record)
+{
+    unsigned block_flags = record->block_count > 0 ? record->blocks[0].flags & BLOCK_ERROR : 0;
+    const struct form *form = forms;
+
+    while (form->role != record->role || form->flags != record->flags ||
+           form->block_flags != block_flags)
+        form++;
+    buf_printf(script, "%s%c", script->size > 0 ? " " : "", form->letter);
+    if (record->from_depth > 0)
+        buf_printf(script, "%d", (int)record->from_depth);
+    buf_add_char(script, ':');
+    buf_add(script, settle_message_text(record));
+    for (size_t i = 0; i < record->block_count; i++) {
+        const settle_block *block = &record->blocks[i];
+
+        if (block->kind == SETTLE_BLOCK_CALL)
+            buf_printf(script, "+%s", block->id.data);
+        else if (block->kind == SETTLE_BLOCK_RESULT)
+            buf_printf(script, "%s=%s", block->id.data, block->text.data);
+    }
+}
+
+settle_history *
+open_at(const char *location)
+{
+    settle_history *history;
+    settle_status status = settle_history_open(&history, location, SETTLE_HISTORY_CREATE);
+
+    cr_assert_eq(status, SETTLE_OK, "%s", settle_history_error(history));
+    return history;
+}
+
+settle_history *
+open_store(void)
+{
+    return open_at(place_location());
+}
+
+settle_head
+head_of(settle_history *history, const char *conversation)
+{
+    settle_head head;
+
+    ASSERT_OK(settle_history_head(history, conversation, &head));
+    return head;
+}
+
+static settle_status
+try_commit(settle_history *history, void *write)
+{
+    return history_commit(history, write);
+}
+
+settle_status
+commit_script(settle_history *history, struct history_write *write, const char *script)
+{
+    struct chain chain = {0};
+    settle_status status;
+
+    script_read(&chain, script);
+    write->records = chain.records;
+    write->record_count = chain.count;
+    status = history_patiently(history, try_commit, write);
+    write->records = NULL;
+    write->record_count = 0;
+    chain_fini(&chain);
+    return status;
+}
+
+settle_status
+try_say(settle_history *history, const char *conversation, const char *script)
+{
+    struct history_write write = {.conversation = conversation};
+    settle_status status = settle_history_head(history, conversation, &write.head);
+
+    return status == SETTLE_OK ? commit_script(history, &write, script) : status;
+}
+
+void
+say(settle_history *history, const char *conversation, const char *script)
+{
+    settle_status status = try_say(history, conversation, script);
+
+    cr_assert_eq(status, SETTLE_OK, "%s", settle_history_error(history));
+}
+
+settle_status
+add_result(settle_history *history, const char *conversation, const char *id, const char *text)
+{
+    return settle_history_add_result(history, conversation, id, text, strlen(text), false);
+}
+
+static const char *
+kept_text(struct buf *text)
+{
+    const char *kept = keep(buf_str(text));
+
+    buf_fini(text);
+    return kept;
+}
+
+const char *
+loaded(settle_history *history, const char *conversation, enum history_extent extent)
+{
+    struct chain chain = {0};
+    struct buf script = {0};
+    settle_head head;
+    settle_status status = history_load(history, conversation, extent, &chain, &head);
+
+    cr_assert_eq(status, SETTLE_OK, "%s", settle_history_error(history));
+    for (size_t i = 0; i < chain.count; i++) {
+        cr_assert_eq(chain.records[i]->depth, chain.records[0]->depth + (int64_t)i);
+        script_write(&script, chain.records[i]);
+    }
+    chain_fini(&chain);
+    return kept_text(&script);
+}
+
+static void
+list_message(const settle_message *message, void *script)
+{
+    script_write(script, message);
+    buf_printf(script, "@%d", (int)settle_message_turn(message));
+}
+
+const char *
+listed(settle_history *history, const char *conversation)
+{
+    struct buf script = {0};
+
+    ASSERT_OK(settle_history_messages(history, conversation, list_message, &script));
+    return kept_text(&script);
+}
+
+static void
+list_attempt(const settle_attempt *attempt, void *context)
+{
+    struct buf *text = context;
+
+    buf_printf(text, "%s%d:%s/%s%s", text->size > 0 ? " " : "", attempt->number,
+               attempt->fault ? settle_fault_kind_name(attempt->fault->kind) : "ok",
+               attempt->decision ? settle_decision_kind_name(attempt->decision->kind) : "",
+               attempt->is_kept ? "*" : "");
+}
+
+const char *
+journal_of(settle_history *history, const char *conversation)
+{
+    struct buf text = {0};
+
+    ASSERT_OK(settle_history_attempts(history, conversation, list_attempt, &text));
+    return kept_text(&text);
+}
+
+struct history_attempt
+attempt_of(int number, const settle_fault *fault)
+{
+    static const settle_decision commit = {SETTLE_DECISION_COMMIT, 0, "it is valid"};
+    static const settle_decision backoff = {SETTLE_DECISION_BACKOFF, 1400, "it may pass"};
+
+    return (struct history_attempt){
+        .view = {.number = number,
+                 .dialect = SETTLE_DIALECT_ANTHROPIC,
+                 .model = "model",
+                 .request_id = "",
+                 .fault = fault,
+                 .decision = fault ? &backoff : &commit,
+                 .usage = {10, fault ? 1 : 5, 0, SETTLE_UNREPORTED, SETTLE_UNREPORTED}},
+        .is_useful = !fault,
+    };
+}
+
+int64_t
+count_rows(const char *table)
+{
+    return place_sql(text_of("SELECT count(*) FROM settle_%s", table));
+}
