@@ -87,11 +87,10 @@ openai_responses(ondemand::document &event, Turn &turn)
     ondemand::raw_json_string type;
     if (event["type"].get(type) != SUCCESS)
         return;
-    if (type == "response.output_text.delta")
-        append(turn.text, event["delta"]);
-    else if (type == "response.function_call_arguments.delta")
+    if (type == "response.function_call_arguments.delta")
         append(turn.arguments, event["delta"]);
-    else if (type == "response.reasoning_summary_text.delta" ||
+    else if (type == "response.output_text.delta" ||
+             type == "response.reasoning_summary_text.delta" ||
              type == "response.reasoning_text.delta" || type == "response.refusal.delta")
         append(turn.text, event["delta"]);
 }
@@ -116,7 +115,7 @@ parse_inputs(dom::parser &parser, const std::string &inputs)
         return;
     const padded_string padded(inputs);
     for (auto input : parser.parse_many(padded, padded.size()))
-        if (input.error())
+        if (input.error() != SUCCESS)
             return;
 }
 
@@ -135,10 +134,11 @@ read_turn(Reading &reading)
     Turn turn;
 
     for (const char *line = reading.trace.data(), *stop;
-         (stop = static_cast<const char *>(memchr(line, '\n', end - line))); line = stop + 1) {
+         (stop = static_cast<const char *>(memchr(line, '\n', end - line))) != nullptr;
+         line = stop + 1) {
         if (stop - line < 7 || memcmp(line, "data:", 5) != 0 || (line[5] != '{' && line[6] != '{'))
             continue;
-        const char *json = line + 5 + (line[5] == ' ');
+        const char *json = line + (line[5] == ' ' ? 6 : 5);
         ondemand::document event =
             reading.events.iterate(json, stop - json, end - json + SIMDJSON_PADDING);
         reading.read(event, turn);

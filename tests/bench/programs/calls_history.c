@@ -17,13 +17,6 @@ ignore_attempt(const settle_attempt *attempt, void *user)
     (void)user;
 }
 
-static void
-ignore_conversation(const settle_conversation *conversation, void *user)
-{
-    (void)conversation;
-    (void)user;
-}
-
 /* Stops the timing of a call that has returned `status`. */
 static void
 stop_at(struct inputs *inputs, settle_status status)
@@ -95,13 +88,6 @@ history_usage(struct inputs *inputs)
     stop_at(inputs, settle_history_usage(inputs->history, "main", &committed, &wasted));
 }
 
-static void
-history_list(struct inputs *inputs)
-{
-    start_timing(inputs);
-    stop_at(inputs, settle_history_list(inputs->history, ignore_conversation, NULL));
-}
-
 /* The first turn is the furthest from the head. */
 static void
 history_fork(struct inputs *inputs)
@@ -162,7 +148,6 @@ const struct call history_calls[] = {
     {"settle_history_messages", history_messages},
     {"settle_history_attempts", history_attempts},
     {"settle_history_usage", history_usage},
-    {"settle_history_list", history_list},
     {"settle_history_fork", history_fork},
     {"settle_history_commit", history_commit},
     {"settle_history_add_result", history_add_result},

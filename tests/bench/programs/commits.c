@@ -80,8 +80,8 @@ rate_of(struct round *round, enum writer writer, unsigned count)
     pthread_barrier_init(&round->start, NULL, count);
     for (struct worker *worker = workers; worker < workers + count; worker++) {
         worker->round = round;
-        (void)snprintf(worker->conversation, sizeof worker->conversation, "worker-%u",
-                       round->workers_so_far++);
+        snprintf(worker->conversation, sizeof worker->conversation, "worker-%u",
+                 round->workers_so_far++);
         if (pthread_create(&worker->thread, NULL, work, worker) != 0)
             fail("a thread does not start");
     }

@@ -8,14 +8,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Nothing here has to outlast a crash, and a sync for each of 50,000 commits takes minutes. */
-SETTLE_API int fdatasync(int fd);
-
 int
-fdatasync(int fd)
+fdatasync(int fildes)
 {
-    (void)fd;
+    (void)fildes;
     return 0;
 }
 
@@ -36,7 +35,7 @@ main(int argc, char **argv)
         settle_stream *stream = read_stream(trace);
         char name[32];
 
-        (void)snprintf(name, sizeof name, "other-%zu", i % conversations);
+        snprintf(name, sizeof name, "other-%zu", i % conversations);
         commit_stream(history, i % conversations == 0 ? "main" : name, stream);
         settle_stream_free(stream);
     }

@@ -101,25 +101,25 @@ status_bytes(const char *field)
     while (fgets(line, sizeof line, status))
         if (strncmp(line, field, strlen(field)) == 0)
             kib = strtol(line + strlen(field), NULL, 10);
-    (void)fclose(status);
+    fclose(status);
     return kib * 1024;
 }
 
 /* The peak is the process's, less its code and the trace; so it holds for the first trace only. */
 static void
-measure(struct reading reading, const char *path, size_t budget_ms)
+measure(struct reading *reading, const char *path, size_t budget_ms)
 {
     long before;
     double seconds;
 
-    reading.trace = load_file(path);
-    reading.event_sizes = reading.read_size == 0 ? find_event_sizes(reading.trace) : NULL;
+    reading->trace = load_file(path);
+    reading->event_sizes = reading->read_size == 0 ? find_event_sizes(reading->trace) : NULL;
     before = status_bytes("RssAnon:");
-    seconds = best_seconds(read_once, &reading, budget_ms);
+    seconds = best_seconds(read_once, reading, budget_ms);
     printf("{\"seconds\": %g, \"content_bytes\": %zu, \"peak_bytes\": %ld}\n", seconds,
-           reading.content_bytes, status_bytes("VmHWM:") - status_bytes("RssFile:") - before);
-    free(reading.event_sizes);
-    free(reading.trace.data);
+           reading->content_bytes, status_bytes("VmHWM:") - status_bytes("RssFile:") - before);
+    free(reading->event_sizes);
+    free(reading->trace.data);
 }
 
 int
@@ -140,6 +140,6 @@ main(int argc, char **argv)
         mallopt(M_MMAP_THRESHOLD, FIRST_MMAP_THRESHOLD);
     reading.dialect = parse_dialect(argv[optind + 1]);
     for (int i = optind + 2; i < argc; i++)
-        measure(reading, argv[i], parse_count(argv[optind]));
+        measure(&reading, argv[i], parse_count(argv[optind]));
     return EXIT_SUCCESS;
 }

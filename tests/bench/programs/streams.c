@@ -130,7 +130,7 @@ run_wave(struct wave *wave, settle_client *client, const settle_config *config)
         settle_turn *turn;
         char name[32];
 
-        (void)snprintf(name, sizeof name, "stream-%zu", i);
+        snprintf(name, sizeof name, "stream-%zu", i);
         turn = new_turn(config, history, name);
         settle_turn_on_event(turn, on_event, wave);
         must(settle_client_start(client, turn, on_done, wave));

@@ -69,7 +69,7 @@ main(int argc, char **argv)
     for (size_t left = parse_count(argv[2]); left > 0; left--) {
         char name[64];
 
-        (void)snprintf(name, sizeof name, "fork-%d-%zu", getpid(), left);
+        snprintf(name, sizeof name, "fork-%d-%zu", getpid(), left);
         measure(config, history, name, trace);
     }
     free(trace.data);
