@@ -39,12 +39,16 @@ command_sources = files(
   'turn/runner.c',
 )
 
+# Only under /usr is the loader sure to find the installed library by itself.
+library_path = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+
 settle_command = executable(
   'settle',
   command_sources,
   c_args: strict_warnings,
   dependencies: [settle_dep, llhttp],
   install: true,
+  install_rpath: library_path,
 )
 
 install_man('../docs/man/settle.1')

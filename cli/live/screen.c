@@ -10,9 +10,9 @@
 /* From ECMA-48. */
 #define DIM "\033[2m"
 #define PLAIN "\033[0m"
-#define ERASE_LINE "\r\033[K"
-#define ERASE_BELOW "\033[J"
-#define UP "\033[%ldA"
+#define ERASE_REST "\033[K"
+#define ERASE_LINE "\r" ERASE_REST
+#define UP "\033[A"
 #define TO_COLUMN "\033[%dG"
 
 #define UNMEASURABLE L'\x7f' /* wcwidth() has no width for it */
@@ -140,9 +140,10 @@ screen_erase_from(struct screen *screen, struct place place)
     if (!screen->can_draw || place.row < screen->first_sure_row || rows_up >= screen->height)
         return false;
     screen_clear_status(screen);
-    if (rows_up > 0)
-        fprintf(screen->out, UP, rows_up);
-    fprintf(screen->out, TO_COLUMN ERASE_BELOW, place.column + 1);
+    /* Row by row: asked to erase a whole screen at once, some terminals save it as scrollback. */
+    while (rows_up-- > 0)
+        fputs(ERASE_LINE UP, screen->out);
+    fprintf(screen->out, TO_COLUMN ERASE_REST, place.column + 1);
     screen->cursor = place;
     return true;
 }

@@ -32,9 +32,12 @@ blocks_start(struct blocks *blocks, const settle_event *event)
 void
 blocks_describe(const struct blocks *blocks, FILE *out, const settle_event *event)
 {
-    fputs(settle_block_kind_name(event->block_kind), out);
-    if (event->block < blocks->count && blocks->by_id[event->block].name)
-        print_format(out, " %s", blocks->by_id[event->block].name);
+    const char *name = event->block < blocks->count ? blocks->by_id[event->block].name : NULL;
+
+    if (name)
+        print_format(out, "%s%s", event->block_kind == SETTLE_BLOCK_CALL ? "call " : "", name);
+    else
+        fputs(settle_block_kind_name(event->block_kind), out);
 }
 
 void

@@ -41,15 +41,21 @@ put_without_controls(FILE *out, settle_str value)
     }
 }
 
-void
-json_value(struct json *json, const char *name, settle_str value)
+static void
+put_value(struct json *json, const char *name, settle_str value, bool has_line_breaks)
 {
     put_name(json, name);
-    if (json->is_for_terminal || memchr(value.data, '\n', value.size) ||
-        memchr(value.data, '\r', value.size))
+    if (json->is_for_terminal || has_line_breaks)
         put_without_controls(json->out, value);
     else
         fwrite(value.data, 1, value.size, json->out);
+}
+
+void
+json_value(struct json *json, const char *name, settle_str value)
+{
+    put_value(json, name, value,
+              memchr(value.data, '\n', value.size) || memchr(value.data, '\r', value.size));
 }
 
 void
@@ -89,7 +95,7 @@ json_str(struct json *json, const char *name, settle_str text)
     size_t size;
 
     must_succeed(settle_json_quote(text.data, text.size, &quoted, &size));
-    json_value(json, name, (settle_str){quoted, size});
+    put_value(json, name, (settle_str){quoted, size}, false);
     settle_free(quoted);
 }
 

@@ -108,13 +108,11 @@ bool
 plan_open(struct plan *plan, const struct arguments *arguments, settle_history_mode mode)
 {
     struct store *store = &plan->store;
-    settle_status status;
 
     if (!store_open(store, arguments, mode))
         return false;
-    status = settle_turn_new(&plan->turn, plan->config, store->history, store->conversation);
-    return status == SETTLE_OK ||
-           complain("cannot start a turn in that conversation: %s", settle_status_text(status));
+    must_succeed(settle_turn_new(&plan->turn, plan->config, store->history, store->conversation));
+    return true;
 }
 
 static bool

@@ -2,6 +2,7 @@
 #include "cli/socket.h"
 #include "cli/traces.h"
 
+#include <sqlite3.h>
 #include <sys/stat.h>
 
 static const char *
@@ -198,6 +199,26 @@ Test(send, the_loser_of_a_race_keeps_its_text)
     assert_has(lost.err, "\n" CALL_TEXT "\n");
     assert_lacks(lost.err, "toolu_demo");
     assert_lacks(log_json(), CALL_TEXT);
+}
+
+Test(send, an_answer_that_cannot_be_stored_is_not_lost)
+{
+    struct listener listener = listen_on_loopback();
+    struct process send = start(
+        (struct launch){.words = WORDS(SEND_TO(listener.url), "--history-timeout", "0.05", "Hi")});
+    const char *request;
+    int fd = accept_request(listener, &request);
+    sqlite3 *other_writer;
+    struct run ended;
+
+    cr_assert_eq(sqlite3_open(scratch_path("h"), &other_writer), SQLITE_OK);
+    cr_assert_eq(sqlite3_exec(other_writer, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    reply(fd, 200, hello());
+    ended = expect(2, finish(&send));
+    cr_assert_eq(sqlite3_close(other_writer), SQLITE_OK);
+    cr_assert_str_empty(ended.out);
+    assert_has(ended.err, "settle: store: ");
+    assert_has(ended.err, "\nHello.\n");
 }
 
 Test(send, records_private_captures_after_the_earlier_ones)

@@ -5,7 +5,8 @@
 #include <signal.h>
 
 #define DIM(text) "\033[2m" text "\033[0m"
-#define ERASE_FROM(rows_up, column) "\033[" #rows_up "A\033[" #column "G\033[J"
+#define ERASE_ROW "\r\033[K\033[A"
+#define ERASE_FROM(column) "\033[" #column "G\033[K"
 
 static const char *
 draw(const char *url, const char *variable)
@@ -50,12 +51,13 @@ Test(terminal, previews_a_call_and_gives_its_id_only_once_it_is_committed)
 Test(terminal, erases_exactly_the_rows_that_it_takes_back)
 {
     assert_has(draw(serve_retraction(text_of("%s\\nend", repeated("x", 40))), NULL),
-               "end" ERASE_FROM(1, 1));
+               "end" ERASE_ROW ERASE_FROM(1));
     assert_has(draw(serve_retraction(text_of("%send", repeated("x", 78))), NULL),
-               "end" ERASE_FROM(2, 1));
+               "end" ERASE_ROW ERASE_ROW ERASE_FROM(1));
     assert_has(draw(serve_retraction(text_of("%send", repeated("\\u4e16", 20))), NULL),
-               "end" ERASE_FROM(1, 1));
-    assert_has(draw(serve_retraction("\\t\\t\\t\\t1234567end"), NULL), "end" ERASE_FROM(1, 1));
+               "end" ERASE_ROW ERASE_FROM(1));
+    assert_has(draw(serve_retraction("\\t\\t\\t\\t1234567end"), NULL),
+               "end" ERASE_ROW ERASE_FROM(1));
 }
 
 Test(terminal, keeps_a_held_piece_when_the_next_is_taken_back)
@@ -63,7 +65,7 @@ Test(terminal, keeps_a_held_piece_when_the_next_is_taken_back)
     const char *url = SERVE(file_of(stream_of(text_block(0, "Held "), "max_tokens")),
                             text_of("cut:4e:%s", answer_file("and\\nlost")), answer_file("Done."));
 
-    assert_has(draw(url, NULL), "Held and\r\nlost" ERASE_FROM(1, 6));
+    assert_has(draw(url, NULL), "Held and\r\nlost" ERASE_ROW ERASE_FROM(6));
 }
 
 Test(terminal, draws_again_what_stands_after_a_block_that_is_taken_back)
@@ -75,7 +77,7 @@ Test(terminal, draws_again_what_stands_after_a_block_that_is_taken_back)
         text_of("%s%s%s", thinking_block(0, "Hm."), text_block(1, "Stands."), handover);
 
     assert_has(draw(SERVE(file_of(stream_of(blocks, "end_turn"))), NULL),
-               "Stands." ERASE_FROM(1, 1) "Stands.");
+               "Stands." ERASE_ROW ERASE_FROM(1) "Stands.");
 }
 
 Test(terminal, says_nothing_of_an_empty_block)
@@ -90,7 +92,7 @@ Test(terminal, says_from_where_text_that_has_scrolled_away_is_void)
     const char *out = draw(serve_retraction(text_of("Start%s", repeated("\\nmore", 12))), NULL);
 
     assert_has(out, "took back text (all above from \"Start\\nmore");
-    assert_lacks(out, "\033[J");
+    assert_lacks(out, "\033[K");
 }
 
 Test(terminal, a_dumb_one_gets_no_escapes)
