@@ -5,8 +5,7 @@
 static const struct flag flags[] = {
     HISTORY_FLAG,
     {"conversation", "NAME", FLAG_TEXT, 0, "the conversation in it (main)"},
-    {"history-timeout", "SECONDS", FLAG_SECONDS, 0,
-     "the wait for a locked or unreachable one (30)"},
+    {"history-timeout", "SECONDS", FLAG_SECONDS, 0, "once it is open, the wait if it is busy (30)"},
 };
 
 const struct flag_group history_flags = FLAG_GROUP("History options", flags);

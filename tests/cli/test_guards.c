@@ -115,7 +115,7 @@ Test(guards, a_line_break_in_a_header_or_a_key_is_refused)
 
 Test(guards, a_password_in_a_history_url_is_never_printed)
 {
-    const char *url = text_of("postgresql://me:hunter2@/db?host=%s", scratch_path("no-socket"));
+    const char *url = "postgresql://me:hunter2@[malformed/db"; /* libpq's error quotes it */
 
     assert_lacks(SETTLE(2, "log", "--history", url).err, "hunter2");
     assert_lacks(SETTLE(2, "log", text_of("--histroy=%s", url)).err, "hunter2");
