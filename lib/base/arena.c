@@ -1,8 +1,17 @@
 #include "base/arena.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 
-enum { ALIGNMENT = 8, SMALLEST_CHUNK = 256, LARGEST_SHARED_CHUNK = 64 << 10, WORTH_COPYING = 256 };
+enum {
+    ALIGNMENT = 8,
+    SMALLEST_CHUNK = 256,
+    LARGEST_SHARED_CHUNK = 64 << 10,
+    BULK_FROM = 256 << 10,
+    BULK_CHUNK = 24 << 20,
+    WORTH_COPYING = 256
+};
 
 struct arena_chunk {
     struct arena_chunk *older;
@@ -19,10 +28,19 @@ add_chunk(struct arena *arena, size_t size)
         arena->failed = true;
         return NULL;
     }
+    prefer_huge_pages(chunk->bytes, size);
     chunk->older = arena->chunks;
     chunk->adopted = NULL;
     arena->chunks = chunk;
     return chunk;
+}
+
+static size_t
+shared_chunk_size(const struct arena *arena)
+{
+    if (arena->is_bulk && arena->held >= BULK_FROM)
+        return BULK_CHUNK;
+    return MIN(SMALLEST_CHUNK + arena->held, (size_t)LARGEST_SHARED_CHUNK);
 }
 
 void *
@@ -30,7 +48,7 @@ arena_alloc(struct arena *arena, size_t size)
 {
     size = (size | (ALIGNMENT - 1)) + 1;
     if (size > arena->room) {
-        size_t shared = MIN(SMALLEST_CHUNK + arena->held, (size_t)LARGEST_SHARED_CHUNK);
+        size_t shared = shared_chunk_size(arena);
         struct arena_chunk *chunk = add_chunk(arena, MAX(size, shared));
 
         if (!chunk)
@@ -85,7 +103,7 @@ arena_try_adopt(struct arena *arena, struct buf *buf)
     } else if ((chunk = add_chunk(arena, 0)) != NULL) {
         str = (settle_str){buf_text(buf), buf->size};
         chunk->adopted = buf->data;
-        arena->held += buf->size;
+
         buf->data = NULL;
     }
     if (str.size == buf->size)

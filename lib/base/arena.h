@@ -8,7 +8,8 @@ struct arena {
     struct arena_chunk *chunks;
     char *next;
     size_t room;
-    size_t held; /* bytes handed out so far */
+    size_t held;  /* bytes handed out so far, by which its chunks grow */
+    bool is_bulk; /* once it has much in it, far more is likely to follow */
     bool failed;
 };
 

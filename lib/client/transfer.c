@@ -150,6 +150,8 @@ fault_for(CURLcode result)
     case CURLE_WEIRD_SERVER_REPLY:
     case CURLE_UNSUPPORTED_PROTOCOL:
         return SETTLE_FAULT_MALFORMED;
+    case CURLE_PARTIAL_FILE:
+        return SETTLE_FAULT_CUT;
     case CURLE_URL_MALFORMAT:
         return SETTLE_FAULT_BAD_REQUEST;
     case CURLE_OUT_OF_MEMORY:

@@ -332,6 +332,7 @@ plan_make(struct plan *plan, const struct chain *chain)
     struct later later = {.clip_bytes = SIZE_MAX, .repair_depth = INT64_MAX};
     size_t most = 2 * chain->count + 1;
 
+    plan->arena.is_bulk = true;
     plan->setup = setup_of(chain_last(chain, SETTLE_ROLE_SYSTEM));
     plan->said = arena_alloc(&plan->arena, most * sizeof *plan->said);
     if (!plan->said)

@@ -1,5 +1,6 @@
 #include "dialect/request.h"
 
+#include "base/pages.h"
 #include "json/write.h"
 
 static settle_status
@@ -45,7 +46,8 @@ request_write_body(struct buf *out, const struct plan *plan, settle_str params, 
     const struct dialect_writer *writer = plan->target->dialect->writer;
     settle_status status = SETTLE_OK;
 
-    buf_reserve(out, likely_size(plan));
+    if (buf_reserve(out, likely_size(plan)))
+        prefer_huge_pages(out->data, out->capacity);
     json_write(out, "{");
     if (params.size > 0)
         status = write_merged_settings(out, plan, params, max_tokens);

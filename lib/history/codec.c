@@ -210,8 +210,9 @@ take_block(struct reader *reader, settle_block *block)
 }
 
 static void
-take_message(struct reader *reader, settle_message *message)
+take_message(struct reader *reader, struct arena *pool, settle_message *message)
 {
+    settle_block *blocks;
     size_t count;
 
     message->role = TAKE_ENUM(reader, settle_role, SETTLE_ROLES);
@@ -226,31 +227,25 @@ take_message(struct reader *reader, settle_message *message)
     message->from_block = take_count(reader);
     message->clip_bytes = take_count(reader);
     count = take_at_most(reader, reader->rest.size / SMALLEST_BLOCK);
-    if (message_reserve(message, count))
-        while (message->block_count < count)
-            take_block(reader, &message->blocks[message->block_count++]);
+    blocks = arena_alloc(pool, count * sizeof *blocks);
+    if (!blocks)
+        return;
+    message->blocks = blocks;
+    while (message->block_count < count)
+        take_block(reader, &message->blocks[message->block_count++]);
+    message->block_capacity = count;
 }
 
 settle_status
-codec_decode_message(settle_str body, settle_message **out)
+codec_decode_message(settle_str body, struct arena *pool, settle_message **out)
 {
-    settle_message *message = message_new(SETTLE_ROLE_USER);
-    struct reader reader = {0};
-    settle_status status;
+    settle_message *message = message_new_in(pool, SETTLE_ROLE_USER);
+    struct reader reader = {arena_copy(pool, body), false};
 
-    *out = NULL;
-    if (!message)
-        return SETTLE_ERR_NOMEM;
-    reader.rest = arena_copy(&message->arena, body);
-    take_message(&reader, message);
-    status = message_index(message);
-    if (status == SETTLE_OK)
-        status = verdict(&reader);
-    if (status == SETTLE_OK)
-        *out = message;
-    else
-        settle_message_free(message);
-    return status;
+    if (message)
+        take_message(&reader, pool, message);
+    *out = message;
+    return pool->failed ? SETTLE_ERR_NOMEM : verdict(&reader);
 }
 
 static void

@@ -69,7 +69,7 @@ show_messages(const struct chain *chain, void (*fn)(const settle_message *messag
     size_t first_piece = chain->count;
 
     for (size_t i = 0; i < chain->count; i++) {
-        const settle_message *record = chain->records[i];
+        settle_message *record = chain->records[i];
         bool is_answer = record->role == SETTLE_ROLE_ASSISTANT, is_amid_answer = first_piece < i;
 
         if (is_answer && record->flags & MESSAGE_HELD) {
@@ -84,6 +84,8 @@ show_messages(const struct chain *chain, void (*fn)(const settle_message *messag
             settle_message_free(whole);
             first_piece = chain->count;
         } else if (!is_amid_answer || record->role != SETTLE_ROLE_USER) {
+            if (message_index(record) != SETTLE_OK)
+                return SETTLE_ERR_NOMEM;
             fn(record, user);
         }
     }

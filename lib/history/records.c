@@ -118,7 +118,7 @@ take_record(const struct value *row, void *context)
 
     if (row[0].number != load->place.id)
         return SETTLE_OK; /* not on this path; a gap shows when the place fails to move */
-    status = codec_decode_message(row[3].bytes, &record);
+    status = codec_decode_message(row[3].bytes, &load->chain->pool, &record);
     if (status != SETTLE_OK)
         return status;
     record->depth = load->place.depth;
@@ -149,6 +149,7 @@ records_load(settle_history *history, const struct tip *tip, enum history_extent
     int64_t start = MAX(starts[extent], 1);
     struct load load = {{tip->id, tip->depth}, chain};
 
+    chain->pool.is_bulk = true;
     while (history->status == SETTLE_OK && load.place.depth >= start) {
         struct place from = load.place;
 

@@ -9,8 +9,9 @@ takes_result(const struct chain *tail, settle_str id)
 {
     size_t index = chain_open_answer(tail);
 
-    for (size_t i = 0; index < tail->count && i < tail->records[index]->call_count; i++)
-        if (str_equal(tail->records[index]->calls[i]->id, id))
+    for (size_t i = 0; index < tail->count && i < tail->records[index]->block_count; i++)
+        if (tail->records[index]->blocks[i].kind == SETTLE_BLOCK_CALL &&
+            str_equal(tail->records[index]->blocks[i].id, id))
             return true;
     return false;
 }

@@ -13,50 +13,6 @@ decode(settle_str body, struct buf *out)
     return (size_t)(stop - body.data);
 }
 
-ALWAYS_INLINE char *
-write_escape(char *out, char c)
-{
-    static const char letters['\\' + 1] = {
-        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-
-    *out++ = '\\';
-    if (LIKELY(letters[(unsigned char)c])) {
-        *out++ = letters[(unsigned char)c];
-        return out;
-    }
-    *out++ = 'u';
-    *out++ = '0';
-    *out++ = '0';
-    *out++ = (char)('0' + (c >> 4));
-    *out++ = "0123456789abcdef"[c & 0xf];
-    return out;
-}
-
-static void
-escape(settle_str text, struct buf *to)
-{
-    struct bounds bounds = {text.data, text.data + text.size};
-    char *out = to->data + to->size;
-
-    for (size_t offset = 0; offset < text.size; offset += VECTOR_SIZE) {
-        const char *at = text.data + offset;
-        size_t size = MIN(text.size - offset, (size_t)VECTOR_SIZE), copied = 0;
-        vector bytes = vector_load_within(at, bounds);
-
-        vector_store(out, bytes);
-        for (uint64_t stops = vector_string_stops(bytes) & mask_below(size); stops;
-             stops &= stops - 1) {
-            size_t stop = mask_first(stops);
-
-            out = write_escape(out + (stop - copied), at[stop]);
-            copied = stop + 1;
-            vector_store(out, vector_load_within(at + copied, bounds));
-        }
-        out += size - copied;
-    }
-    to->size = (size_t)(out - to->data);
-}
-
 /* The skeleton so far. Its buffers get their sizes only in blanker_sync(). */
 struct blanker {
     char *out;
@@ -166,5 +122,5 @@ blank_strings(settle_str text, struct json_tape *tape)
     }
 }
 
-const struct json_scans VECTOR_NAME(json_scans) = {decode, escape, blank_strings,
+const struct json_scans VECTOR_NAME(json_scans) = {decode, VECTOR_NAME(json_escape), blank_strings,
                                                    VECTOR_NAME(shapes_match)};

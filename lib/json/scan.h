@@ -32,6 +32,9 @@ struct json_scans {
     size_t (*match_shapes)(struct shapes *shapes, settle_str input);
 };
 
+void json_escape_portable(settle_str text, struct buf *to);
+void json_escape_avx2(settle_str text, struct buf *to);
+
 extern const struct json_scans json_scans_portable, json_scans_avx2;
 
 static inline const struct json_scans *

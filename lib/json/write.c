@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { LITERAL_BYTES = 32 };
+
 static void
 separate(struct buf *out)
 {
@@ -16,10 +18,10 @@ separate(struct buf *out)
 static void
 write_argument(struct buf *out, char form, settle_str argument)
 {
-    if (form == 's')
-        buf_add_char(out, '"');
     if (form == 'm' && argument.size > 0)
         separate(out);
+    if (form == 's')
+        buf_add_char(out, '"');
     if (form == 's' || form == 'e')
         json_add_escaped(out, argument);
     else
@@ -28,17 +30,28 @@ write_argument(struct buf *out, char form, settle_str argument)
         buf_add_char(out, '"');
 }
 
+/* Writes a pattern up to its end or its next argument, and gives the rest. */
+static const char *
+write_literal(struct buf *out, const char *pattern)
+{
+    while (*pattern && *pattern != '%' && buf_reserve(out, LITERAL_BYTES)) {
+        char *at = out->data + out->size, *end = at + LITERAL_BYTES;
+
+        for (; at < end && *pattern && *pattern != '%'; pattern++)
+            *at++ = (char)(*pattern == '\'' ? '"' : *pattern);
+        out->size = (size_t)(at - out->data);
+    }
+    return pattern;
+}
+
 void
 json_write_with(struct buf *out, const char *pattern, const settle_str *arguments)
 {
-    if (*pattern != '}' && *pattern != ']' && !str_starts(str_of(pattern), "%m"))
+    if (*pattern != '}' && *pattern != ']' && !(pattern[0] == '%' && pattern[1] == 'm'))
         separate(out);
-    for (; *pattern; pattern++) {
-        if (*pattern == '%' && arguments)
-            write_argument(out, *++pattern, *arguments++);
-        else
-            buf_add_char(out, (char)(*pattern == '\'' ? '"' : *pattern));
-    }
+    for (pattern = write_literal(out, pattern); *pattern == '%' && arguments;
+         pattern = write_literal(out, pattern + 2))
+        write_argument(out, pattern[1], *arguments++);
 }
 
 void

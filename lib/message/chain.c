@@ -4,6 +4,8 @@
 
 #define CLOSING_RESULT "No result was recorded for this call. It may or may not have run."
 
+enum { FEW_BLOCKS = 16 };
+
 bool
 chain_reserve(struct chain *chain)
 {
@@ -45,6 +47,7 @@ chain_fini(struct chain *chain)
 {
     chain_truncate(chain, 0);
     free(chain->records);
+    arena_fini(&chain->pool);
     *chain = (struct chain){0};
 }
 
@@ -81,6 +84,18 @@ chain_open_answer(const struct chain *chain)
     return chain->count;
 }
 
+/* The index of the answer's call with this id, or MAP_NONE. Only many blocks are worth a table. */
+static size_t
+find_call(const settle_message *answer, struct map *calls, settle_str id)
+{
+    if (calls->count > 0)
+        return map_get(calls, id);
+    for (size_t i = 0; i < answer->block_count; i++)
+        if (answer->blocks[i].kind == SETTLE_BLOCK_CALL && str_equal(answer->blocks[i].id, id))
+            return i;
+    return MAP_NONE;
+}
+
 settle_status
 chain_results(const struct chain *chain, size_t index, struct buf *results)
 {
@@ -93,14 +108,14 @@ chain_results(const struct chain *chain, size_t index, struct buf *results)
     found = buf_push(results, answer->block_count * sizeof(void *));
     if (!found)
         return SETTLE_ERR_NOMEM;
-    for (size_t i = 0; i < answer->block_count; i++)
+    for (size_t i = 0; answer->block_count > FEW_BLOCKS && i < answer->block_count; i++)
         if (answer->blocks[i].kind == SETTLE_BLOCK_CALL)
             map_set(&calls, answer->blocks[i].id, i);
     while (++index < chain->count && !closes_calls(chain->records[index])) {
         const settle_message *record = chain->records[index];
 
         for (size_t i = 0; record->role == SETTLE_ROLE_TOOL && i < record->block_count; i++) {
-            size_t call = map_get(&calls, record->blocks[i].id);
+            size_t call = find_call(answer, &calls, record->blocks[i].id);
 
             if (call != MAP_NONE)
                 found[call] = &record->blocks[i];

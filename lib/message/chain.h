@@ -10,6 +10,7 @@ struct chain {
     settle_message **records;
     size_t count;
     size_t capacity;
+    struct arena pool; /* for records that are read, which may be many and small */
 };
 
 /*

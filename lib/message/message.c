@@ -5,11 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-settle_message *
-message_new(settle_role role)
+static settle_message *
+init(settle_message *message, settle_role role, bool is_pooled)
 {
-    settle_message *message = malloc(sizeof *message);
-
     if (message)
         *message = (settle_message){
             .role = role,
@@ -19,8 +17,21 @@ message_new(settle_role role)
             .blocks = (settle_block *)(message + 1), /* none, but not NULL */
             .text = STR(""),
             .thinking = STR(""),
+            .is_pooled = is_pooled,
         };
     return message;
+}
+
+settle_message *
+message_new(settle_role role)
+{
+    return init(malloc(sizeof(settle_message)), role, false);
+}
+
+settle_message *
+message_new_in(struct arena *pool, settle_role role)
+{
+    return init(arena_alloc(pool, sizeof(settle_message)), role, true);
 }
 
 void
@@ -29,7 +40,8 @@ settle_message_free(settle_message *message)
     if (!message)
         return;
     arena_fini(&message->arena);
-    free(message);
+    if (!message->is_pooled)
+        free(message);
 }
 
 bool

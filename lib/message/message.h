@@ -5,7 +5,7 @@
  * JSON members without their braces. A dialect puts the two together again for the same origin.
  *
  * Invariants:
- * 1. Every string is valid UTF-8, is followed by a NUL, and lives in the message's arena.
+ * 1. Every string is valid UTF-8, is followed by a NUL, and lasts as long as the message.
  * 2. A call has a name and an id, neither with a NUL in it, and its text is a JSON object.
  * 3. The values of the enums and flags here are stored, so they never change.
  */
@@ -62,6 +62,7 @@ struct settle_message {
     settle_role role;
     unsigned flags;
     settle_stop stop;
+    bool is_pooled; /* not stored: see message_new_in() */
     struct origin origin;
     settle_usage usage;
     settle_str members; /* what else the provider said of the whole answer */
@@ -92,6 +93,9 @@ struct settle_message {
 
 /* An empty message, or NULL. It is released with settle_message_free(). */
 settle_message *message_new(settle_role role);
+
+/* One that lives in `pool`, as its first strings and blocks may. Free it before the pool. */
+settle_message *message_new_in(struct arena *pool, settle_role role);
 
 /* Makes room for `count` blocks in all. */
 bool message_reserve(settle_message *message, size_t count);

@@ -1,0 +1,23 @@
+#ifndef BASE_PAGES_H
+#define BASE_PAGES_H
+
+#include <stdint.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+/*
+ * For a fresh allocation that is about to be filled. Faulting in megabytes of small pages takes
+ * longer than all that settle then does with them.
+ */
+static inline void
+prefer_huge_pages(char *memory, size_t size)
+{
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+
+    if (size >= skipped + HUGE_PAGE_BYTES)
+        madvise(memory + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                MADV_HUGEPAGE);
+}
+
+#endif
