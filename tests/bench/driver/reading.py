@@ -65,7 +65,7 @@ def recordings(bench: Bench) -> Iterator[Figure]:
             program("read", RECORDING_BUDGET_MS, dialect, *paths),
             program("simdjson", RECORDING_BUDGET_MS, dialect, *paths),
         )
-        official = results(sdk(dialect, "read", 3 * RECORDING_BUDGET_MS, *paths))
+        official = results(sdk(dialect, "read", 6 * RECORDING_BUDGET_MS, *paths))
         pairs = [pair for pair in zip(ours, official, strict=True) if "threw" not in pair[1]]
         yield compare(dialect, "SDK", pairs, least=10)
         long_pairs += [

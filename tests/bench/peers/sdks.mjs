@@ -56,14 +56,16 @@ function cpuSeconds() {
   return (user + system) / 1e6;
 }
 
-// In CPU time, since OpenAI's SDK sleeps for a millisecond before each request.
+// The lesser of two measures: the clock counts the millisecond that OpenAI's SDK sleeps before a
+// request, and CPU time counts the threads that compile and collect garbage.
 async function bestSeconds(read, budgetMs) {
-  const deadline = performance.now() + budgetMs;
+  const deadline = cpuSeconds() + budgetMs / 1e3;
   let best = Infinity;
-  for (let taken = 0; taken < LEAST_SAMPLES || performance.now() < deadline; taken++) {
-    const start = cpuSeconds();
+  for (let taken = 0; taken < LEAST_SAMPLES || cpuSeconds() < deadline; taken++) {
+    const cpuStart = cpuSeconds();
+    const startMs = performance.now();
     await read();
-    best = Math.min(best, cpuSeconds() - start);
+    best = Math.min(best, (performance.now() - startMs) / 1e3, cpuSeconds() - cpuStart);
   }
   return best;
 }

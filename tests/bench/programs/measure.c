@@ -89,10 +89,10 @@ wall_seconds(void)
 double
 best_seconds(sample_fn *sample, void *context, size_t budget_ms)
 {
-    double deadline = wall_seconds() + (double)budget_ms / 1e3;
+    double deadline = cpu_seconds() + (double)budget_ms / 1e3;
     double best = sample(context);
 
-    for (int taken = 1; taken < LEAST_SAMPLES || wall_seconds() < deadline; taken++) {
+    for (int taken = 1; taken < LEAST_SAMPLES || cpu_seconds() < deadline; taken++) {
         double seconds = sample(context);
 
         best = seconds < best ? seconds : best;

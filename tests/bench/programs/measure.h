@@ -30,7 +30,7 @@ double wall_seconds(void);
 /* Does the work once, and returns the seconds that its timed part took. */
 typedef double sample_fn(void *context);
 
-/* The least of the samples that fit in `budget_ms`, and of three at least. */
+/* The least of the samples that fit in `budget_ms` of CPU time, and of three at least. */
 double best_seconds(sample_fn *sample, void *context, size_t budget_ms);
 
 #ifdef __cplusplus
