@@ -184,7 +184,11 @@ take_string(struct reader *reader)
 static settle_dialect
 take_dialect(struct reader *reader)
 {
-    return (settle_dialect)take_at_most(reader, SETTLE_DIALECT_GEMINI);
+    settle_dialect dialect = (settle_dialect)take_at_most(reader, INT_MAX);
+
+    if (dialect != SETTLE_DIALECT_AUTO && !settle_dialect_name(dialect))
+        return (settle_dialect)damage(reader);
+    return dialect;
 }
 
 static void

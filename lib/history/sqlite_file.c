@@ -142,12 +142,13 @@ big_endian(const unsigned char *bytes, size_t size)
     return number;
 }
 
-static bool
-has_contents(const char *path)
+/* -1 if there is no such file. SQLite's own answer takes a file of one byte for an empty one. */
+static int64_t
+size_of(const char *path)
 {
     struct stat file;
 
-    return stat(path, &file) == 0 && file.st_size > 0;
+    return stat(path, &file) == 0 ? file.st_size : -1;
 }
 
 static int64_t
@@ -166,12 +167,12 @@ check_header(settle_history *history, sqlite3 *db, sqlite3_file *file)
     int code = file->pMethods->xRead(file, header, sizeof header, 0);
     /* Pages that are still in a log may be missing from the file. SQLite then judges its size. */
     bool has_log =
-        has_contents(sqlite3_filename_wal(name)) || has_contents(sqlite3_filename_journal(name));
-    sqlite3_int64 size = 0;
+        size_of(sqlite3_filename_wal(name)) > 0 || size_of(sqlite3_filename_journal(name)) > 0;
+    int64_t size = size_of(name);
 
-    if (code == SQLITE_OK || code == SQLITE_IOERR_SHORT_READ)
-        code = file->pMethods->xFileSize(file, &size);
-    if (!sqlite_check(history, db, code))
+    if (size < 0)
+        return refuse_errno(history, SETTLE_ERR_STORE);
+    if (code != SQLITE_IOERR_SHORT_READ && !sqlite_check(history, db, code))
         return false;
     if (size == 0) {
         if (sqlite3_db_readonly(db, "main"))
@@ -225,7 +226,7 @@ sqlite_file_open(settle_history *history, sqlite3 **db, bool *is_frozen)
         return;
     /* Even a reader makes a log, which would fail, or stay behind read-only and stop writers. */
     *is_frozen = (sqlite3_db_readonly(*db, "main") || !is_folder_writable(history->location)) &&
-                 access(sqlite3_filename_wal(sqlite3_db_filename(*db, "main")), F_OK) != 0;
+                 size_of(sqlite3_filename_wal(sqlite3_db_filename(*db, "main"))) < 0;
     if (*is_frozen) {
         sqlite3_close(*db);
         *db = NULL;
