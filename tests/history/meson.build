@@ -3,11 +3,16 @@ history_tests = files(
   'script.c',
   'test_forks.c',
   'test_journal.c',
+  'test_processes.c',
   'test_records.c',
   'test_results.c',
+  'test_streams.c',
+  'workers.c',
 )
+sqlite_tests = files('place_sqlite.c', 'test_disk.c', 'test_files.c', 'test_format.c')
+postgresql_tests = files('place_postgres.c', 'proxy.c', 'test_postgres.c')
 
-suites += {'history': {'sources': history_tests + files('place_sqlite.c')}}
+suites += {'history': {'sources': history_tests + sqlite_tests}}
 if libpq.found()
-  suites += {'history-postgresql': {'sources': history_tests + files('place_postgres.c')}}
+  suites += {'history-postgresql': {'sources': history_tests + postgresql_tests}}
 endif

@@ -1,0 +1,206 @@
+/* What only PostgreSQL has: URLs, a schema among others, and a server that goes away. */
+#include "history/proxy.h"
+#include "history/store.h"
+#include "history/workers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void
+assert_refused(const char *url, settle_status status, const char *words)
+{
+    settle_history *history;
+
+    ASSERT_REFUSED(history, settle_history_open(&history, url, SETTLE_HISTORY_CREATE), status,
+                   words);
+    assert_lacks(settle_history_error(history), "sec");
+    assert_lacks(settle_history_error(history), "ret");
+    settle_history_close(history);
+}
+
+Test(postgres, errors_hold_no_password)
+{
+    const char *malformed[] = {
+        "u:sec%zzret@/d?",      "u:sec@ret@/d?",        "u:sec/ret@/d?",
+        "u:secret@[::1/d?",     "u:secret@[::1]x/d?",   "/d?password=sec%00ret&",
+        "/d?password=sec&ret&", "/d?password=sec=ret&",
+    };
+    const char *query = strchr(place_location(), '?');
+
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
+        assert_refused(text_of("postgresql://%s%s", malformed[i], query + 1), SETTLE_ERR_USAGE,
+                       "malformed");
+    assert_refused(text_of("postgres://settle:sec%%40ret@/absent%s", query), SETTLE_ERR_STORE,
+                   "\"absent\" does not exist");
+    assert_refused(text_of("postgresql:///postgres%s&user=absent&password=sec@ret", query),
+                   SETTLE_ERR_STORE, "\"absent\" does not exist");
+    assert_refused(text_of("%s&password=secret&sslmode=odd", place_location()), SETTLE_ERR_STORE,
+                   "sslmode");
+}
+
+Test(postgres, foreign_and_later_tables_are_refused)
+{
+    place_sql("CREATE TABLE settle_records (note text)");
+    assert_refused(place_location(), SETTLE_ERR_STORE, "not a settle history");
+    place_sql("DROP TABLE settle_records");
+    settle_history_close(open_store());
+    place_sql("UPDATE settle_format SET version = 2");
+    assert_refused(place_location(), SETTLE_ERR_STORE, "later version");
+}
+
+Test(postgres, a_read_only_session_can_read)
+{
+    settle_history *history = open_store();
+
+    say(history, "a", "u:one a:1");
+    settle_history_close(history);
+    history = open_at(text_of("%s%%20-cdefault_transaction_read_only%%3Don", place_location()));
+    ASSERT_REFUSED(history, history_check_writable(history, "a"), SETTLE_ERR_STORE, "read-only");
+    for (int i = 0; i < 2; i++) {
+        ASSERT_REFUSED(history, try_say(history, "a", "u:two a:2"), SETTLE_ERR_STORE, "read-only");
+        ASSERT_HOLDS(history, "a", "u:one a:1");
+    }
+    settle_history_close(history);
+}
+
+Test(postgres, commits_are_synchronous_whatever_the_default)
+{
+    settle_history *history =
+        open_at(text_of("%s%%20-csynchronous_commit%%3Doff", place_location()));
+    int64_t is_on = 0;
+
+    store_begin(history, STORE_READ);
+    store_query(history, "SELECT count(*) WHERE current_setting('synchronous_commit') = 'on'",
+                (struct values){0}, store_take_number, &is_on);
+    ASSERT_OK(store_end(history));
+    cr_assert_eq(is_on, 1);
+    settle_history_close(history);
+}
+
+static void
+use_each_write(settle_history *history, const char *name)
+{
+    const char *branch = text_of("%s branch", name), *gone = text_of("%s gone", name);
+    settle_stream *stream = stream_of(answer_json("1"));
+
+    ASSERT_OK(settle_history_commit(history, name, 0, "one", 3, stream));
+    ASSERT_OK(add_result(history, name, "call", "ok"));
+    ASSERT_OK(settle_history_fork(history, name, 1, branch));
+    ASSERT_OK(settle_history_fork(history, name, 1, gone));
+    ASSERT_OK(settle_history_delete(history, gone));
+    ASSERT_TEXT(listed(history, name), "u:one@1 a:1+call@1 r:call=ok@1");
+    cr_assert_eq(head_of(history, branch), head_of(history, name));
+    cr_assert_eq(head_of(history, gone), 0);
+    ASSERT_TEXT(journal_of(history, name), "1:ok/commit*");
+    settle_stream_free(stream);
+}
+
+/* Every round trip is cut in turn, and among them each that carries a COMMIT. */
+static void
+cut_each_round_trip(enum cut cut)
+{
+    const char *url = proxy_start(place_location());
+    int trip = 0;
+
+    do {
+        settle_history *history = open_at(url);
+
+        proxy_plan(cut, ++trip);
+        use_each_write(history, text_of("%d", trip));
+        settle_history_close(history);
+    } while (proxy_has_cut());
+    cr_assert_gt(trip, 10);
+    cr_assert_eq(count_rows("records"), 3 * (int64_t)trip);
+}
+
+Test(postgres, a_request_may_be_lost)
+{
+    cut_each_round_trip(CUT_REQUEST);
+}
+
+Test(postgres, a_reply_may_be_lost)
+{
+    cut_each_round_trip(CUT_REPLY);
+}
+
+Test(postgres, a_request_may_arrive_after_its_sender_has_reconnected)
+{
+    cut_each_round_trip(CUT_AND_DELAY);
+}
+
+/* A server for this test alone. It stops when its standard input closes. */
+static struct {
+    FILE *script;
+    const char *url;
+    const char *ctl;
+} server;
+
+static const char *
+read_setting(const char *name)
+{
+    const char *path = scratch_path(name);
+
+    for (int waited_ms = 0; access(scratch_path("ready"), F_OK) != 0; waited_ms += 10) {
+        cr_assert_lt(waited_ms, 120000, "the server did not start");
+        usleep(10000);
+    }
+    return keep(str_trim(read_file(path)));
+}
+
+static void
+start_server(void)
+{
+    place_location(); /* skips the test where there is no PostgreSQL */
+    cr_assert_eq(chdir(scratch_path("")), 0);
+    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
+    server.script =
+        popen("'" SOURCE_ROOT "/scripts/with-postgres' sh -c '"
+              "echo $SETTLE_TEST_POSTGRESQL >url; echo $SETTLE_TEST_POSTGRESQL_CTL >ctl;"
+              ": >ready; cat'",
+              "we");
+    cr_assert_not_null(server.script);
+    server.url = read_setting("url");
+    server.ctl = read_setting("ctl");
+}
+
+static void
+control_server(const char *arguments)
+{
+    /* NOLINTNEXTLINE(cert-env33-c): the program is the script's own */
+    cr_assert_eq(system(text_of("%s %s", server.ctl, arguments)), 0);
+}
+
+Test(postgres, an_answer_outlasts_a_server_that_stays_down)
+{
+    settle_history *history = (start_server(), open_at(text_of("%s&password=secret", server.url)));
+    settle_stream *stream = stream_of(answer_json("1"));
+
+    settle_history_set_timeout(history, 200);
+    control_server("stop --mode=fast");
+    ASSERT_REFUSED(history, settle_history_commit(history, "a", 0, "one", 3, stream),
+                   SETTLE_ERR_BUSY, "PostgreSQL: connection to server");
+    assert_lacks(settle_history_error(history), "secret");
+    control_server("start");
+    ASSERT_OK(settle_history_commit(history, "a", 0, "one", 3, stream));
+    ASSERT_HOLDS(history, "a", "u:one a:1+call");
+    settle_stream_free(stream);
+    settle_history_close(history);
+    cr_assert_eq(pclose(server.script), 0);
+}
+
+/* By turns a clean shutdown, and a crash from which it has to recover. */
+static void
+restart_server(void)
+{
+    static int count;
+
+    control_server(count++ % 2 ? "restart --mode=fast" : "restart --mode=immediate");
+}
+
+Test(postgres, workers_race_while_the_server_restarts)
+{
+    start_server();
+    race(server.url, 2000, restart_server, 6);
+    cr_assert_eq(pclose(server.script), 0);
+}
