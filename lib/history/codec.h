@@ -17,7 +17,7 @@ struct stored_attempt {
 void codec_encode_message(struct buf *body, const settle_message *message);
 void codec_encode_attempt(struct buf *body, const settle_attempt *attempt);
 
-/* These give SETTLE_ERR_STORE for a damaged body. The message is indexed, and the caller's. */
+/* These give SETTLE_ERR_STORE for a damaged body. The message lives in `pool`, unindexed. */
 settle_status codec_decode_message(settle_str body, struct arena *pool, settle_message **out);
 settle_status codec_decode_attempt(settle_str body, struct arena *arena,
                                    struct stored_attempt *out);

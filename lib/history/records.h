@@ -25,7 +25,8 @@ struct tip {
 /* What follows the family and the id in a row for tip_from_row(). */
 #define TIP_COLUMNS "depth, answers, needed_from, tail_from"
 
-settle_status tip_from_row(const struct value *row, void *tip);
+/* A row_fn whose context is a struct tip. */
+settle_status tip_from_row(const struct value *row, void *context);
 
 /* The path that ends at record `id`. It is empty if there is no such record. */
 struct tip records_find(settle_history *history, int64_t id);

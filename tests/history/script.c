@@ -94,11 +94,12 @@ script_write(struct buf *script, const settle_message *record)
     if (record->from_depth > 0)
         buf_printf(script, "%d", (int)record->from_depth);
     buf_add_char(script, ':');
-    buf_add(script, settle_message_text(record));
     for (size_t i = 0; i < record->block_count; i++) {
         const settle_block *block = &record->blocks[i];
 
-        if (block->kind == SETTLE_BLOCK_CALL)
+        if (block->kind == SETTLE_BLOCK_TEXT)
+            buf_add(script, block->text);
+        else if (block->kind == SETTLE_BLOCK_CALL)
             buf_printf(script, "+%s", block->id.data);
         else if (block->kind == SETTLE_BLOCK_RESULT)
             buf_printf(script, "%s=%s", block->id.data, block->text.data);

@@ -63,15 +63,16 @@ Test(format, version_1_opens_whole)
 static settle_status
 decode_message(settle_str body)
 {
+    struct arena pool = {0};
     settle_message *message;
-    settle_status status = codec_decode_message(body, &message);
+    settle_status status = codec_decode_message(body, &pool, &message);
 
     for (size_t i = 0; message && i < message->block_count; i++) {
         cr_assert(settle_role_name(message->role) &&
                   settle_block_kind_name(message->blocks[i].kind));
         cr_assert_eq(message->blocks[i].text.data[message->blocks[i].text.size], '\0');
     }
-    settle_message_free(message);
+    arena_fini(&pool);
     return status;
 }
 

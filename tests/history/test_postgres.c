@@ -79,20 +79,20 @@ Test(postgres, commits_are_synchronous_whatever_the_default)
 }
 
 static void
-use_each_write(settle_history *history, const char *name)
+use_each_write(settle_history *history, const char *trunk)
 {
-    const char *branch = text_of("%s branch", name), *gone = text_of("%s gone", name);
+    const char *branch = text_of("%s branch", trunk), *gone = text_of("%s gone", trunk);
     settle_stream *stream = stream_of(answer_json("1"));
 
-    ASSERT_OK(settle_history_commit(history, name, 0, "one", 3, stream));
-    ASSERT_OK(add_result(history, name, "call", "ok"));
-    ASSERT_OK(settle_history_fork(history, name, 1, branch));
-    ASSERT_OK(settle_history_fork(history, name, 1, gone));
+    ASSERT_OK(settle_history_commit(history, trunk, 0, "one", 3, stream));
+    ASSERT_OK(add_result(history, trunk, "call", "ok"));
+    ASSERT_OK(settle_history_fork(history, trunk, 1, branch));
+    ASSERT_OK(settle_history_fork(history, trunk, 1, gone));
     ASSERT_OK(settle_history_delete(history, gone));
-    ASSERT_TEXT(listed(history, name), "u:one@1 a:1+call@1 r:call=ok@1");
-    cr_assert_eq(head_of(history, branch), head_of(history, name));
+    ASSERT_TEXT(listed(history, trunk), "u:one@1 a:1+call@1 r:call=ok@1");
+    cr_assert_eq(head_of(history, branch), head_of(history, trunk));
     cr_assert_eq(head_of(history, gone), 0);
-    ASSERT_TEXT(journal_of(history, name), "1:ok/commit*");
+    ASSERT_TEXT(journal_of(history, trunk), "1:ok/commit*");
     settle_stream_free(stream);
 }
 
@@ -151,14 +151,14 @@ read_setting(const char *name)
 static void
 start_server(void)
 {
+    const char *command =
+        "'" SOURCE_ROOT "/scripts/with-postgres' sh -c '"
+        "echo $SETTLE_TEST_POSTGRESQL >url; echo $SETTLE_TEST_POSTGRESQL_CTL >ctl;"
+        ": >ready; cat'";
+
     place_location(); /* skips the test where there is no PostgreSQL */
     cr_assert_eq(chdir(scratch_path("")), 0);
-    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
-    server.script =
-        popen("'" SOURCE_ROOT "/scripts/with-postgres' sh -c '"
-              "echo $SETTLE_TEST_POSTGRESQL >url; echo $SETTLE_TEST_POSTGRESQL_CTL >ctl;"
-              ": >ready; cat'",
-              "we");
+    server.script = popen(command, "we"); /* NOLINT(cert-env33-c): a fixed command */
     cr_assert_not_null(server.script);
     server.url = read_setting("url");
     server.ctl = read_setting("ctl");
