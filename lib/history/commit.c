@@ -52,17 +52,18 @@ finish(settle_history *history, struct history_write *write, struct conversation
 {
     journal_write(history, conversation, write, is_committed);
     conversation_save(history, conversation);
-    if (store_end(history) != SETTLE_OK)
-        return history->status;
+    store_end(history);
     for (size_t i = 0; i < write->attempt_count; i++) {
         struct history_attempt *attempt = write->attempts[i];
 
-        if (!attempt->is_journalled)
-            attempt->view.time_ms = conversation->time_us / 1000;
-        attempt->view.is_kept = attempt->view.is_kept || (is_committed && attempt->is_useful);
-        attempt->is_journalled = true;
+        if (history->status == SETTLE_OK) {
+            attempt->view.is_kept = attempt->view.is_kept || (is_committed && attempt->is_useful);
+            attempt->is_journalled = true;
+        } else if (!attempt->is_journalled) {
+            attempt->view.time_ms = 0;
+        }
     }
-    return SETTLE_OK;
+    return history->status;
 }
 
 static void

@@ -13,7 +13,7 @@ journal_write(settle_history *history, struct conversation *conversation,
     bool has_fault = false;
 
     for (size_t i = 0; i < write->attempt_count; i++) {
-        const struct history_attempt *attempt = write->attempts[i];
+        struct history_attempt *attempt = write->attempts[i];
         bool is_kept = is_committed && attempt->is_useful;
         int64_t time_us;
 
@@ -21,6 +21,8 @@ journal_write(settle_history *history, struct conversation *conversation,
             continue;
         has_fault = has_fault || attempt->view.fault;
         time_us = conversation_tick(conversation);
+        if (!attempt->is_journalled)
+            attempt->view.time_ms = time_us / 1000;
         codec_encode_attempt(&body, &attempt->view);
         store_check(history, buf_status(&body));
         store_run(history,

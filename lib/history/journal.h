@@ -5,8 +5,8 @@
 #include "history/conversation.h"
 
 /*
- * Enters a write's attempts that are not yet journalled, and if `is_committed` marks the useful
- * ones as kept. Doing it twice changes nothing, and an entry that is kept stays as it is.
+ * Enters a write's attempts that are not yet journalled, setting their times, and if `is_committed`
+ * marks the useful ones as kept. Doing it twice adds nothing, and a kept entry stays as it is.
  */
 void journal_write(settle_history *history, struct conversation *conversation,
                    const struct history_write *write, bool is_committed);

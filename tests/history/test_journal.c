@@ -61,7 +61,7 @@ Test(journal, keeps_useful_attempts_only_with_their_commit)
     write.attempt_count = 3, write.head = 1;
     ASSERT_STATUS(commit_script(history, &write, "u:hi a:1"), SETTLE_ERR_CONFLICT);
     ASSERT_TEXT(journal_of(history, "a"), "1:overloaded/backoff 2:ok/commit");
-    cr_assert(!piece.view.is_kept && !last.is_journalled);
+    cr_assert(!piece.view.is_kept && !last.is_journalled && last.view.time_ms == 0);
 
     write.head = 0;
     ASSERT_OK(commit_script(history, &write, "u:hi a:1"));
