@@ -19,11 +19,8 @@ static int
 gather(struct http_reader *reader, struct buf *text, settle_str piece)
 {
     buf_add(text, piece);
-    reader->head_size += piece.size;
     if (text->failed)
         http_fail(reader, SETTLE_ERR_NOMEM, settle_status_text(SETTLE_ERR_NOMEM));
-    if (reader->head_size > MOST_HEAD_BYTES)
-        http_fail(reader, SETTLE_ERR_LIMIT, HEAD_TOO_LARGE);
     return reader->status == SETTLE_OK ? HPE_OK : HPE_USER;
 }
 
@@ -48,6 +45,10 @@ give_status(llhttp_t *parser)
 {
     struct http_reader *reader = parser->data;
 
+    if (parser->status_code < 100) {
+        http_fail(reader, SETTLE_ERR_INPUT, "it has no status");
+        return -1;
+    }
     if (!reader->has_status && !is_interim(reader)) {
         reader->has_status = true;
         reader->sink->status(parser->status_code, reader->user);
@@ -76,11 +77,22 @@ on_header(llhttp_t *parser)
 }
 
 static int
+on_chunk(llhttp_t *parser)
+{
+    struct http_reader *reader = parser->data;
+
+    reader->chunk_left = parser->content_length;
+    return HPE_OK;
+}
+
+static int
 on_body(llhttp_t *parser, const char *at, size_t size)
 {
     struct http_reader *reader = parser->data;
 
     reader->has_body = true;
+    reader->framing_size = (size_t)(reader->piece_end - (at + size));
+    reader->chunk_left -= MIN(reader->chunk_left, size);
     reader->sink->body((settle_str){at, size}, reader->user);
     return HPE_OK;
 }
@@ -103,6 +115,7 @@ http_init(struct http_reader *reader, const settle_capture_sink *sink, void *use
     reader->settings.on_header_value = on_value;
     reader->settings.on_header_value_complete = on_header;
     reader->settings.on_headers_complete = give_status;
+    reader->settings.on_chunk_header = on_chunk;
     reader->settings.on_body = on_body;
     reader->settings.on_message_complete = on_complete;
     llhttp_init(&reader->parser, HTTP_RESPONSE, &reader->settings);
@@ -116,19 +129,22 @@ http_fini(struct http_reader *reader)
     buf_fini(&reader->value);
 }
 
-settle_str
+/* llhttp has no limits, so it gets no more at a time than could all be framing. */
+void
 http_feed(struct http_reader *reader, settle_str bytes)
 {
-    llhttp_errno_t error;
+    while (bytes.size > 0 && !reader->is_complete && reader->status == SETTLE_OK) {
+        settle_str piece = str_head(bytes, MOST_HEAD_BYTES - reader->framing_size);
 
-    if (reader->is_complete || reader->status != SETTLE_OK || bytes.size == 0)
-        return bytes;
-    error = llhttp_execute(&reader->parser, bytes.data, bytes.size);
-    if (reader->is_complete)
-        return str_between(llhttp_get_error_pos(&reader->parser), bytes.data + bytes.size);
-    if (error != HPE_OK)
-        http_fail(reader, SETTLE_ERR_INPUT, llhttp_get_error_reason(&reader->parser));
-    return STR("");
+        reader->framing_size += piece.size;
+        reader->piece_end = piece.data + piece.size;
+        if (piece.size == 0)
+            http_fail(reader, SETTLE_ERR_LIMIT, HEAD_TOO_LARGE);
+        else if (llhttp_execute(&reader->parser, piece.data, piece.size) != HPE_OK &&
+                 !reader->is_complete)
+            http_fail(reader, SETTLE_ERR_INPUT, llhttp_get_error_reason(&reader->parser));
+        bytes = str_after(bytes, piece.size);
+    }
 }
 
 void

@@ -8,7 +8,7 @@
 #include <settle/capture.h>
 
 enum { MOST_HEAD_BYTES = 256 << 10 };
-#define HEAD_TOO_LARGE "its head is past the limit of 256 KiB"
+#define HEAD_TOO_LARGE "its head or framing is past the limit of 256 KiB"
 
 /* It points into itself, so must not move. The first error sticks. */
 struct http_reader {
@@ -17,7 +17,9 @@ struct http_reader {
     const settle_capture_sink *sink;
     void *user;
     struct buf name, value;
-    size_t head_size;
+    size_t framing_size;   /* fed since the last byte of the body */
+    const char *piece_end; /* of what llhttp is reading */
+    uint64_t chunk_left;   /* of the data of the chunk in progress */
     bool has_status, has_body;
     bool is_complete;
     settle_status status; /* SETTLE_ERR_INPUT, SETTLE_ERR_LIMIT or SETTLE_ERR_NOMEM */
@@ -28,8 +30,8 @@ void http_init(struct http_reader *reader, const settle_capture_sink *sink, void
 void http_fini(struct http_reader *reader);
 void http_fail(struct http_reader *reader, settle_status status, const char *reason);
 
-/* Gives what follows a complete response. */
-settle_str http_feed(struct http_reader *reader, settle_str bytes);
+/* Ignores what follows a complete response. */
+void http_feed(struct http_reader *reader, settle_str bytes);
 
 /* At the end of input, which completes a response that has no length of its own. */
 void http_finish(struct http_reader *reader);

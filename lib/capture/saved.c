@@ -11,7 +11,8 @@ starts_with_chunk_size(settle_str body)
     while (digits < body.size && json_hex_digits[(unsigned char)body.data[digits]] >= 0)
         digits++;
     body = str_after(body, digits);
-    return digits > 0 && (str_starts(body, "\r\n") || str_starts(body, ";"));
+    return digits > 0 &&
+           (str_starts(body, "\r\n") || str_starts(body, "\n") || str_starts(body, ";"));
 }
 
 static void
@@ -74,6 +75,21 @@ end_head(struct saved_reader *saved, struct http_reader *reader, bool is_chunked
     saved->state = is_chunked ? SAVED_CHUNKS : SAVED_BODY;
 }
 
+/* Takes a chunk's data off the input, or one byte of its framing, which may have lost its CRs. */
+static void
+read_chunks(struct http_reader *reader, settle_str *input)
+{
+    settle_str piece = str_head(*input, (size_t)MIN(MAX(reader->chunk_left, 1), input->size));
+
+    *input = str_after(*input, piece.size);
+    if (reader->is_complete && !is_space(piece.data[0]))
+        http_fail(reader, SETTLE_ERR_INPUT, "there is more after its end");
+    else if (reader->chunk_left > 0)
+        http_feed(reader, piece);
+    else if (piece.data[0] != '\r')
+        http_feed(reader, piece.data[0] == '\n' ? STR("\r\n") : piece);
+}
+
 /* Decides what the bytes that were looked ahead at begin, and gives those that belong to it. */
 static settle_str
 decide(struct saved_reader *saved, struct http_reader *reader, settle_str ahead)
@@ -116,9 +132,8 @@ saved_feed(struct saved_reader *saved, struct http_reader *reader, settle_str in
             reader->sink->body(input, reader->user);
             return;
         case SAVED_CHUNKS:
-            if (str_trim(http_feed(reader, input)).size > 0)
-                http_fail(reader, SETTLE_ERR_INPUT, "there is more after its end");
-            return;
+            read_chunks(reader, &input);
+            break;
         case SAVED_HEAD:
             read_head(saved, reader, &input);
             break;
