@@ -5,10 +5,18 @@
 
 enum { MOST_WORDS_BYTES = 32 << 10, MOST_TITLE_BYTES = 200 };
 
+/* Some gateways put an error of nothing but nulls, zeros and empty strings in every frame. */
 static bool
 reports_something(struct json *value)
 {
-    return json_has_text(value) || json_first(value, JSON_OBJECT);
+    JSON_EACH (item, value)
+        if (reports_something(item))
+            return true;
+    JSON_EACH_MEMBER (key, value)
+        if (reports_something(key + 1))
+            return true;
+    return json_has_text(value) || json_has_type(value, JSON_TRUE) ||
+           (json_has_type(value, JSON_NUMBER) && json_count(value) != 0);
 }
 
 struct json *
@@ -53,45 +61,66 @@ add_words(struct buf *words, struct json *value)
     JSON_EACH (item, value)
         add_words(words, item);
     /* What the model or the user wrote is no evidence. */
-    JSON_EACH_MEMBER (key, value)
+    JSON_EACH_MEMBER (key, value) {
+        if (json_is(key, "retryDelay"))
+            buf_add_text(words, "retryDelay: ");
         if (!json_is_any(key, NAMES("failed_generation", "input", "previous_errors", "param")))
             add_words(words, key + 1);
+    }
 }
 
 static struct json *
-first_of(struct json *object, const char *const *pointers, enum json_type type)
+first_text(struct json *object, const char *const *pointers)
 {
-    for (; *pointers; pointers++) {
-        struct json *value = json_find(object, *pointers);
-
-        if (type == JSON_STRING ? json_has_text(value) : json_has_type(value, type))
-            return value;
-    }
+    for (; *pointers; pointers++)
+        if (json_has_text(json_find(object, *pointers)))
+            return json_find(object, *pointers);
     return NULL;
 }
 
+/* LiteLLM and Azure write it as a string. */
 static int
-status_in_body(struct json *frame)
+status_in_body(struct json *object)
 {
-    struct json *number = first_of(
-        frame, NAMES("/code", "/status_code", "/http_status_code", "/status"), JSON_NUMBER);
-    int64_t status = json_count(number);
+    static const char *const names[] = {"code", "status_code", "http_status_code", "status"};
 
-    return status >= 400 && status <= 599 ? (int)status : 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct json *value = json_get(object, names[i]);
+        settle_str digits = json_has_type(value, JSON_STRING) ? json_body(value) : json_raw(value);
+        int64_t status = str_take_number(&digits);
+
+        if (status >= 400 && status <= 599 && digits.size == 0)
+            return (int)status;
+    }
+    return 0;
+}
+
+/* A fault's message is a C string, which a NUL would cut short. */
+static const char *
+copy_message(struct arena *arena, settle_str text)
+{
+    struct buf message = {0};
+
+    for (const char *nul; (nul = memchr(text.data, '\0', text.size)) != NULL;) {
+        utf8_add_mended(&message, str_between(text.data, nul));
+        buf_add_text(&message, UTF8_REPLACEMENT);
+        text = str_between(nul + 1, text.data + text.size);
+    }
+    utf8_add_mended(&message, text);
+    return arena_adopt(arena, &message).data;
 }
 
 static settle_str
-read_message(struct json *error, struct arena *arena)
+read_message(struct json *error, struct json *more, struct arena *arena)
 {
-    struct json *words = first_of(
-        error, NAMES("", "/message", "/detail", "/status_msg", "/detail/message"), JSON_STRING);
-    struct json *upstream = json_find(error, "/metadata/raw");
+    struct json *words =
+        first_text(error, NAMES("", "/message", "/detail", "/status_msg", "/detail/message"));
     struct buf message = {0};
 
     json_add_public_text(&message, words ? words : error);
-    if (json_has_text(upstream)) {
+    if (json_has_text(more)) {
         buf_add_text(&message, ": ");
-        json_add_decoded(&message, upstream);
+        json_add_decoded(&message, more);
     }
     return arena_adopt(arena, &message);
 }
@@ -125,7 +154,7 @@ void
 error_read_json(struct json *frame, struct arena *arena, struct fault *fault)
 {
     struct buf words = {0}, type = {0};
-    struct json *error, *fields;
+    struct json *error, *fields, *more;
     int status = failing_status(fault);
 
     if (json_first(frame, JSON_ARRAY))
@@ -133,21 +162,24 @@ error_read_json(struct json *frame, struct arena *arena, struct fault *fault)
     error = error_in_frame(frame);
     error = error ? error : frame;
     fields = error->type == JSON_OBJECT ? error : frame;
+    /* OpenRouter quotes its upstream; and a bare error may have its words beside it. */
+    more = json_find(fields, fields == error ? "/metadata/raw" : "/message");
     if (status == 0)
         status = status_in_body(fields) != 0 ? status_in_body(fields) : status_in_body(frame);
 
-    fault->view.message = read_message(error, arena).data;
+    fault->view.message = copy_message(arena, read_message(error, more, arena));
     fault->view.code =
-        json_copy_decoded(arena, first_of(fields,
-                                          NAMES("/details/error_code", "/code", "/status", "/type"),
-                                          JSON_STRING))
+        json_copy_decoded(
+            arena, first_text(fields, NAMES("/details/error_code", "/code", "/status", "/type")))
             .data;
     if (*fault->view.request_id == '\0')
         fault->view.request_id = json_copy_decoded(arena, json_get(frame, "request_id")).data;
     add_words(&words, error);
-    if (fields != error)
+    if (fields != error) {
         add_words(&words, json_get(fields, "code"));
-    json_add_decoded(&type, first_of(fields, NAMES("/type", "/status"), JSON_STRING));
+        add_words(&words, more);
+    }
+    json_add_decoded(&type, first_text(fields, NAMES("/type", "/status")));
     if (type.size == 0 || str_is(buf_str(&type), "error")) {
         buf_clear(&type);
         json_add_decoded(&type, json_get(fields, "code"));
@@ -200,7 +232,7 @@ read_text(settle_str body, struct arena *arena, struct fault *fault)
                             encoding ? encoding : "empty");
     else
         buf_add(&words, str_head(body, MOST_WORDS_BYTES));
-    fault->view.message = utf8_copy_mended(arena, body).data;
+    fault->view.message = copy_message(arena, body);
     classify(&words, &type, status, arena, fault);
     if (is_page && status == 0)
         fault->view.kind = SETTLE_FAULT_MALFORMED;

@@ -6,7 +6,7 @@
 enum { USEFUL_OUTPUT_TOKENS = 4096 };
 
 struct numbers {
-    int64_t used, allowed, input;
+    int64_t used, allowed, input, output;
 };
 
 static int64_t
@@ -36,14 +36,16 @@ take_piece(settle_str *text, settle_str piece, struct numbers *numbers)
             continue;
         }
         number = take_grouped_number(text);
-        if (number < 0)
-            return false;
         i++;
+        if (number < 0 || (piece.data[i] == 'z' && number > 0))
+            return false;
         if (piece.data[i] == 'u')
             numbers->used = number;
         else if (piece.data[i] == 'i')
             numbers->input = number;
-        else if (piece.data[i] != 'n')
+        else if (piece.data[i] == 'o')
+            numbers->output = number;
+        else if (piece.data[i] == 'm' || piece.data[i] == 'x')
             numbers->allowed = number - (piece.data[i] == 'x');
     }
     return true;
@@ -73,11 +75,12 @@ occurs(const char *pattern, settle_str text, struct numbers *numbers)
 static void
 take_numbers(struct fault *fault, const struct numbers *numbers)
 {
-    int64_t room = numbers->allowed - numbers->input;
+    int64_t input = numbers->output > 0 ? numbers->used - numbers->output : numbers->input;
+    int64_t room = numbers->allowed - input;
 
-    fault->used = MAX(numbers->used, numbers->input);
+    fault->used = input > 0 ? input : numbers->used;
     fault->allowed = numbers->allowed;
-    if (numbers->input > 0 && room > 0 && room >= MIN(USEFUL_OUTPUT_TOKENS, numbers->allowed / 4)) {
+    if (input > 0 && room > 0 && room >= MIN(USEFUL_OUTPUT_TOKENS, numbers->allowed / 4)) {
         fault->view.kind = SETTLE_FAULT_LIMIT_TOO_HIGH;
         fault->allowed = room;
     }
@@ -194,18 +197,26 @@ read_duration(settle_str text, int64_t unit_ms)
     return total > 0 ? total : SETTLE_UNREPORTED;
 }
 
+/* It passes over the marks after a key too, since a proxy may quote JSON in its message. */
+static settle_str
+text_after(settle_str words, const char *lead)
+{
+    const char *start = str_find(words, str_of(lead));
+    settle_str rest = start ? str_between(start + strlen(lead), words.data + words.size) : STR("");
+
+    while (rest.size > 0 && strchr("\\\"': ", rest.data[0]))
+        rest = str_after(rest, 1);
+    return rest;
+}
+
 int64_t
 wait_in_words(settle_str words)
 {
-    /* The first is the type of Google's detail, whose one other member is the delay. */
-    static const char *const leads[] = {"google.rpc.retryinfo\n", "try again in ", "retry in ",
-                                        "retry after ", "try again after "};
+    static const char *const leads[] = {"retrydelay",   "try again in ",    "retry in ",
+                                        "retry after ", "try again after ", "please wait "};
 
     for (size_t i = 0; i < COUNT_OF(leads); i++) {
-        const char *lead = str_find(words, str_of(leads[i]));
-        int64_t wait =
-            lead ? read_duration(str_between(lead + strlen(leads[i]), words.data + words.size), 0)
-                 : -1;
+        int64_t wait = read_duration(text_after(words, leads[i]), 0);
 
         if (wait > 0)
             return wait;

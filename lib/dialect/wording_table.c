@@ -2,7 +2,7 @@
 
 const struct wording error_wordings[] = {
     /* One request is past a per-minute allowance, though the code is that of a rate limit. */
-    {"request too large for*limit 0,", SETTLE_FAULT_QUOTA},
+    {"request too large for*limit #z", SETTLE_FAULT_QUOTA},
     {"request too large for*limit #m, requested #u", SETTLE_FAULT_OVERFLOW},
     {"request too large for", SETTLE_FAULT_OVERFLOW},
 
@@ -18,6 +18,8 @@ const struct wording error_wordings[] = {
     {"_spend_limit_reached", SETTLE_FAULT_BILLING},
     {"organization_usage_limit_exceeded", SETTLE_FAULT_BILLING},
     {"exceeded_current_quota_error", SETTLE_FAULT_BILLING},
+    {"billing_hard_limit_reached", SETTLE_FAULT_BILLING},
+    {"billing_not_active", SETTLE_FAULT_BILLING},
     {"budget_exceeded", SETTLE_FAULT_BILLING},
     {"arrearage", SETTLE_FAULT_BILLING},
     {"credit balance is too low", SETTLE_FAULT_BILLING},
@@ -29,7 +31,7 @@ const struct wording error_wordings[] = {
     {"enable billing", SETTLE_FAULT_BILLING},
 
     /* A model's allowance is gone for hours, even if a short wait is attached. */
-    {"limit: 0,", SETTLE_FAULT_QUOTA},
+    {"quota*limit: #z", SETTLE_FAULT_QUOTA},
     {"perday", SETTLE_FAULT_QUOTA},
     {"per day", SETTLE_FAULT_QUOTA},
     {"per-day", SETTLE_FAULT_QUOTA},
@@ -61,11 +63,11 @@ const struct wording error_wordings[] = {
 
     /* Prompt and output together do not fit, so a lower limit may. */
     {"exceed context limit: #i + #n > #m", SETTLE_FAULT_OVERFLOW},
-    {"maximum context length is #m tokens*(#i in the messages", SETTLE_FAULT_OVERFLOW},
+    {"context length is #m tokens*requested #u* #o in the completion", SETTLE_FAULT_OVERFLOW},
+    {"context length is #m tokens*requested about #u* #o in the output", SETTLE_FAULT_OVERFLOW},
+    {"passed #i input tokens*context length is only #m", SETTLE_FAULT_OVERFLOW},
     {"maximum context length is #m tokens*your request has #i input", SETTLE_FAULT_OVERFLOW},
     {"maximum context length is #m tokens*contains at least #i input", SETTLE_FAULT_OVERFLOW},
-    {"maximum context length is #m tokens*(#i of text input, #n in the output",
-     SETTLE_FAULT_OVERFLOW},
     {"`max_new_tokens` must be <= #m. given: #i", SETTLE_FAULT_OVERFLOW},
 
     {"max_tokens: #n > #m, which is the maximum", SETTLE_FAULT_LIMIT_TOO_HIGH},
@@ -121,6 +123,8 @@ const struct wording error_wordings[] = {
     {"range of input length should be", SETTLE_FAULT_OVERFLOW},
     {"reduce the length of the messages", SETTLE_FAULT_OVERFLOW},
     {"request exceeds the maximum size", SETTLE_FAULT_OVERFLOW},
+    {"request payload size exceeds the limit", SETTLE_FAULT_OVERFLOW},
+    {"exceed context limit", SETTLE_FAULT_OVERFLOW},
 
     {"tool_use_failed", SETTLE_FAULT_INVALID_CALL},
     {"content_filter", SETTLE_FAULT_FILTERED},
@@ -142,7 +146,13 @@ const struct wording error_wordings[] = {
     {"policy_violation", SETTLE_FAULT_BAD_REQUEST},
     {"data_residency_mismatch", SETTLE_FAULT_BAD_REQUEST},
     {"invalid_image", SETTLE_FAULT_BAD_REQUEST},
+    {"invalid_base64_image", SETTLE_FAULT_BAD_REQUEST},
     {"image_parse_error", SETTLE_FAULT_BAD_REQUEST},
+    {"image_too_", SETTLE_FAULT_BAD_REQUEST},
+    {"image_file_", SETTLE_FAULT_BAD_REQUEST},
+    {"empty_image_file", SETTLE_FAULT_BAD_REQUEST},
+    {"unsupported_image_media_type", SETTLE_FAULT_BAD_REQUEST},
+    {"failed_to_download_image", SETTLE_FAULT_BAD_REQUEST},
 
     {.pattern = NULL},
 };

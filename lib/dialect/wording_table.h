@@ -3,7 +3,8 @@
  * each of these is a number:
  *   #u  the tokens that the request had      #m  the most that are allowed
  *   #x  one more than the most               #i  the input's share, where output was counted too
- *   #n  one that does not matter
+ *   #n  one that does not matter             #o  the output's share of #u
+ *   #z  zero
  * "quota" and "billing" alone mean nothing: ordinary rate limits use both.
  */
 #ifndef DIALECT_WORDING_TABLE_H
