@@ -34,6 +34,7 @@ struct dialect_writer {
     const char *const *answer_params;
     size_t max_id_size;      /* 0 where calls need no id */
     bool checks_id_alphabet; /* it refuses any but letters, digits, _ and - */
+    bool joins_answers;      /* it may refuse two answers running, as a pause leaves them */
 
     /* Appends to the base URL, whose own path is `base_path`, what makes it the endpoint. */
     void (*write_path)(struct buf *url, settle_str base_path, settle_str model);

@@ -4,7 +4,7 @@
 #include "message/setup.h"
 #include "json/text.h"
 
-enum { MOST_BYTES = 1 << 30 };
+enum { MOST_BYTES = 1 << 30, MOST_MODEL_BYTES = 1024 };
 
 /* The array of messages, or with Responses also a string. */
 static struct json *
@@ -69,6 +69,9 @@ read_body(struct importer *importer, struct json *root)
     importer->origin.model = importer->job->model
                                  ? utf8_copy_mended(arena, str_of(importer->job->model))
                                  : json_copy_decoded(arena, json_get(root, "model"));
+    if (importer->origin.model.size > MOST_MODEL_BYTES)
+        import_fail(importer, SETTLE_ERR_LIMIT, "its model's name is past %d bytes",
+                    MOST_MODEL_BYTES);
     reader->read_settings(importer, root);
     if (json_has_type(conversation, JSON_STRING))
         import_text(importer, conversation, NULL, NULL);

@@ -56,7 +56,12 @@ void import_text(struct importer *importer, struct json *text, struct json *part
                  const char *const *except);
 void import_image(struct importer *importer, struct json *media_type, struct json *base64);
 void import_image_url(struct importer *importer, struct json *url);
-void import_other(struct importer *importer, struct json *part);
+
+/* Keeps a part as it is, if a user's message may have such a part; else refuses the message. */
+void import_other(struct importer *importer, struct json *part, bool is_allowed);
+
+/* Whether a part has a type, and none of these NAMES(). */
+bool has_other_type(struct json *part, const char *const *types);
 
 /*
  * A result for the call with `id`; without one, for the next call of the tool `name`. Its content

@@ -198,8 +198,7 @@ mend_ids(struct mender *mender, settle_message *answer)
             import_report(mender->importer, "repeated_id", answer->turn,
                           "the id %.*s is used again, so this call got a new one",
                           QUOTED(call->id));
-        else if ((call->id.size == 0 && writer->max_id_size > 0) ||
-                 (writer->checks_id_alphabet && !is_plain_id(call->id)))
+        else if (!takes_own_id(writer, &answer->origin, call->id))
             import_report(mender->importer, "invalid_id", answer->turn,
                           "the id \"%.*s\" would be refused, so another is sent", QUOTED(call->id));
         mend_call_id(answer, call, &mender->ids);

@@ -197,12 +197,18 @@ import_image_url(struct importer *importer, struct json *url)
     }
 }
 
+bool
+has_other_type(struct json *part, const char *const *types)
+{
+    return json_has_text(json_get(part, "type")) && !json_is_any(json_get(part, "type"), types);
+}
+
 void
-import_other(struct importer *importer, struct json *part)
+import_other(struct importer *importer, struct json *part, bool is_allowed)
 {
     struct buf bytes = {0};
 
-    if (!json_has_type(part, JSON_OBJECT))
+    if (!is_allowed)
         import_refuse(importer);
     json_write_compact(&bytes, part);
     add_input(input_record(importer, SETTLE_ROLE_USER), SETTLE_BLOCK_OTHER, &bytes);

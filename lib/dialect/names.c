@@ -3,18 +3,10 @@
 /* Nine letters and digits suit every server. */
 enum { SHORT_ID_SIZE = 9, MAX_OWN_ID_SIZE = 64, MAX_NAME_SIZE = 64 };
 
-bool
+static bool
 is_plain_id(settle_str id)
 {
     return str_is_made_of(id, "_-");
-}
-
-static bool
-takes_id(const struct target *target, settle_str id)
-{
-    if (target->traits & SERVER_NINE_CHARACTER_IDS)
-        return id.size == SHORT_ID_SIZE && str_is_made_of(id, "");
-    return id.size <= target->dialect->writer->max_id_size && is_plain_id(id);
 }
 
 static settle_str
@@ -29,15 +21,17 @@ short_id(struct arena *arena, settle_str id)
     return arena_copy(arena, (settle_str){made, sizeof made});
 }
 
+/* A server that took a name in a declaration takes it in a call. */
 static bool
-takes_name(const struct plan *plan, settle_str name)
+takes_name(struct plan *plan, settle_str name)
 {
     if (name.size <= MAX_NAME_SIZE && is_plain_id(name))
         return true;
-    for (size_t i = 0; i < plan->setup.tool_count; i++)
-        if (str_equal(plan->setup.tools[i].name, name))
-            return true;
-    return false;
+    if (plan->tool_names.count == 0)
+        for (size_t i = 0; i < plan->setup.tool_count; i++)
+            map_set(&plan->tool_names, plan->setup.tools[i].name, i);
+    plan->arena.failed |= plan->tool_names.failed;
+    return map_get(&plan->tool_names, name) != MAP_NONE;
 }
 
 static settle_str
@@ -51,28 +45,35 @@ plain_name(struct arena *arena, settle_str name)
     return arena_copy(arena, (settle_str){made, size});
 }
 
-/* A server takes back the ids that it gives, but a gateway may give one that its upstream refuses.
- */
-static bool
-takes_own_id(const struct target *target, settle_str id)
+bool
+takes_own_id(const struct dialect_writer *writer, const struct origin *origin, settle_str id)
 {
-    if (target->traits & SERVER_NINE_CHARACTER_IDS)
-        return false;
-    if (str_has(id, "__thought__")) /* LiteLLM hides a signature there */
+    /* Only the very server that gave a long id is known to take it. */
+    size_t most = origin->server.size > 0 ? MAX_OWN_ID_SIZE : writer->max_id_size;
+
+    if (writer->max_id_size == 0 || str_has(id, "__thought__")) /* LiteLLM signs there */
         return true;
-    return id.size <= MAX_OWN_ID_SIZE &&
-           (is_plain_id(id) || !target->dialect->writer->checks_id_alphabet);
+    return id.size > 0 && id.size <= most && (is_plain_id(id) || !writer->checks_id_alphabet);
+}
+
+static bool
+takes_id(const struct target *target, const struct origin *origin, settle_str id)
+{
+    const struct dialect_writer *writer = target->dialect->writer;
+
+    if (target->traits & SERVER_NINE_CHARACTER_IDS)
+        return id.size == SHORT_ID_SIZE && str_is_made_of(id, "");
+    if (target_is_origin(target, origin))
+        return takes_own_id(writer, origin, id);
+    return writer->max_id_size == 0 || (id.size <= writer->max_id_size && is_plain_id(id));
 }
 
 void
-fit_names(struct plan *plan, settle_block *call, bool is_native)
+fit_names(struct plan *plan, settle_block *call, const struct origin *origin)
 {
-    const struct target *target = plan->target;
-    bool needs_ids = target->dialect->writer->max_id_size > 0;
-
-    if (!is_native)
+    if (!target_is_origin(plan->target, origin))
         call->flags |= BLOCK_LOCAL_ID;
-    if (needs_ids && !takes_id(target, call->id) && !(is_native && takes_own_id(target, call->id)))
+    if (!takes_id(plan->target, origin, call->id))
         call->id = short_id(&plan->arena, call->id);
     if (!takes_name(plan, call->name))
         call->name = plain_name(&plan->arena, call->name);

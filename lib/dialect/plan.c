@@ -130,7 +130,7 @@ plan_results(struct plan *plan, const settle_message *answer, const settle_block
 
         if (block.kind != SETTLE_BLOCK_CALL)
             continue;
-        fit_names(plan, &block, target_is_origin(plan->target, &answer->origin));
+        fit_names(plan, &block, &answer->origin);
         block.kind = SETTLE_BLOCK_RESULT;
         block.flags = (block.flags & BLOCK_LOCAL_ID) |
                       (results[i] ? results[i]->flags & BLOCK_ERROR : BLOCK_ERROR);
@@ -174,7 +174,7 @@ plan_foreign_answer(struct plan *plan, struct said *said)
         make_neutral(&block);
         i = block.kind == SETTLE_BLOCK_TEXT ? join_text(plan, answer, i, &block) : i + 1;
         if (block.kind == SETTLE_BLOCK_CALL)
-            fit_names(plan, &block, false);
+            fit_names(plan, &block, &answer->origin);
         if (block.kind == SETTLE_BLOCK_CALL ||
             (block.kind == SETTLE_BLOCK_TEXT && !utf8_is_blank(block.text)))
             said->blocks[said->count++] = block;
@@ -203,7 +203,7 @@ plan_native_answer(struct plan *plan, struct said *said, const struct later *lat
         if (is_void && (is_thinking || (block.kind == SETTLE_BLOCK_TEXT && block.text.size == 0)))
             continue;
         if (block.kind == SETTLE_BLOCK_CALL)
-            fit_names(plan, &block, true);
+            fit_names(plan, &block, &answer->origin);
         said->blocks[said->count++] = block;
     }
 }
@@ -326,6 +326,38 @@ fit_to_dialect(struct plan *plan)
     plan->count = kept;
 }
 
+/* Makes one message of the run of answers that starts at `first`. Returns the index after it. */
+static size_t
+join_answers(struct plan *plan, size_t first)
+{
+    struct said *said = plan->said;
+    size_t end = first, count = 0;
+    settle_block *blocks;
+
+    while (end < plan->count && said[end].role == SETTLE_ROLE_ASSISTANT)
+        count += said[end++].count;
+    blocks = end > first + 1 ? arena_alloc(&plan->arena, count * sizeof *blocks) : NULL;
+    if (!blocks)
+        return first + 1;
+    for (size_t i = first, at = 0; i < end; at += said[i++].count)
+        memcpy(blocks + at, said[i].blocks, said[i].count * sizeof *blocks);
+    said[first].blocks = blocks;
+    said[first].count = count;
+    return end;
+}
+
+static void
+join_all_answers(struct plan *plan)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0, next; i < plan->count; i = next) {
+        next = join_answers(plan, i);
+        plan->said[kept++] = plan->said[i];
+    }
+    plan->count = kept;
+}
+
 settle_status
 plan_make(struct plan *plan, const struct chain *chain)
 {
@@ -352,11 +384,14 @@ plan_make(struct plan *plan, const struct chain *chain)
         plan_summary(plan, later.summary);
     pair_server_tools(plan);
     fit_to_dialect(plan);
+    if (plan->target->dialect->writer->joins_answers)
+        join_all_answers(plan);
     return plan->arena.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
 }
 
 void
 plan_fini(struct plan *plan)
 {
+    map_fini(&plan->tool_names);
     arena_fini(&plan->arena);
 }

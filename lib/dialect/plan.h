@@ -37,6 +37,7 @@ struct plan {
     void *user;
 
     struct setup setup;
+    struct map tool_names; /* filled when it is first needed */
     struct said *said;
     size_t count;
     struct arena arena;

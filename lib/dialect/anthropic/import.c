@@ -36,7 +36,9 @@ read_attachment(struct importer *importer, struct json *block)
     else if (json_has_text(json_get(source, "url")))
         import_image_url(importer, json_get(source, "url"));
     else
-        import_other(importer, block);
+        import_other(importer, block,
+                     has_other_type(block, NAMES("text", "tool_use", "tool_result", "thinking",
+                                                 "redacted_thinking", "server_tool_use")));
 }
 
 static void

@@ -5,8 +5,12 @@
 /* A block by its index; and one that a gateway streams inside a block of another kind. */
 enum { KEY_BLOCK, KEY_GUEST };
 
+/* What clients and gateways leave in a block, and the API would refuse. */
+#define STRAY_NAMES "index", "partial_json", "parsed_output", "cache_control"
+
 struct state {
     bool has_started;
+    bool has_restarted; /* the same start came again, after content */
     int64_t message_key;
     size_t abandoned; /* so many blocks came before the last fallback */
 };
@@ -78,7 +82,7 @@ open_other(struct draft *draft, struct json *start, struct json *type)
         block->id = draft_copy(draft, json_get(start, "id"));
         block->has_input = true;
         take_whole_input(draft, block, json_get(start, "input"));
-        extras_keep(draft, &block->own, start, NAMES("input"));
+        extras_keep(draft, &block->own, start, NAMES("input", STRAY_NAMES));
     } else if (json_is(type, "compaction")) {
         extras_keep(draft, &block->own, start, NAMES("content", "encrypted_content"));
         extras_assign(draft, &block->own, "content", json_find(start, "/content"));
@@ -86,7 +90,7 @@ open_other(struct draft *draft, struct json *start, struct json *type)
                       json_get(start, "encrypted_content"));
     } else {
         block->id = draft_copy(draft, json_get(start, "tool_use_id"));
-        block->flags = block->id.size > 0 ? BLOCK_SERVER_RESULT : 0;
+        block->flags = block->id.size > 0 || json_is(type, "tool_result") ? BLOCK_SERVER_RESULT : 0;
         extras_keep(draft, &block->own, start, NULL);
     }
     return block;
@@ -100,24 +104,24 @@ open_block(struct draft *draft, struct json *start)
 
     if (json_is(type, "text")) {
         block = draft_open(draft, SETTLE_BLOCK_TEXT, NULL);
-        extras_keep(draft, &block->own, start, NAMES("type", "text", "citations"));
+        extras_keep(draft, &block->own, start, NAMES("type", "text", "citations", STRAY_NAMES));
         extras_list(draft, &block->own, "citations", json_get(start, "citations"));
         draft_append(draft, block, json_get(start, "text"));
     } else if (json_is(type, "thinking")) {
         block = draft_open(draft, SETTLE_BLOCK_THINKING, NULL);
-        extras_keep(draft, &block->own, start, NAMES("type", "thinking", "signature"));
+        extras_keep(draft, &block->own, start, NAMES("type", "thinking", "signature", STRAY_NAMES));
         take_signature(draft, block, json_get(start, "signature"));
         draft_append(draft, block, json_get(start, "thinking"));
     } else if (json_is(type, "redacted_thinking")) {
         block = draft_open(draft, SETTLE_BLOCK_THINKING, NULL);
         block->flags =
             ANTHROPIC_REDACTED | (json_has_text(json_get(start, "data")) ? BLOCK_SIGNED : 0);
-        extras_keep(draft, &block->own, start, NAMES("type"));
+        extras_keep(draft, &block->own, start, NAMES("type", STRAY_NAMES));
     } else if (json_is(type, "tool_use")) {
         block = draft_open(draft, SETTLE_BLOCK_CALL, json_get(start, "name"));
         block->id = draft_copy(draft, json_get(start, "id"));
         take_whole_input(draft, block, json_get(start, "input"));
-        extras_keep(draft, &block->own, start, NAMES("type", "id", "name", "input"));
+        extras_keep(draft, &block->own, start, NAMES("type", "id", "name", "input", STRAY_NAMES));
     } else {
         if (!json_has_text(type))
             draft_fail(draft, SETTLE_FAULT_MALFORMED, "a block has no type");
@@ -239,6 +243,7 @@ read_message(struct draft *draft, struct json *message)
         /* A gateway may repeat the start; with another id it has spliced two answers. */
         if (key != state->message_key)
             draft_fail(draft, SETTLE_FAULT_MALFORMED, "a second message started inside the first");
+        state->has_restarted = draft_block_count(draft) > 0;
         return;
     }
     state->has_started = true;
@@ -255,12 +260,17 @@ read_message(struct draft *draft, struct json *message)
 static void
 start_block(struct draft *draft, struct json *frame)
 {
-    const struct draft_block *earlier = draft_lookup(draft, key_of(frame));
+    const struct state *state = draft->state;
+    struct json *start = json_get(frame, "content_block");
+    struct draft_block *earlier = draft_lookup(draft, key_of(frame));
+    bool is_open = earlier && earlier->state == DRAFT_OPEN;
 
-    /* An index is used again only after its block was withdrawn; else an answer has restarted. */
-    if (earlier && earlier->state == DRAFT_OPEN && earlier->text.size > 0)
-        draft_fail(draft, SETTLE_FAULT_MALFORMED, "a block started again before it had ended");
-    draft_bind(draft, key_of(frame), open_block(draft, json_get(frame, "content_block")));
+    /* A fallback or a gateway may use an index again, but an answer must not come twice. */
+    if ((earlier && state->has_restarted) || (is_open && earlier->text.size > 0))
+        draft_fail(draft, SETTLE_FAULT_MALFORMED, "a block started for a second time");
+    else if (is_open && json_equals(json_get(start, "id"), earlier->id))
+        draft_retract(draft, earlier);
+    draft_bind(draft, key_of(frame), open_block(draft, start));
 }
 
 static void

@@ -32,6 +32,9 @@ gemini_get(struct json *object, const char *camel, const char *snake)
     return value ? value : json_get(object, snake);
 }
 
+/* A part's first member that is not about text or thinking, by its key; NULL if there is none. */
+struct json *gemini_payload_key(struct json *part);
+
 void gemini_read_part(struct draft *draft, struct json *part);
 
 /* Applies one of partialArgs to the state's call. */

@@ -77,10 +77,10 @@ read_user_part(struct importer *importer, struct json *part)
         read_result(importer, result);
     else if (str_starts(json_body(type), "image"))
         import_image(importer, type, json_get(data, "data"));
-    else if (json_get(part, "text") || !json_first(part, JSON_OBJECT))
+    else if (json_get(part, "text") || !gemini_payload_key(part))
         import_text(importer, json_get(part, "text"), NULL, NULL);
     else
-        import_other(importer, part);
+        import_other(importer, part, !gemini_get(part, "functionCall", "function_call"));
 }
 
 static void

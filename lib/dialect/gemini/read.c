@@ -70,9 +70,8 @@ open_part(struct draft *draft, settle_block_kind kind, struct json *name, struct
     return block;
 }
 
-/* The first member that is not about text or thinking, by its key; NULL if there is none. */
-static struct json *
-payload_key(struct json *part)
+struct json *
+gemini_payload_key(struct json *part)
 {
     JSON_EACH_MEMBER (key, part)
         if (key[1].type != JSON_NULL &&
@@ -91,7 +90,7 @@ read_text(struct draft *draft, struct json *part, struct json *text)
                                  : SETTLE_BLOCK_TEXT;
     struct draft_block *block;
 
-    if (json_has_text(gemini_get(part, SIGNATURE_NAMES)) || payload_key(part)) {
+    if (json_has_text(gemini_get(part, SIGNATURE_NAMES)) || gemini_payload_key(part)) {
         block = open_part(draft, kind, NULL, part);
         extras_keep(draft, &block->own, part, NAMES("text", "thought", SIGNATURE_NAMES));
         draft_append(draft, block, text);
@@ -150,10 +149,12 @@ gemini_read_part(struct draft *draft, struct json *part)
 
     if (call) {
         read_call(draft, part, call);
-    } else if (text || !payload_key(part)) {
+    } else if (text || !gemini_payload_key(part)) {
         read_text(draft, part, text);
+    } else if (gemini_get(part, "functionResponse", "function_response")) {
+        draft_fail(draft, SETTLE_FAULT_MALFORMED, "an answer has a tool's result in it");
     } else {
-        block = open_part(draft, SETTLE_BLOCK_OTHER, payload_key(part), part);
+        block = open_part(draft, SETTLE_BLOCK_OTHER, gemini_payload_key(part), part);
         extras_keep(draft, &block->own, part, NAMES(SIGNATURE_NAMES));
         draft_close(draft, block);
     }

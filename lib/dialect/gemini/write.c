@@ -120,6 +120,7 @@ const struct dialect_writer gemini_writer = {
               "/generationConfig/responseJsonSchema"),
     .answer_params =
         NAMES("systemInstruction", "tools", "toolConfig", "generationConfig", "cachedContent"),
+    .joins_answers = true,
     .write_path = write_path,
     .write_settings = write_settings,
     .write_said = write_said,

@@ -42,6 +42,13 @@ extern const struct dialect_reader chat_reader;
 extern const struct dialect_writer chat_writer;
 extern const struct dialect_importer chat_importer;
 
+/* Some servers write "" or "null" for an id or a reason that they do not have. */
+static inline bool
+chat_is_given(struct json *string)
+{
+    return json_has_text(string) && !json_is(string, "null");
+}
+
 /* Reads a delta, or a whole message, which has the same members. */
 void chat_read_delta(struct draft *draft, struct json *delta, bool is_whole);
 

@@ -40,7 +40,7 @@ read_prompt(struct importer *importer, struct json *content)
         else if (json_has_text(json_find(part, "/image_url/url")))
             import_image_url(importer, json_find(part, "/image_url/url"));
         else
-            import_other(importer, part);
+            import_other(importer, part, has_other_type(part, NAMES("thinking", "refusal")));
     }
 }
 

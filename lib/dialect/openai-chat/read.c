@@ -96,6 +96,16 @@ read_detail(struct draft *draft, struct json *entry)
     return true;
 }
 
+/* Whether an entry is only the piece beside it, and not all that was shown before. */
+static bool
+mirrors_piece(struct json *entry, struct json *piece)
+{
+    struct json *text = json_get(entry, "text");
+
+    return json_has_text(piece) &&
+           str_equal(json_body(text ? text : json_get(entry, "summary")), json_body(piece));
+}
+
 static void
 read_thinking(struct draft *draft, struct json *delta)
 {
@@ -103,8 +113,11 @@ read_thinking(struct draft *draft, struct json *delta)
     bool is_shown = false;
 
     /* Several of these may hold the same text. */
-    JSON_EACH (entry, json_get(delta, "reasoning_details"))
+    JSON_EACH (entry, json_get(delta, "reasoning_details")) {
+        if (state->has_plain_thinking && mirrors_piece(entry, json_get(delta, "reasoning")))
+            state->has_plain_thinking = false;
         is_shown |= read_detail(draft, entry);
+    }
     for (size_t i = 0; !is_shown && i < CHAT_FIELD_COUNT; i++) {
         struct json *text = json_get(delta, chat_fields[i].name);
 
@@ -175,7 +188,7 @@ read_choice(struct draft *draft, struct json *choice)
     state->has_deltas |= delta != NULL;
     chat_read_delta(draft, is_whole ? json_get(choice, "message") : delta, is_whole);
     read_usage(draft, json_get(choice, "usage"));
-    if (json_has_text(reason)) {
+    if (chat_is_given(reason)) {
         draft_stop(draft, stops, json_body(reason), NULL);
         draft_end(draft, is_whole ? ENDING_FINAL : ENDING_SIGNALLED);
     }

@@ -5,6 +5,9 @@
 
 enum { KEY_INDEX, KEY_ID };
 
+/* Far past any real name. Each piece copies all of it, so it must have an end. */
+enum { MOST_NAME_BYTES = 1024 };
+
 /* An absent, empty or "null" id, and an empty name, are NULL here. */
 struct fragment {
     int64_t index; /* or -1 */
@@ -24,11 +27,21 @@ index_key(const struct fragment *fragment)
 }
 
 static bool
+is_empty(const struct fragment *fragment)
+{
+    return !fragment->id && !fragment->name && !json_has_text(fragment->arguments) &&
+           !json_first(fragment->arguments, JSON_OBJECT);
+}
+
+/* The very same call again is no second call, or its tool would run twice. */
+static bool
 restarts_arguments(struct draft *draft, struct draft_block *call, const struct fragment *fragment)
 {
     return (json_has_type(fragment->arguments, JSON_OBJECT) ||
             str_starts(str_trim(json_body(fragment->arguments)), "{")) &&
-           draft_input_is_whole(draft, call);
+           draft_input_is_whole(draft, call) &&
+           !(json_equals(fragment->id, call->id) && json_equals(fragment->name, call->name) &&
+             json_equals(fragment->arguments, buf_str(&call->text)));
 }
 
 static bool
@@ -97,6 +110,11 @@ extend_name(struct draft *draft, struct draft_block *call, struct json *name)
 {
     struct buf joined = {0};
 
+    if (call->name.size > MOST_NAME_BYTES) {
+        draft_fail(draft, SETTLE_FAULT_INVALID_CALL, "a tool's name is past %d bytes",
+                   MOST_NAME_BYTES);
+        return;
+    }
     buf_add(&joined, call->name);
     json_add_decoded(&joined, name);
     call->name = draft_adopt(draft, &joined);
@@ -109,12 +127,18 @@ chat_read_call(struct draft *draft, struct json *entry, struct json *function, b
     struct json *extra = json_get(entry, "extra_content");
     struct fragment fragment = {
         .index = json_count(json_get(entry, "index")),
-        .id = json_has_text(id) && !json_is(id, "null") ? id : NULL,
+        .id = chat_is_given(id) ? id : NULL,
         .name = json_has_text(name) ? name : NULL,
         .arguments = json_get(function, "arguments"),
     };
-    struct draft_block *call = is_whole ? NULL : find_call(draft, &fragment);
+    struct draft_block *call;
 
+    if (json_first(json_get(entry, "custom"), JSON_OBJECT))
+        draft_fail(draft, SETTLE_FAULT_WRONG_FORMAT,
+                   "a custom tool was called, and only functions are supported");
+    if (is_empty(&fragment) && !extra)
+        return;
+    call = is_whole ? NULL : find_call(draft, &fragment);
     if (!call)
         call = begin_call(draft, entry, &fragment);
     else if (fragment.name && !json_equals(name, call->name))

@@ -54,11 +54,13 @@ write_path(struct buf *url, settle_str base_path, settle_str model)
 static void
 fit(struct said *answer, const struct target *target)
 {
-    (void)target;
+    bool refuses_thinking = target->reasoning_field.data && target->reasoning_field.size == 0;
+
     for (size_t i = 0; i < answer->count; i++) {
         settle_block *block = &answer->blocks[i];
 
         if (block->kind == SETTLE_BLOCK_OTHER ||
+            (block->kind == SETTLE_BLOCK_THINKING && refuses_thinking) ||
             (block->flags & (CHAT_NEEDS_SIGNATURE | BLOCK_SIGNED)) == CHAT_NEEDS_SIGNATURE)
             block->flags |= BLOCK_LEFT_OUT;
     }
@@ -143,8 +145,7 @@ write_thinking(struct buf *out, struct blocks blocks, settle_str field)
         if (count_picked(blocks, pick) > 0)
             write_joined(out, str_of(chat_fields[i].name), blocks, pick);
     }
-    if (!field.data || field.size > 0)
-        write_details(out, blocks);
+    write_details(out, blocks);
 }
 
 static void
@@ -263,6 +264,7 @@ const struct dialect_writer chat_writer = {
     .answer_params =
         NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
     .max_id_size = 40,
+    .joins_answers = true,
     .write_path = write_path,
     .fit = fit,
     .write_settings = write_settings,

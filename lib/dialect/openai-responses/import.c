@@ -30,7 +30,8 @@ read_attachment(struct importer *importer, struct json *part)
     if (json_has_text(json_get(part, "image_url")))
         import_image_url(importer, json_get(part, "image_url"));
     else
-        import_other(importer, part);
+        import_other(importer, part,
+                     has_other_type(part, NAMES("input_text", "output_text", "refusal")));
 }
 
 static void

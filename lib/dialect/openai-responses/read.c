@@ -139,10 +139,10 @@ static void
 read_output(struct draft *draft, struct json *output)
 {
     const struct responses_state *state = draft->state;
-    int64_t position = 0, streamed = state->item_count, count = 0;
+    int64_t position = 0, count_of[ITEM_KIND_COUNT] = {0};
 
     JSON_EACH (json, output)
-        count++;
+        count_of[responses_kind_of(json)]++;
     JSON_EACH (json, output) {
         struct item *item = lookup(draft, KEY_ID, json_get(json, "id"));
         enum item_kind kind = responses_kind_of(json);
@@ -151,10 +151,8 @@ read_output(struct draft *draft, struct json *output)
             item = kind == ITEM_CALL ? lookup(draft, KEY_CALL_ID, json_get(json, "call_id")) : NULL;
         if (!item)
             item = draft_lookup(draft, (struct draft_key){KEY_INDEX, position, 0});
-        if ((!item || item->kind != kind) && streamed < count) {
+        if ((!item || item->kind != kind) && state->count_of[kind] < count_of[kind])
             item = add_item(draft, kind, json, position);
-            streamed++;
-        }
         if (item && item->kind == kind && item->is_done)
             responses_complete_item(draft, item, json);
         else if (item && item->kind == kind)

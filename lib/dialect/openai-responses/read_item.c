@@ -45,13 +45,15 @@ responses_part(struct draft *draft, struct item *item, unsigned flags, int64_t i
     return part;
 }
 
-/* An answer with one of these could never be answered, so would brick the conversation. */
+/* Some items could never be answered or sent back, so would brick the conversation. */
 static void
-check_runner(struct draft *draft, struct json *json)
+check_other(struct draft *draft, struct json *json)
 {
     struct json *type = json_get(json, "type");
 
     draft->has_effects |= json_is(type, "mcp_call");
+    if (!json_has_text(type) || json_is(type, "function_call_output"))
+        draft_fail(draft, SETTLE_FAULT_MALFORMED, "an item has no type that an answer may have");
     if (json_is_any(type, NAMES("custom_tool_call", "computer_call", "local_shell_call",
                                 "apply_patch_call", "mcp_approval_request")) ||
         (json_is(type, "shell_call") && !json_find(json, "/environment/container_id")) ||
@@ -69,11 +71,13 @@ responses_add_item(struct draft *draft, enum item_kind kind, struct json *json, 
 
     if (state->item_count >= draft->limits->of[SETTLE_LIMIT_BLOCKS])
         draft_fail_limit(draft, SETTLE_LIMIT_BLOCKS);
-    check_runner(draft, json);
+    if (kind == ITEM_OTHER)
+        check_other(draft, json);
     if (!item || draft->has_failed)
         return NULL;
     item->kind = kind;
     item->number = state->item_count++;
+    state->count_of[kind]++;
     item->order = order >= 0 && order < INT32_MAX ? order : state->next_order;
     item->id = draft_copy(draft, json_get(json, "id"));
     state->next_order = MAX(state->next_order, item->order + 1);
@@ -124,6 +128,19 @@ confirm_shown(struct draft *draft, struct item *item)
     }
 }
 
+/* Any text may turn out to be the item's first, once the empty ones are dropped. */
+static void
+keep_message_members(struct draft *draft, const struct item *item, struct json *json)
+{
+    extras_keep(draft, &item->lead->outer, json, NAMES("type", "id", "role", "content"));
+    for (struct item_part *part = item->parts; part && !draft->has_failed; part = part->next) {
+        if (part->is_confirmed && part->block != item->lead) {
+            buf_add(&part->block->outer.members, buf_str(&item->lead->outer.members));
+            draft_charge(draft, &part->block->outer.members, 0);
+        }
+    }
+}
+
 static void
 finish_prose(struct draft *draft, struct item *item, struct json *json)
 {
@@ -145,10 +162,9 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
         }
         part->block->id = item->id;
         part->block->flags |= part->block == item->lead ? 0 : BLOCK_JOINED;
-        /* Any text may turn out to be the item's first, once the empty ones are dropped. */
-        if (item->kind == ITEM_MESSAGE)
-            extras_keep(draft, &part->block->outer, json, NAMES("type", "id", "role", "content"));
     }
+    if (item->kind == ITEM_MESSAGE && item->lead)
+        keep_message_members(draft, item, json);
     if (item->kind == ITEM_REASONING && item->lead)
         extras_keep(draft, &item->lead->own, json,
                     NAMES("type", "id", "summary", "content", "encrypted_content"));
@@ -197,12 +213,14 @@ responses_finish_item(struct draft *draft, struct item *item, struct json *json)
         item->kind != ITEM_OTHER && json_is(json_get(json, "status"), "incomplete");
     if (json_has_text(json_get(json, "id")))
         item->id = draft_copy(draft, json_get(json, "id"));
-    if (item->kind == ITEM_CALL)
+    if (item->kind == ITEM_CALL) {
         finish_call(draft, item->parts, json);
-    else if (item->kind == ITEM_OTHER)
+    } else if (item->kind == ITEM_OTHER) {
+        check_other(draft, json);
         extras_keep(draft, &item->parts->block->own, json, NULL);
-    else
+    } else {
         finish_prose(draft, item, json);
+    }
     responses_complete_item(draft, item, json);
     for (struct item_part *part = item->parts; part; part = part->next)
         draft_close(draft, part->block);

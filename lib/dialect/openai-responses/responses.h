@@ -10,7 +10,7 @@
 /* Which list of a reasoning item thinking is in. With neither, the item has no parts. */
 enum { RESPONSES_SUMMARY = 1 << BLOCK_FORM_SHIFT, RESPONSES_CONTENT = RESPONSES_SUMMARY << 1 };
 
-enum item_kind { ITEM_MESSAGE, ITEM_REASONING, ITEM_CALL, ITEM_OTHER };
+enum item_kind { ITEM_MESSAGE, ITEM_REASONING, ITEM_CALL, ITEM_OTHER, ITEM_KIND_COUNT };
 
 /* The spaces of keys: items by index, id and call id; then parts, to which their flags are added.
  */
@@ -36,7 +36,9 @@ struct item {
 
 struct responses_state {
     struct item *latest;
-    int64_t item_count, done_count, next_order;
+    int64_t next_order;
+    int32_t item_count, done_count;
+    int32_t count_of[ITEM_KIND_COUNT];
     bool has_incomplete_item;
     bool reuses_indexes;
 };
