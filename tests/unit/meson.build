@@ -1,0 +1,26 @@
+suites += {
+  'unit': {
+    'sources': files(
+      'answers.c',
+      'anthropic.c',
+      'capture.c',
+      'chat.c',
+      'errors.c',
+      'gemini.c',
+      'import.c',
+      'json.c',
+      'message.c',
+      'paths.c',
+      'preview.c',
+      'reading.c',
+      'recovery.c',
+      'request.c',
+      'responses.c',
+      'scans.c',
+      'sse.c',
+      'stream.c',
+      'talk.c',
+      'utf8.c',
+    ),
+  },
+}
