@@ -42,8 +42,8 @@ void import_check_memory(struct importer *importer, bool has_failed);
 void import_report(struct importer *importer, const char *kind, int64_t index, const char *format,
                    ...) PRINTF_LIKE(4, 5);
 
-/* Fails for a message that is none of its dialect's. */
-void import_refuse(struct importer *importer);
+/* Fails for a message that is none of its dialect's, and names its role or else its type. */
+void import_refuse(struct importer *importer, struct json *message);
 
 /* `content` is a string, or an array of parts that have `text`. */
 void import_system(struct importer *importer, struct json *content);

@@ -119,10 +119,11 @@ pairing_key(const settle_block *block)
 static size_t
 take_waiting(struct mender *mender, settle_str key)
 {
-    size_t call = map_get(&mender->waiting, key);
+    const struct pairing *pairings = BUF_ITEMS(&mender->pairings, struct pairing);
+    size_t call = pairings ? map_get(&mender->waiting, key) : MAP_NONE;
 
-    if (call != MAP_NONE && BUF_ITEMS(&mender->pairings, struct pairing)[call].next != MAP_NONE)
-        map_set(&mender->waiting, key, BUF_ITEMS(&mender->pairings, struct pairing)[call].next);
+    if (call != MAP_NONE && pairings[call].next != MAP_NONE)
+        map_set(&mender->waiting, key, pairings[call].next);
     return call;
 }
 

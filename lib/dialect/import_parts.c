@@ -1,6 +1,7 @@
 /* Collects what a dialect finds, as it is. */
 #include "dialect/import.h"
 
+#include "base/utf8.h"
 #include "message/seal.h"
 #include "json/write.h"
 
@@ -43,10 +44,19 @@ import_report(struct importer *importer, const char *kind, int64_t index, const 
 }
 
 void
-import_refuse(struct importer *importer)
+import_refuse(struct importer *importer, struct json *message)
 {
-    import_fail(importer, SETTLE_ERR_INPUT, "element %" PRId64 " is not a message of %s",
-                importer->index, importer->dialect->name);
+    const char *member = json_get(message, "role") ? "role" : "type";
+    settle_str name = json_body(json_get(message, member));
+
+    if (name.size > 0 && utf8_is_valid(name))
+        import_fail(importer, SETTLE_ERR_INPUT,
+                    "element %" PRId64 " has the %s \"%.*s\", which is not one of %s",
+                    importer->index, member, STR_ARG(utf8_head(name, 100), 100),
+                    importer->dialect->name);
+    else
+        import_fail(importer, SETTLE_ERR_INPUT, "element %" PRId64 " is not a message of %s",
+                    importer->index, importer->dialect->name);
 }
 
 static void
@@ -209,7 +219,9 @@ import_other(struct importer *importer, struct json *part, bool is_allowed)
     struct buf bytes = {0};
 
     if (!is_allowed)
-        import_refuse(importer);
+        import_fail(importer, SETTLE_ERR_INPUT,
+                    "element %" PRId64 " has a part that a user's message cannot have in %s",
+                    importer->index, importer->dialect->name);
     json_write_compact(&bytes, part);
     add_input(input_record(importer, SETTLE_ROLE_USER), SETTLE_BLOCK_OTHER, &bytes);
 }

@@ -232,8 +232,16 @@ plan_answer(struct plan *plan, const struct chain *chain, size_t index, const st
         plan_foreign_answer(plan, said);
 }
 
-/* A server's call needs its result, unless the next answer is still to bring it; and the reverse.
- */
+/* A server's call needs its result, unless the next answer may yet bring it; and the reverse. */
+static bool
+is_unpaired(const settle_block *block, const struct map *calls, const struct map *results,
+            bool is_open)
+{
+    if (block->flags & BLOCK_SERVER_CALL)
+        return !is_open && map_get(results, block->id) == MAP_NONE;
+    return (block->flags & BLOCK_SERVER_RESULT) && map_get(calls, block->id) == MAP_NONE;
+}
+
 static void
 pair_server_tools(struct plan *plan)
 {
@@ -250,16 +258,10 @@ pair_server_tools(struct plan *plan)
                 map_set(said->blocks[j].flags & BLOCK_SERVER_CALL ? &calls : &results,
                         said->blocks[j].id, i);
     }
-    for (size_t i = 0; calls.count + results.count > 0 && i < plan->count; i++) {
-        for (size_t j = 0; j < plan->said[i].count; j++) {
-            settle_block *block = &plan->said[i].blocks[j];
-
-            if ((block->flags & BLOCK_SERVER_CALL && i != open &&
-                 map_get(&results, block->id) == MAP_NONE) ||
-                (block->flags & BLOCK_SERVER_RESULT && map_get(&calls, block->id) == MAP_NONE))
-                block->flags |= BLOCK_LEFT_OUT;
-        }
-    }
+    for (size_t i = 0; calls.count + results.count > 0 && i < plan->count; i++)
+        for (size_t j = 0; j < plan->said[i].count; j++)
+            if (is_unpaired(&plan->said[i].blocks[j], &calls, &results, i == open))
+                plan->said[i].blocks[j].flags |= BLOCK_LEFT_OUT;
     plan->arena.failed |= calls.failed || results.failed;
     map_fini(&calls);
     map_fini(&results);

@@ -52,11 +52,6 @@ static const struct origin_case {
 };
 /* clang-format on */
 
-#define EACH_ORIGIN(row)                     \
-    const struct origin_case *row = origins; \
-    row < origins + COUNT_OF(origins);       \
-    row++
-
 static void
 assert_foreign(const struct origin_case *to, settle_model model)
 {
@@ -68,13 +63,13 @@ assert_foreign(const struct origin_case *to, settle_model model)
 
 Test(answers, go_back_exactly_to_their_origin_and_bare_to_any_other)
 {
-    for (EACH_ORIGIN(from)) {
+    for (const struct origin_case *from = origins; from < END_OF(origins); from++) {
         settle_model other_model = from->model, other_server = from->model;
 
         talk_anew();
         talk_turn(from->model, "Go", NAMES(from->response));
         ASSERT_HAS_JSON(talk_export(from->model, "On"), from->own);
-        for (EACH_ORIGIN(to))
+        for (const struct origin_case *to = origins; to < END_OF(origins); to++)
             if (to != from)
                 assert_foreign(to, to->model);
         other_model.name = text_of("%s2", from->model.name);
@@ -86,12 +81,12 @@ Test(answers, go_back_exactly_to_their_origin_and_bare_to_any_other)
 
 Test(answers, leave_each_request_a_prefix_of_the_next)
 {
-    for (EACH_ORIGIN(to)) {
+    for (const struct origin_case *to = origins; to < END_OF(origins); to++) {
         const char *last = "{]}";
 
         talk_anew();
         talk.system = "Be brief.";
-        for (EACH_ORIGIN(from)) {
+        for (const struct origin_case *from = origins; from < END_OF(origins); from++) {
             const char *next;
 
             talk_turn(from->model, "Go", NAMES(from->response));
@@ -104,7 +99,7 @@ Test(answers, leave_each_request_a_prefix_of_the_next)
 
 Test(answers, lose_their_signatures_when_the_setup_changes)
 {
-    for (EACH_ORIGIN(row)) {
+    for (const struct origin_case *row = origins; row < END_OF(origins); row++) {
         talk_anew();
         talk_turn(row->model, "Go", NAMES(row->response));
         talk.system = "Be brief.";

@@ -2,6 +2,8 @@
 #ifndef UNIT_FRAMES_H
 #define UNIT_FRAMES_H
 
+#define END_OF(array) ((array) + COUNT_OF(array))
+
 /* Tables of frames are laid out by hand. */
 /* clang-format off */
 #define DATA(json) "data: " json "\n\n"

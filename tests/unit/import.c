@@ -219,7 +219,7 @@ Test(import, refuses_what_is_no_conversation_and_stores_nothing)
         {SETTLE_DIALECT_ANTHROPIC, "[" USER("[{'n':1}]") "]", "element 0"},
         {SETTLE_DIALECT_ANTHROPIC, "[" USER("[" USE("a") "]") "]", "element 0"},
         {SETTLE_DIALECT_ANTHROPIC, "[" USER("[{'type':'tool_result','content':[{'type':'text'}]}]") "]", "element 0"},
-        {SETTLE_DIALECT_OPENAI_CHAT, "[{'role':'robot'}]", "element 0"},
+        {SETTLE_DIALECT_OPENAI_CHAT, "[{'role':'User'}]", "element 0 has the role \"User\""},
         {SETTLE_DIALECT_OPENAI_CHAT, "[" USER("[{'n':1}]") "]", "element 0"},
         {SETTLE_DIALECT_OPENAI_RESPONSES, "[" GO "{'type':'item_reference'}]", "element 1"},
         {SETTLE_DIALECT_OPENAI_RESPONSES, "[" GO "{'type':'computer_call'}]", "only functions"},

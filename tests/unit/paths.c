@@ -106,14 +106,9 @@ assert_result(settle_dialect dialect, settle_str body, struct way way, const cha
     free(got);
 }
 
-#define EACH_SAMPLE(sample)                \
-    const struct sample *sample = samples; \
-    sample < samples + COUNT_OF(samples);  \
-    sample++
-
 Test(paths, every_split_gives_the_same_events_and_message)
 {
-    for (EACH_SAMPLE(sample)) {
+    for (const struct sample *sample = samples; sample < END_OF(samples); sample++) {
         settle_str body = body_of(sample, DELTAS, true, 1);
         char *wanted = result_of(sample->dialect, body, (struct way){0});
 
@@ -141,7 +136,7 @@ assert_paths_agree(settle_dialect dialect, settle_str body)
 
 Test(paths, shapes_yajl_and_the_portable_scans_agree)
 {
-    for (EACH_SAMPLE(sample))
+    for (const struct sample *sample = samples; sample < END_OF(samples); sample++)
         for (uint64_t seed = 1; seed <= 20; seed++)
             assert_paths_agree(sample->dialect, body_of(sample, 30, true, seed));
 }
@@ -151,13 +146,14 @@ Test(paths, they_agree_when_a_byte_is_wrong)
     static const char wrong[] = "\"\\\n\r {}0-,:x\x1f\xff";
     uint64_t seed = 1;
 
-    for (EACH_SAMPLE(sample)) {
+    for (const struct sample *sample = samples; sample < END_OF(samples); sample++) {
         settle_str body = body_of(sample, DELTAS, false, 1);
         struct buf changed = {0};
 
         for (int i = 0; i < 400; i++) {
             buf_clear(&changed);
             buf_add(&changed, body);
+            cr_assert_not_null(changed.data);
             changed.data[random_below(&seed, body.size)] = wrong[random_below(&seed, sizeof wrong)];
             assert_paths_agree(sample->dialect, buf_str(&changed));
         }
@@ -170,7 +166,7 @@ Test(paths, nearly_every_delta_takes_a_shape)
     static const struct way ways[] = {
         {0}, {.is_portable = true}, {.read_size = 1000}, {.learns_no_shapes = true}};
 
-    for (EACH_SAMPLE(sample)) {
+    for (const struct sample *sample = samples; sample < END_OF(samples); sample++) {
         for (const struct way *way = ways; way < ways + COUNT_OF(ways); way++) {
             struct reading *reading = reading_new(sample->dialect, *way);
 
@@ -211,7 +207,7 @@ commit(settle_history *history, settle_dialect dialect, settle_str body)
 
 Test(paths, a_cut_before_the_terminal_signal_leaves_the_history_unchanged)
 {
-    for (EACH_SAMPLE(sample)) {
+    for (const struct sample *sample = samples; sample < END_OF(samples); sample++) {
         settle_str body = body_of(sample, 4, false, 1);
         const char *signal = strstr(body.data, sample->signal);
         size_t whole_size = (size_t)(signal - body.data) + strcspn(signal, "\n");

@@ -46,10 +46,9 @@ fill(char *at, size_t size, uint64_t *seed)
     for (size_t filled = 0; filled < size;) {
         const char *piece = random_below(seed, 24) > 0 ? right[random_below(seed, COUNT_OF(right))]
                                                        : wrong[random_below(seed, COUNT_OF(wrong))];
-        size_t piece_size = MIN(strlen(piece), size - filled);
 
-        memcpy(at + filled, piece, piece_size);
-        filled += piece_size;
+        while (*piece && filled < size)
+            at[filled++] = *piece++;
     }
 }
 

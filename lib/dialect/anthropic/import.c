@@ -71,7 +71,7 @@ read_message(struct importer *importer, struct json *message)
     } else if (json_is(role, "system")) {
         import_system(importer, content);
     } else if (!json_is(role, "user")) {
-        import_refuse(importer);
+        import_refuse(importer, message);
     } else if (!json_first(content, JSON_ARRAY)) {
         import_text(importer, content, NULL, NULL);
     } else {

@@ -96,7 +96,7 @@ read_message(struct importer *importer, struct json *content)
             if (!draft->has_failed)
                 gemini_read_part(draft, part);
     } else if (role ? !json_is_any(role, NAMES("user", "function", "tool")) : !parts) {
-        import_refuse(importer);
+        import_refuse(importer, content);
     } else {
         if (!json_first(parts, JSON_ARRAY))
             import_text(importer, NULL, NULL, NULL);

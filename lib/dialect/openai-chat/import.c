@@ -63,7 +63,7 @@ read_message(struct importer *importer, struct json *message)
     } else if (json_is_any(role, NAMES("system", "developer"))) {
         import_system(importer, content);
     } else {
-        import_refuse(importer);
+        import_refuse(importer, message);
     }
 }
 

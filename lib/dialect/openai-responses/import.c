@@ -70,7 +70,7 @@ read_message(struct importer *importer, struct json *json)
         if (item)
             responses_finish_item(draft, item, json);
     } else {
-        import_refuse(importer);
+        import_refuse(importer, json);
     }
 }
 
