@@ -15,12 +15,15 @@ fail() {
     exit 1
 }
 
-# build NAME [MESON_OPTION]... builds the project in $work/NAME.
+# configure NAME [MESON_OPTION]... sets the project up in $work/NAME. build also builds it.
+configure() {
+    [[ -f $work/$1/build.ninja ]] || quietly meson setup "${@:2}" "$work/$1"
+    quietly ninja -C "$work/$1" build.ninja
+}
+
 build() {
-    local folder=$work/$1
-    shift
-    [[ -f $folder/build.ninja ]] || quietly meson setup "$@" "$folder"
-    quietly ninja -C "$folder"
+    configure "$@"
+    quietly ninja -C "$work/$1"
 }
 
 # use_install PREFIX makes pkg-config, the loader and the shell find that install.
