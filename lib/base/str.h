@@ -46,7 +46,7 @@ str_after(settle_str str, size_t offset)
 static inline bool
 str_equal(settle_str a, settle_str b)
 {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    return a.size == b.size && (b.size == 0 || memcmp(a.data, b.data, b.size) == 0);
 }
 
 static inline bool
@@ -58,7 +58,9 @@ str_is(settle_str str, const char *text)
 static inline bool
 str_starts(settle_str str, const char *prefix)
 {
-    return str_is(str_head(str, strlen(prefix)), prefix);
+    size_t size = strlen(prefix);
+
+    return str.size >= size && str_equal((settle_str){str.data, size}, (settle_str){prefix, size});
 }
 
 static inline bool

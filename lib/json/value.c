@@ -55,9 +55,10 @@ find_token(struct json *container, settle_str token)
 {
     settle_str rest = token;
     int64_t index = str_take_number(&rest);
+    bool has_tilde = memchr(token.data, '~', token.size) != NULL;
 
     JSON_EACH_MEMBER (key, container)
-        if (spells(key, token, take_from_token))
+        if (has_tilde ? spells(key, token, take_from_token) : json_spells(key, token))
             return key + 1;
     if (rest.size > 0 || (token.size > 1 && token.data[0] == '0'))
         return NULL;

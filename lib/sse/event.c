@@ -2,22 +2,28 @@
 
 enum field { FIELD_DATA, FIELD_EVENT, FIELD_ID, FIELD_RETRY, FIELD_NONE };
 
+static inline bool
+take_name(settle_str *line, const char *name)
+{
+    settle_str rest = str_after(*line, strlen(name));
+
+    if (!str_starts(*line, name) ||
+        (rest.size > 0 && rest.data[0] != ':' && rest.data[0] != '\r' && rest.data[0] != '\n'))
+        return false;
+    *line = str_after(rest, str_starts(rest, ": ") ? 2 : 1);
+    return true;
+}
+
 static enum field
 take_field_name(settle_str *line)
 {
-    static const settle_str names[] = {{"data", 4}, {"event", 5}, {"id", 2}, {"retry", 5}};
-
-    for (enum field field = FIELD_DATA; field < FIELD_NONE; field++) {
-        settle_str rest = str_after(*line, names[field].size);
-
-        if (!str_equal(str_head(*line, names[field].size), names[field]))
-            continue;
-        if (rest.size > 0 && rest.data[0] != ':' && rest.data[0] != '\r' && rest.data[0] != '\n')
-            break;
-        *line = str_after(rest, str_starts(rest, ": ") ? 2 : 1);
-        return field;
-    }
-    return FIELD_NONE;
+    if (take_name(line, "data"))
+        return FIELD_DATA;
+    if (take_name(line, "event"))
+        return FIELD_EVENT;
+    if (take_name(line, "id"))
+        return FIELD_ID;
+    return take_name(line, "retry") ? FIELD_RETRY : FIELD_NONE;
 }
 
 bool
