@@ -1,4 +1,5 @@
 /* HTTP responses from a socket, and as people save them. */
+#include "stream/stream.h"
 #include "unit/frames.h"
 #include "unit/reading.h"
 
@@ -160,4 +161,35 @@ Test(capture, unpacks_without_the_framing)
     sink.size = 1;
     ASSERT_STATUS(settle_capture_unpack("", 0, &sink, &log), SETTLE_ERR_USAGE);
     buf_fini(&log);
+}
+
+static void
+note_piece(int attempt, settle_str piece, void *log)
+{
+    (void)attempt;
+    buf_add(log, piece);
+}
+
+Test(capture, is_recorded_without_keys_or_cookies_however_it_is_split)
+{
+    const settle_str key = STR("sk-a/b"),
+                     body = str_of(json_of("{'error':'sk-a/b sk-a\\/\\u0062 sk-a'}"));
+
+    for (size_t size = 1; size <= body.size; size++) {
+        struct reading *reading = reading_new(SETTLE_DIALECT_AUTO, (struct way){0});
+        struct buf log = {0};
+
+        reading->stream->secrets = (struct secrets){&key, 1};
+        reading->stream->tap = (struct tap){.fn = note_piece, .user = &log};
+        settle_stream_set_status(reading->stream, 401);
+        settle_stream_add_header(reading->stream, "set-cookie", 10, "a", 1);
+        settle_stream_add_header(reading->stream, "request-id", 10, "r\r\nb: c", 7);
+        reading_feed(reading, body, (struct way){.read_size = size});
+        assert_str(buf_str(&log), json_of("HTTP/1.1 401 \r\nrequest-id: r\r\n\r\n"
+                                          "{'error':'[redacted] [redacted] sk-a'}"));
+        assert_str(str_of(settle_stream_fault(reading->stream)->message),
+                   "[redacted] [redacted] sk-a");
+        buf_fini(&log);
+        reading_free(reading);
+    }
 }

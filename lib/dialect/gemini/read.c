@@ -95,7 +95,7 @@ read_text(struct draft *draft, struct json *part, struct json *text)
         extras_keep(draft, &block->own, part, NAMES("text", "thought", SIGNATURE_NAMES));
         draft_append(draft, block, text);
         draft_close(draft, block);
-    } else if (json_has_text(text)) {
+    } else if (text && json_has_text(text)) {
         if (!state->prose || state->prose->kind != kind)
             state->prose = open_part(draft, kind, NULL, NULL);
         draft_append(draft, state->prose, text);
