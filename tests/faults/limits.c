@@ -221,6 +221,26 @@ Test(limits, endless_members)
                    CONTENT_LIMIT);
 }
 
+static void
+assert_item_ends(const char *members, const char *list)
+{
+    settle_stream *stream = read_whole(
+        text_of("data: {'type':'response.completed','response':{'output':[{%s,'%s':[%s{}]}]}}\n\n",
+                members, list, repeated("{'text':'a'},", 9000)),
+        NULL);
+
+    cr_assert_neq(settle_stream_finish(stream), SETTLE_ERR_NOMEM);
+    settle_stream_free(stream);
+}
+
+/* What an item's parts share must not cost memory or time for each of them, beyond the limit. */
+Test(limits, large_item_with_many_parts)
+{
+    cap(2 * 256);
+    assert_item_ends(text_of("'type':'reasoning','id':'%s'", repeated("r", MIB)), "summary");
+    assert_item_ends(text_of("%s'type':'message'", repeated("'k':null,", MIB)), "content");
+}
+
 Test(limits, deep_nesting)
 {
     const char *deep = repeated("[", 1000000);
@@ -290,6 +310,21 @@ Test(limits, endless_head)
     for (size_t i = 0; i < 2 * COUNT_OF(units); i++)
         assert_too_large(pour((struct flood){"HTTP/1.1 200 OK\r\n", units[i / 2], 4 * MIB, i % 2}),
                          "limit");
+}
+
+/* None of these bytes reaches a header or the body. */
+Test(limits, endless_framing)
+{
+    static const struct flood floods[] = {
+        {"HTTP/1.1 200 ", "x", 4 * MIB, true},
+        {"", "HTTP/1.1 100 Continue\r\n\r\n", 4 * MIB, true},
+        {"", "\r\n", 4 * MIB, true},
+        {"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;", "x", 4 * MIB, true},
+    };
+
+    cap(0);
+    for (size_t i = 0; i < COUNT_OF(floods); i++)
+        assert_too_large(pour(floods[i]), "limit");
 }
 
 /* An index is a name, not a size. */

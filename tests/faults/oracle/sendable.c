@@ -52,8 +52,6 @@ begin_message(struct request *request, bool is_users)
 static void
 add_id(struct request *request, settle_str id)
 {
-    REFUSE_UNLESS(request, id.size > 0 && (id.size <= MOST_ID_BYTES || str_has(id, "__thought__")),
-                  "an id is empty or too long");
     REFUSE_UNLESS(request, map_get(&request->ids, id) == MAP_NONE, "an id is repeated");
     map_set(&request->ids, id, 0);
 }
@@ -76,6 +74,8 @@ add_call(struct request *request, settle_str key, settle_str name, settle_str ar
 static void
 add_identified_call(struct request *request, settle_str id, settle_str name, settle_str arguments)
 {
+    REFUSE_UNLESS(request, id.size > 0 && (id.size <= MOST_ID_BYTES || str_has(id, "__thought__")),
+                  "an id is empty or too long");
     add_id(request, id);
     add_call(request, id, name, arguments);
 }
