@@ -138,6 +138,7 @@ static const struct import_case responses[] = {
      "", "'encrypted_content':'E','summary':[]}," R_FUNCTION("a", "{}")},
     {"[" GO R_REASONING("rs", "'summary':[]") "," R_MESSAGE("m1", "Hi") "]",
      "unsigned_thinking@1 ", "'Go'}]},{'type':'message','role'"},
+    {"[" GO "{'type':'note','role':'user'}]", "", "'Go'}]},{'type':'note','role':'user'}"},
     {"[" GO R_FUNCTION("a", "{}") "," USER("'On'") "]", "missing_result@1 ", "'output':'Error: No result"},
     {"[" GO R_FUNCTION("a", "{}") "," OUTPUT("a", "[{'type':'input_text','text':'1'},"
         "{'type':'input_image','image_url':'u'},{'type':'input_file'}]") "]",

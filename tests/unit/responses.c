@@ -128,6 +128,7 @@ static const struct stream_case endings[] = {
     {"two responses spliced", R_START HI R_START, "malformed > backoff", "second response"},
     {"an item with no type", R_START R_DONE(0, "{'n':1}"), "malformed > backoff", "no type"},
     {"a tool's result", R_START R_DONE(0, "{'type':'function_call_output'}"), "malformed > backoff", NULL},
+    {"a reference", R_START R_DONE(0, "{'type':'item_reference'}"), "malformed > backoff", NULL},
     {"a tool for the client that is no function", R_START R_ADDED(0, "{'type':'computer_call'}"),
      "wrong_format > fail", "computer_call"},
 };

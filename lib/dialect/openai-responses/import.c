@@ -50,7 +50,8 @@ read_prompt(struct importer *importer, struct json *content)
 static void
 read_message(struct importer *importer, struct json *json)
 {
-    struct json *role = json_get(json, "role"), *type = json_get(json, "type");
+    bool is_message = responses_kind_of(json) == ITEM_MESSAGE;
+    struct json *role = is_message ? json_get(json, "role") : NULL, *type = json_get(json, "type");
 
     if (json_is(role, "user")) {
         read_prompt(importer, json_get(json, "content"));

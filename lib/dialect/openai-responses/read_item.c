@@ -52,7 +52,7 @@ check_other(struct draft *draft, struct json *json)
     struct json *type = json_get(json, "type");
 
     draft->has_effects |= json_is(type, "mcp_call");
-    if (!json_has_text(type) || json_is(type, "function_call_output"))
+    if (!json_has_text(type) || json_is_any(type, NAMES("function_call_output", "item_reference")))
         draft_fail(draft, SETTLE_FAULT_MALFORMED, "an item has no type that an answer may have");
     if (json_is_any(type, NAMES("custom_tool_call", "computer_call", "local_shell_call",
                                 "apply_patch_call", "mcp_approval_request")) ||
