@@ -16,6 +16,8 @@ struct dialect_reader {
     void (*read_frame)(struct draft *draft, struct json *frame, settle_str name);
     /* Reads "data: [DONE]". May be NULL. */
     void (*read_done)(struct draft *draft);
+    /* Takes only the counts from a frame, as from one that reports an error. May be NULL. */
+    void (*read_counts)(struct draft *draft, struct json *frame);
     settle_usage (*usage)(const int64_t counters[COUNTER_COUNT]);
     /* Some of its servers report an answer that reached the token limit as a normal end. */
     bool hides_max_tokens;

@@ -45,6 +45,8 @@ static void
 read_frame(settle_stream *stream, struct json *frame, settle_str name)
 {
     if (str_is(name, "error") || error_in_frame(frame)) {
+        if (stream->dialect && stream->dialect->reader->read_counts)
+            stream->dialect->reader->read_counts(&stream->draft, frame);
         fail_with_error(stream, frame, STR(""));
         return;
     }

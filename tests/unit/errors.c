@@ -243,3 +243,22 @@ Test(errors, keep_the_servers_own_words)
         reading_free(reading);
     }
 }
+
+Test(errors, keep_the_tokens_that_they_report)
+{
+    static const char *const streams[] = {
+        "data: {'type':'response.created'}\n\n"
+        "data: {'type':'response.failed','response':{'error':{'code':'server_error'},"
+        "'usage':{'input_tokens':9,'output_tokens':5}}}\n\n",
+        "data: {'choices':[]}\n\n"
+        "data: {'error':{'code':502},'usage':{'prompt_tokens':9,'completion_tokens':5}}\n\n",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(streams); i++) {
+        struct reading *reading = read_error(200, NULL, json_of("%s", streams[i]));
+
+        cr_expect_eq(settle_stream_usage(reading->stream)->input, 9);
+        cr_expect_eq(settle_stream_usage(reading->stream)->output, 5);
+        reading_free(reading);
+    }
+}

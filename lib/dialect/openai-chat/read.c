@@ -195,6 +195,14 @@ read_choice(struct draft *draft, struct json *choice)
 }
 
 static void
+read_counts(struct draft *draft, struct json *frame)
+{
+    struct json *usage = json_get(frame, "usage");
+
+    read_usage(draft, usage ? usage : json_get(json_get(frame, "x_groq"), "usage"));
+}
+
+static void
 read_frame(struct draft *draft, struct json *frame, settle_str name)
 {
     struct chat_state *state = draft->state;
@@ -205,7 +213,7 @@ read_frame(struct draft *draft, struct json *frame, settle_str name)
     JSON_EACH (choice, choices)
         if (json_count(json_get(choice, "index")) <= 0)
             read_choice(draft, choice);
-    read_usage(draft, usage ? usage : json_get(json_get(frame, "x_groq"), "usage"));
+    read_counts(draft, frame);
     if (json_first(json_get(frame, "citations"), JSON_ARRAY))
         extras_assign(draft, &draft->extras, "citations", json_get(frame, "citations"));
     state->follows_closing_chunk = usage && !json_first(choices, JSON_ARRAY);
@@ -246,6 +254,7 @@ const struct dialect_reader chat_reader = {
     .recognises = recognises,
     .read_frame = read_frame,
     .read_done = read_done,
+    .read_counts = read_counts,
     .usage = usage,
     .hides_max_tokens = true,
 };

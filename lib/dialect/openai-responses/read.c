@@ -223,6 +223,12 @@ read_created(struct draft *draft, struct json *response)
 }
 
 static void
+read_counts(struct draft *draft, struct json *frame)
+{
+    read_usage(draft, json_find(frame, json_get(frame, "response") ? "/response/usage" : "/usage"));
+}
+
+static void
 read_frame(struct draft *draft, struct json *frame, settle_str name)
 {
     struct json *named = json_get(frame, "type");
@@ -273,6 +279,7 @@ usage(const int64_t counters[COUNTER_COUNT])
 const struct dialect_reader responses_reader = {
     .recognises = recognises,
     .read_frame = read_frame,
+    .read_counts = read_counts,
     .usage = usage,
     .hides_max_tokens = true,
 };
