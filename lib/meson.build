@@ -26,6 +26,8 @@ variants = {'portable': [sources + vector_sources, []]}
 avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
 if host_machine.cpu_family() == 'x86_64' and cc.has_multi_arguments(avx2_args)
   library_args += '-DSETTLE_HAVE_AVX2'
+  # GCC 12 builds each vector constant from a register, inside the loops, unless told not to.
+  avx2_args += cc.get_supported_arguments('-mtune-ctrl=^inter_unit_moves_to_vec')
   variants += {'avx2': [vector_sources, avx2_args + '-DVECTOR_AVX2']}
 endif
 

@@ -12,11 +12,8 @@ print_body(settle_turn *turn)
     size_t size;
     settle_status status = settle_turn_export(turn, &body, &size);
 
-    if (status != SETTLE_OK) {
-        const settle_fault *fault = settle_turn_fault(turn);
-
-        return complain("%s", fault ? fault->message : settle_status_text(status));
-    }
+    if (status != SETTLE_OK)
+        return complain("%s", settle_turn_error(turn));
     json_value(&json, NULL, (settle_str){body, size});
     putchar('\n');
     settle_free(body);

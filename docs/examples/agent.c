@@ -64,7 +64,7 @@ run_turn(const char *prompt)
     if (prompt)
         require(settle_turn_add_text(turn, prompt, strlen(prompt)), "cannot add the prompt");
     status = settle_client_run(client, turn);
-    require(status, settle_turn_fault(turn) ? settle_turn_fault(turn)->message : "no answer");
+    require(status, settle_turn_error(turn));
     puts(settle_message_text(settle_turn_message(turn)).data);
     has_calls = settle_message_call_count(settle_turn_message(turn)) > 0;
     settle_turn_free(turn);

@@ -43,13 +43,9 @@ class Event(ctypes.Structure):
     _fields_ = (("kind", c_int), ("block_kind", c_int), ("block", c_uint64), ("text", Str))
 
 
-class Fault(ctypes.Structure):
-    _fields_ = (("kind", c_int), ("message", c_char_p))
-
-
 lib = ctypes.CDLL("libsettle.so.0")
 lib.settle_status_text.restype = c_char_p
-lib.settle_turn_fault.restype = POINTER(Fault)
+lib.settle_turn_error.restype = c_char_p
 lib.settle_turn_message.restype = c_void_p
 lib.settle_message_text.argtypes = [c_void_p]
 lib.settle_message_text.restype = Str
@@ -93,8 +89,8 @@ def ask(url: bytes, name: bytes, path: bytes, prompt: bytes) -> None:
 
         status = lib.settle_client_run(client, turn)
         print(file=sys.stderr)
-        if fault := lib.settle_turn_fault(turn):
-            sys.exit(fault.contents.message.decode())
+        if error := lib.settle_turn_error(turn):
+            sys.exit(error.decode())
         check(status)
         print(lib.settle_message_text(lib.settle_turn_message(turn)))
 

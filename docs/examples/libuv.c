@@ -92,7 +92,7 @@ on_done(settle_turn *turn, void *prompt)
     if (settle_turn_status(turn) == SETTLE_OK) {
         printf("%s -> %s\n", (char *)prompt, settle_message_text(settle_turn_message(turn)).data);
     } else {
-        fprintf(stderr, "%s failed: %s\n", (char *)prompt, settle_turn_fault(turn)->message);
+        fprintf(stderr, "%s failed: %s\n", (char *)prompt, settle_turn_error(turn));
         failures++;
     }
     settle_turn_free(turn);

@@ -169,7 +169,7 @@ main(int argc, char **argv)
     if (status == SETTLE_OK)
         puts(settle_message_text(settle_turn_message(turn)).data);
     else
-        fprintf(stderr, "socket: %s\n", settle_turn_fault(turn)->message);
+        fprintf(stderr, "socket: %s\n", settle_turn_error(turn));
 
     settle_turn_free(turn);
     settle_history_close(history);

@@ -145,6 +145,9 @@ SETTLE_API const settle_message *settle_turn_message(const settle_turn *turn);
 /** Why the turn ended without a commit, or NULL. It lasts as long as the turn. */
 SETTLE_API const settle_fault *settle_turn_fault(const settle_turn *turn);
 
+/** That fault's message, as the other handles give their errors; "" if there is none. */
+SETTLE_API const char *settle_turn_error(const settle_turn *turn);
+
 /** What was tried, from 0; NULL past the last. Each lasts as long as the turn. */
 SETTLE_API const settle_attempt *settle_turn_attempt(const settle_turn *turn, size_t index);
 

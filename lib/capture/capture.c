@@ -91,7 +91,7 @@ settle_capture_finish(settle_capture *capture)
         http_finish(&capture->reader);
     pass_failure(capture);
     if (capture->form == SETTLE_CAPTURE_WIRE && !capture->reader.is_complete)
-        return settle_stream_abort(capture->stream, SETTLE_FAULT_RESET,
+        return settle_stream_abort(capture->stream, SETTLE_FAULT_CUT,
                                    "the connection closed before the response had ended");
     return settle_stream_finish(capture->stream);
 }

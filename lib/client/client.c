@@ -1,5 +1,6 @@
 #include "client/client.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -58,6 +59,7 @@ remove_job(struct job *job)
     transfer_stop(job);
     unmark_due(job);
     TAILQ_REMOVE(&job->client->jobs, job, all);
+    assert(TAILQ_FIRST(&job->client->due) != job && TAILQ_FIRST(&job->client->jobs) != job);
     atomic_store(&job->turn->runner, NULL);
     free(job);
 }
@@ -104,6 +106,7 @@ run_due(settle_client *client)
 
     collect_finished(client);
     while ((job = TAILQ_FIRST(&client->due)) != NULL) {
+        assert(job->client == client);
         unmark_due(job);
         step_job(job);
     }
@@ -267,6 +270,7 @@ settle_client_free(settle_client *client)
     if (!client)
         return;
     while ((job = TAILQ_FIRST(&client->jobs)) != NULL) {
+        assert(job->client == client);
         atomic_store(&job->turn->is_cancelled, true);
         job_mark_due(job);
         run_due(client);

@@ -1,6 +1,8 @@
 /* One request on libcurl. */
 #include "client/client.h"
 
+/* NOLINTBEGIN(readability-non-const-parameter): libcurl sets the types of its callbacks. */
+
 static size_t
 on_header(char *bytes, size_t unit, size_t count, void *user)
 {
@@ -48,6 +50,8 @@ before_sending(void *user, char *remote, char *local, int remote_port, int local
     (void)remote, (void)local, (void)remote_port, (void)local_port;
     return job->transfer.sends++ == 0 ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
+
+/* NOLINTEND(readability-non-const-parameter) */
 
 static bool
 add_header(struct transfer *transfer, const char *line)

@@ -237,6 +237,8 @@ static bool
 is_unpaired(const settle_block *block, const struct map *calls, const struct map *results,
             bool is_open)
 {
+    if (block->flags & (BLOCK_SERVER_CALL | BLOCK_SERVER_RESULT) && block->id.size == 0)
+        return true;
     if (block->flags & BLOCK_SERVER_CALL)
         return !is_open && map_get(results, block->id) == MAP_NONE;
     return (block->flags & BLOCK_SERVER_RESULT) && map_get(calls, block->id) == MAP_NONE;

@@ -101,7 +101,7 @@ json_spells(const struct json *string, settle_str text)
 static inline bool
 json_equals(struct json *value, settle_str text)
 {
-    if (!json_has_type(value, JSON_STRING))
+    if (!value || value->type != JSON_STRING)
         return false;
     value->seen |= JSON_SEEN_ALL;
     return json_spells(value, text);

@@ -6,8 +6,8 @@
 
 struct json_preview;
 
-/* Brings `*preview`, at first NULL, up to date with `text`, which may only have grown. */
-settle_status json_preview_update(struct json_preview **preview, settle_str text,
+/* Brings `*slot`, at first NULL, up to date with `text`, which may only have grown. */
+settle_status json_preview_update(struct json_preview **slot, settle_str text,
                                   const settle_preview **view);
 void json_preview_free(struct json_preview *preview);
 

@@ -53,9 +53,9 @@ spread_eight(char *out, __m128i padded, uint64_t stops)
     return out + 8 + __builtin_popcount(mask);
 }
 
-/* Writes a whole vector without a branch, if all its escapes have two bytes. Else gives NULL. */
-ALWAYS_INLINE char *
-spread(char *out, vector bytes, uint64_t stops)
+/* Writes a whole vector without a branch, if all its escapes have two bytes. */
+ALWAYS_INLINE bool
+spread(char **out, vector bytes, uint64_t stops)
 {
     vector is_control = each_below(bytes, 0x20);
     vector lettered = _mm256_blendv_epi8(
@@ -66,11 +66,12 @@ spread(char *out, vector bytes, uint64_t stops)
            odd = _mm256_unpackhi_epi64(lettered, EACH_BYTE('\\'));
 
     if (UNLIKELY(vector_equal(lettered, 0) & stops))
-        return NULL;
-    out = spread_eight(out, _mm256_castsi256_si128(even), stops);
-    out = spread_eight(out, _mm256_castsi256_si128(odd), stops >> 8);
-    out = spread_eight(out, _mm256_extracti128_si256(even, 1), stops >> 16);
-    return spread_eight(out, _mm256_extracti128_si256(odd, 1), stops >> 24);
+        return false;
+    *out = spread_eight(*out, _mm256_castsi256_si128(even), stops);
+    *out = spread_eight(*out, _mm256_castsi256_si128(odd), stops >> 8);
+    *out = spread_eight(*out, _mm256_extracti128_si256(even, 1), stops >> 16);
+    *out = spread_eight(*out, _mm256_extracti128_si256(odd, 1), stops >> 24);
+    return true;
 }
 
 #endif
@@ -84,10 +85,8 @@ escape_vector(char *out, const char *at, size_t size, struct bounds bounds)
     size_t copied = 0;
 
 #ifdef VECTOR_AVX2
-    char *end = spread(out, bytes, stops);
-
-    if (end)
-        return end - (VECTOR_SIZE - size);
+    if (spread(&out, bytes, stops))
+        return out - (VECTOR_SIZE - size);
 #endif
     vector_store(out, bytes);
     for (; stops; stops &= stops - 1) {

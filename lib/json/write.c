@@ -6,12 +6,16 @@
 
 enum { LITERAL_BYTES = 32 };
 
+static bool
+is_opening(char c)
+{
+    return c == '[' || c == '{' || c == ':' || c == ',';
+}
+
 static void
 separate(struct buf *out)
 {
-    char last = out->size > 0 ? out->data[out->size - 1] : '[';
-
-    if (last != '[' && last != '{' && last != ':' && last != ',')
+    if (out->size > 0 && !is_opening(out->data[out->size - 1]))
         buf_add_char(out, ',');
 }
 
@@ -45,13 +49,15 @@ write_literal(struct buf *out, const char *pattern)
 }
 
 void
-json_write_with(struct buf *out, const char *pattern, const settle_str *arguments)
+json_write_with(struct buf *out, const char *pattern, const settle_str *arguments, size_t count)
 {
     if (*pattern != '}' && *pattern != ']' && !(pattern[0] == '%' && pattern[1] == 'm'))
         separate(out);
-    for (pattern = write_literal(out, pattern); *pattern == '%' && arguments;
-         pattern = write_literal(out, pattern + 2))
-        write_argument(out, pattern[1], *arguments++);
+    pattern = write_literal(out, pattern);
+    for (size_t i = 0; i < count && *pattern == '%'; i++) {
+        write_argument(out, pattern[1], arguments[i]);
+        pattern = write_literal(out, pattern + 2);
+    }
 }
 
 void

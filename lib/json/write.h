@@ -10,14 +10,16 @@
  *   %r  JSON, as it is                %m  members without their braces, if there are any
  */
 #define JSON_WRITE(out, pattern, ...) \
-    json_write_with(out, pattern, (const settle_str[]){__VA_ARGS__})
+    json_write_with(out, pattern, STRS(__VA_ARGS__), COUNT_OF(STRS(__VA_ARGS__)))
+#define STRS(...) ((const settle_str[]){__VA_ARGS__})
 
-void json_write_with(struct buf *out, const char *pattern, const settle_str *arguments);
+void json_write_with(struct buf *out, const char *pattern, const settle_str *arguments,
+                     size_t count);
 
 static inline void
 json_write(struct buf *out, const char *pattern)
 {
-    json_write_with(out, pattern, NULL);
+    json_write_with(out, pattern, NULL, 0);
 }
 
 void json_write_count(struct buf *out, settle_str name, int64_t count);

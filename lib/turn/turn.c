@@ -118,6 +118,12 @@ settle_turn_fault(const settle_turn *turn)
     return turn->state == TURN_DONE ? turn->fault : NULL;
 }
 
+const char *
+settle_turn_error(const settle_turn *turn)
+{
+    return settle_turn_fault(turn) ? turn->fault->message : "";
+}
+
 const settle_attempt *
 settle_turn_attempt(const settle_turn *turn, size_t index)
 {

@@ -68,7 +68,7 @@ Test(client, a_redirect_is_not_followed_so_gets_no_key)
     live_use(
         PLAYING(WITH(http(307, text_of("Location: %s/v1/messages\r\n", elsewhere->url), "")))->url);
     ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
-    assert_has(settle_turn_fault(live.turn)->message, "redirect");
+    assert_has(settle_turn_error(live.turn), "redirect");
     cr_assert_eq(elsewhere->connections, 0);
 }
 
@@ -195,7 +195,7 @@ Test(client, a_body_that_expands_without_end_meets_a_limit)
                      {{keep(buf_str(responses + 1)), responses[1].size}, KEEP_OPEN})
                  ->url);
     ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
-    assert_has(settle_turn_fault(live.turn)->message, "67108864 bytes in an event");
+    assert_has(settle_turn_error(live.turn), "67108864 bytes in an event");
     ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
     cr_assert_eq(fault_at(0), SETTLE_FAULT_BAD_REQUEST);
     buf_fini(&responses[0]);

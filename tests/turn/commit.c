@@ -16,7 +16,7 @@ Test(commit, nothing_is_sent_without_input_or_while_a_call_is_open)
     ASSERT_STATUS(RUN(NULL, SILENCE), SETTLE_ERR_USAGE);
     ASSERT_OK(RUN("hi", CALLS("a")));
     ASSERT_STATUS(RUN(NULL, SILENCE), SETTLE_ERR_USAGE);
-    assert_has(settle_turn_fault(rig.turn)->message, "the call a to look");
+    assert_has(settle_turn_error(rig.turn), "the call a to look");
     cr_assert_eq(rig.count, 0);
 }
 
@@ -145,7 +145,7 @@ Test(commit, a_capture_has_no_key_or_cookie_however_the_bytes_are_split)
     assert_str(buf_str(captures),
                text_of("HTTP/1.1 401 \r\nRequest-Id: [redacted]\r\n\r\n%s",
                        error_json("authentication_error", "[redacted] and [redacted] are wrong")));
-    cr_assert_str_eq(settle_turn_fault(rig.turn)->message, "[redacted] and [redacted] are wrong");
+    cr_assert_str_eq(settle_turn_error(rig.turn), "[redacted] and [redacted] are wrong");
     cr_assert_str_eq(settle_turn_fault(rig.turn)->request_id, "[redacted]");
     buf_fini(captures);
 }

@@ -177,5 +177,5 @@ Test(compaction, on_request_it_needs_something_to_compact)
     rig_begin(NULL);
     ASSERT_OK(settle_turn_compact(rig.turn));
     ASSERT_STATUS(DRIVE(SILENCE), SETTLE_ERR_USAGE);
-    assert_has(settle_turn_fault(rig.turn)->message, "nothing to compact");
+    assert_has(settle_turn_error(rig.turn), "nothing to compact");
 }

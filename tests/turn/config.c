@@ -36,7 +36,7 @@ head_for(settle_model model)
     settle_config_use_environment(rig.config);
     ASSERT_OK(add(model));
     cr_assert_neq(RUN("hi", BAD_KEY), SETTLE_OK);
-    return rig.count > 0 ? rig.heads[0] : settle_turn_fault(rig.turn)->message;
+    return rig.count > 0 ? rig.heads[0] : settle_turn_error(rig.turn);
 }
 
 static void
@@ -130,7 +130,7 @@ Test(config, a_missing_key_for_any_hosted_model_is_reported_before_any_request)
     ASSERT_OK(add((settle_model){.name = "local", .url = LOCAL_URL}));
     ASSERT_OK(add((settle_model){.name = "claude-x"}));
     ASSERT_STATUS(RUN("hi", SILENCE), SETTLE_ERR_USAGE);
-    assert_has(settle_turn_fault(rig.turn)->message, "ANTHROPIC_API_KEY");
+    assert_has(settle_turn_error(rig.turn), "ANTHROPIC_API_KEY");
     cr_assert_eq(rig.count, 0);
 }
 
@@ -144,7 +144,7 @@ Test(config, a_callers_own_auth_header_stands_for_the_key_and_is_masked)
     assert_has(head_for(model), "/deployments/d/chat/completions?api-version=1\nUser-Agent: mine");
     cr_assert(str_ends(str_of(rig.heads[0]), "\napi-key: x-api-key"));
     assert_lacks(rig.heads[0], "settle/");
-    cr_assert_str_eq(settle_turn_fault(rig.turn)->message, "invalid [redacted]");
+    cr_assert_str_eq(settle_turn_error(rig.turn), "invalid [redacted]");
 }
 
 Test(config, a_models_name_cannot_change_the_url)
