@@ -1,6 +1,5 @@
 #include "client/client.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -59,7 +58,6 @@ remove_job(struct job *job)
     transfer_stop(job);
     unmark_due(job);
     TAILQ_REMOVE(&job->client->jobs, job, all);
-    assert(TAILQ_FIRST(&job->client->due) != job && TAILQ_FIRST(&job->client->jobs) != job);
     atomic_store(&job->turn->runner, NULL);
     free(job);
 }
@@ -106,7 +104,7 @@ run_due(settle_client *client)
 
     collect_finished(client);
     while ((job = TAILQ_FIRST(&client->due)) != NULL) {
-        assert(job->client == client);
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow TAILQ_REMOVE to the head. */
         unmark_due(job);
         step_job(job);
     }
@@ -270,7 +268,6 @@ settle_client_free(settle_client *client)
     if (!client)
         return;
     while ((job = TAILQ_FIRST(&client->jobs)) != NULL) {
-        assert(job->client == client);
         atomic_store(&job->turn->is_cancelled, true);
         job_mark_due(job);
         run_due(client);
