@@ -227,7 +227,7 @@ read_text(settle_str body, struct arena *arena, struct fault *fault)
     else if (is_page)
         body = arena_printf(arena, "the response is an HTML page%s%.*s", title.size > 0 ? ": " : "",
                             STR_ARG(title, MOST_TITLE_BYTES));
-    else if (encoding || body.size == 0)
+    else if (encoding || (body.size == 0 && status != 0))
         body = arena_printf(arena, "status %d, with a body that is %s", status,
                             encoding ? encoding : "empty");
     else

@@ -60,6 +60,8 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
     if ((stream->server_traits & SERVER_QUOTA_IS_RATE) &&
         str_is(str_of(view->code), "insufficient_quota"))
         view->kind = SETTLE_FAULT_RATE_LIMIT;
+    if (utf8_is_blank(str_of(view->message)))
+        view->message = "the server sent an error with no words";
     view->message = presentable(stream, view->message, MOST_MESSAGE_BYTES);
     view->code = presentable(stream, view->code, MOST_CODE_BYTES);
     stream->request_id = view->request_id = presentable(stream, view->request_id, MOST_CODE_BYTES);

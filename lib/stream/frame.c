@@ -5,8 +5,6 @@
 #include "dialect/error.h"
 #include "sse/event.h"
 
-#define WORDLESS_ERROR "the server sent an error event with no words"
-
 enum { MOST_STRAY_BYTES = 1024 };
 
 static void
@@ -126,7 +124,7 @@ read_event(settle_stream *stream, const struct sse_event *event, settle_str unit
         draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED,
                    "JSON outside the events was left unfinished");
     } else if (str_is(event->type, "error") && !str_starts(data, "{")) {
-        fail_with_error(stream, NULL, data.size > 0 ? data : STR(WORDLESS_ERROR));
+        fail_with_error(stream, NULL, data);
     } else if (str_is(data, "[DONE]")) {
         shapes_drop(&stream->shapes);
         if (stream->dialect && stream->dialect->reader->read_done &&
@@ -228,7 +226,7 @@ stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last)
         stream->shapes.frames++;
         read_event(stream, &event, unit.bytes, is_last);
     } else if (str_is(event.type, "error") && !event.has_strays && !stream->draft.has_failed) {
-        fail_with_error(stream, NULL, STR(WORDLESS_ERROR));
+        fail_with_error(stream, NULL, STR(""));
     }
     while (event.has_strays && stream->state == STREAM_EVENTS && !stream->draft.has_failed &&
            sse_next_stray(scans, &rest, &line))

@@ -92,7 +92,7 @@ Test(terminal, says_from_where_text_that_has_scrolled_away_is_void)
     const char *out = draw(serve_retraction(text_of("Start%s", repeated("\\nmore", 12))), NULL);
 
     assert_has(out, "took back text (all above from \"Start\\nmore");
-    assert_lacks(out, "\033[K");
+    assert_lacks(out, ERASE_ROW);
 }
 
 Test(terminal, a_dumb_one_gets_no_escapes)

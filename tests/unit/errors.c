@@ -225,6 +225,7 @@ Test(errors, keep_the_servers_own_words)
         {400, "\xef\xbb\xbf{\"error\":\"Bad Request\",\"message\":\"No\"}", "Bad Request: No", "", ""},
         {422, "{\"detail\":[{\"msg\":\"No\"}]}", "{\"detail\":[{\"msg\":\"No\"}]}", "", ""},
         {400, "{\"error\":\"\\u0000No\"}", "\xef\xbf\xbdNo", "", ""},
+        {400, "{\"error\":\" \"}", "the server sent an error with no words", "", ""},
         {502, " No \xff\n", "No \xef\xbf\xbd", "", ""},
         {502, "<html><title>Bad Gateway</title>", "the response is an HTML page: Bad Gateway", "", ""},
         {500, "\x1f\x8b", "status 500, with a body that is compressed with gzip; decompress it first", "", ""},
