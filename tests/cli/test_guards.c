@@ -23,8 +23,9 @@ assert_harmless(int code, const char *const *words)
 
 Test(guards, no_control_in_an_answer_reaches_a_terminal)
 {
-    const char *blocks = text_of("%s%s%s", thinking_block(0, CONTROLS), text_block(1, CONTROLS),
-                                 call_block(2, "toolu_1", "{`\\u009b`:`\\u202e\\\\u001b[2J`}"));
+    const char *blocks =
+        text_of("%s%s%s", thinking_block(0, CONTROLS, "c2ln"), text_block(1, CONTROLS),
+                call_block(2, "toolu_1", "{`\\u009b`:`\\u202e\\\\u001b[2J`}"));
     const char *whole = file_of(stream_of(blocks, "tool_use"));
     const char *url = SERVE("--repeat", text_of("cut:9e:%s", whole), whole);
 

@@ -12,8 +12,9 @@ cut_file(void)
 
 Test(replay, prints_a_committed_turn_as_one_line)
 {
-    const char *blocks = text_of("%s%s%s", thinking_block(0, "Hm."), text_block(1, "One\\ntwo"),
-                                 call_block(2, "toolu_1", "{\\r\\n`a`:\\n1}"));
+    const char *blocks =
+        text_of("%s%s%s", thinking_block(0, "Hm.", "c2ln"), text_block(1, "One\\ntwo"),
+                call_block(2, "toolu_1", "{\\r\\n`a`:\\n1}"));
     const char *out = SETTLE(0, "replay", "--json", file_of(stream_of(blocks, "tool_use"))).out;
 
     assert_has(out, json_of("{'outcome':'committed','dialect':'anthropic','stop':'tool_use',"

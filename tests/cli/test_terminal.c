@@ -24,7 +24,7 @@ serve_retraction(const char *text)
 
 Test(terminal, dims_thinking_and_prints_the_answer_once)
 {
-    const char *blocks = text_of("%s%s", thinking_block(0, "Hm."), text_block(1, "Hello."));
+    const char *blocks = text_of("%s%s", thinking_block(0, "Hm.", "c2ln"), text_block(1, "Hello."));
 
     cr_assert_str_eq(draw(SERVE(file_of(stream_of(blocks, "end_turn"))), NULL),
                      DIM("Hm.") "\r\nHello.\r\n");
@@ -74,7 +74,7 @@ Test(terminal, draws_again_what_stands_after_a_block_that_is_taken_back)
         "data: {'type':'content_block_start','index':2,'content_block':{'type':'fallback'}}\n\n"
         "data: {'type':'content_block_stop','index':2}\n\n");
     const char *blocks =
-        text_of("%s%s%s", thinking_block(0, "Hm."), text_block(1, "Stands."), handover);
+        text_of("%s%s%s", thinking_block(0, "Hm.", "c2ln"), text_block(1, "Stands."), handover);
 
     assert_has(draw(SERVE(file_of(stream_of(blocks, "end_turn"))), NULL),
                "Stands." ERASE_ROW ERASE_FROM(1) "Stands.");

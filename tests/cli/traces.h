@@ -1,8 +1,8 @@
-/* Small Anthropic responses. Strings are given as json_of() takes them, and come back as text. */
+/* Files of Anthropic responses, for `settle serve` and `settle replay`. */
 #ifndef CLI_TRACES_H
 #define CLI_TRACES_H
 
-#include "support/scratch.h"
+#include "support/blocks.h"
 
 /* The demo's files. Its trace has this text, and then the call toolu_demo to write_file. */
 extern const char call_trace[], tools_file[];
@@ -10,14 +10,6 @@ extern const char call_trace[], tools_file[];
 
 /* That trace for `settle serve`, cut in the middle of the call. */
 extern const char cut_in_call[];
-
-/* Each is three events. */
-const char *text_block(int index, const char *text);
-const char *thinking_block(int index, const char *text);
-const char *call_block(int index, const char *id, const char *arguments);
-
-/* One event before the blocks and two after. It reports 10 tokens in and 5 out. */
-const char *stream_of(const char *blocks, const char *stop);
 
 /* These write a file of its own, and return its path. */
 const char *file_of(const char *contents);

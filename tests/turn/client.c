@@ -40,7 +40,7 @@ Test(client, a_reused_connection_that_dies_costs_a_counted_request)
 Test(client, an_error_event_ends_the_attempt_without_waiting_for_the_close)
 {
     const char *failing =
-        events(text_of("data: %s\n\n", error_json("overloaded_error", "Overloaded")), NULL);
+        stream_of(text_of("data: %s\n\n", error_json("overloaded_error", "Overloaded")), NULL);
 
     live_use(PLAYING(WITH(http_unended(failing)), WITH(says("ok")))->url);
     ASSERT_OK(live_run());
@@ -50,7 +50,7 @@ Test(client, an_error_event_ends_the_attempt_without_waiting_for_the_close)
 Test(client, resets_and_stalls_are_survived)
 {
     const char *half = text_of("HTTP/1.1 200 OK\r\nContent-Length: 9999\r\n\r\n%s",
-                               events(text_block(0, "lost"), NULL));
+                               stream_of(text_block(0, "lost"), NULL));
 
     live_use(PLAYING(THEN(half, RESET), WITH(half),
                      WITH(text_of("HTTP/1.1 103 Early Hints\r\n\r\n%s", says("ok"))))

@@ -46,7 +46,7 @@ join_text(const settle_message *message, void *joined)
 
 Test(many, a_thousand_turns_each_end_with_their_own_answer_once)
 {
-    const char *half = events(text_block(0, "lost"), NULL);
+    const char *half = stream_of(text_block(0, "lost"), NULL);
     struct buf joined = {0};
     struct rlimit files;
 

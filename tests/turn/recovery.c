@@ -222,7 +222,7 @@ Test(recovery, silence_and_long_attempts_time_out)
     assert_decisions("stall:backoff ");
     cr_assert_geq(rig.sent_at[1], 5 * 60 * 1000);
     set(SETTLE_OPTION_STALL_TIMEOUT_MS, 0);
-    ASSERT_OK(RUN("hi", http_unended(events(text_block(0, "lost"), NULL)), says("ok")));
+    ASSERT_OK(RUN("hi", http_unended(stream_of(text_block(0, "lost"), NULL)), says("ok")));
     assert_decisions("timeout:backoff ");
     cr_assert_geq(rig.sent_at[1] - rig.sent_at[0], 2 * 3600 * 1000);
 }
@@ -238,7 +238,7 @@ Test(recovery, any_byte_ends_a_silence)
 
 Test(recovery, a_whole_answer_commits_though_its_connection_stays_open)
 {
-    ASSERT_OK(RUN("hi", http_unended(events(text_block(0, "ok"), "end_turn"))));
+    ASSERT_OK(RUN("hi", http_unended(stream_of(text_block(0, "ok"), "end_turn"))));
     cr_assert_eq(rig.count, 1);
     cr_assert_leq(rig.now, 2000);
 }

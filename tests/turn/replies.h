@@ -2,19 +2,11 @@
 #ifndef TURN_REPLIES_H
 #define TURN_REPLIES_H
 
-#include "support/scratch.h"
+#include "support/blocks.h"
 
 /* `headers` is whole lines, or "". Without a length, the body runs on until the connection ends. */
 const char *http(int status, const char *headers, const char *body);
 const char *http_unended(const char *body);
-
-/* The events of one block. */
-const char *text_block(int index, const char *text);
-const char *thinking_block(int index, const char *text, const char *signature);
-const char *call_block(int index, const char *id, const char *escaped_arguments);
-
-/* A stream of these blocks. Without a stop reason, it is cut after them. */
-const char *events(const char *blocks, const char *stop_reason);
 
 const char *reply(const char *blocks, const char *stop_reason);
 const char *says(const char *text);

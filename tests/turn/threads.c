@@ -65,7 +65,7 @@ cancel_a_stream_and_a_wait(void *(*other)(void *))
 {
     settle_head head;
 
-    live_use(PLAYING(WITH(http_unended(events(text_block(0, "lost"), NULL))),
+    live_use(PLAYING(WITH(http_unended(stream_of(text_block(0, "lost"), NULL))),
                      WITH(http(429, "retry-after: 299\r\n", "{}")))
                  ->url);
     ASSERT_STATUS(run_beside(other, SETTLE_EVENT_DELTA), SETTLE_ERR_CANCELLED);
