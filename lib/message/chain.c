@@ -36,16 +36,10 @@ chain_add(struct chain *chain, settle_message *record)
 }
 
 void
-chain_truncate(struct chain *chain, size_t count)
-{
-    while (chain->count > count)
-        settle_message_free(chain->records[--chain->count]);
-}
-
-void
 chain_fini(struct chain *chain)
 {
-    chain_truncate(chain, 0);
+    while (chain->count > 0)
+        settle_message_free(chain->records[--chain->count]);
     free(chain->records);
     arena_fini(&chain->pool);
     *chain = (struct chain){0};

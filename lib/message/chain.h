@@ -22,8 +22,6 @@ settle_status chain_add(struct chain *chain, settle_message *record);
 /* Makes room for one more, after which chain_add() fails only for the record's sake. */
 bool chain_reserve(struct chain *chain);
 
-/* Frees all but the first `count` records. */
-void chain_truncate(struct chain *chain, size_t count);
 void chain_fini(struct chain *chain);
 
 /* The last record with this role, or NULL. */
