@@ -21,6 +21,7 @@ sources += files(
   'openai-responses/read_item.c',
   'openai-responses/write.c',
   'plan.c',
+  'plan_fit.c',
   'request.c',
   'server.c',
   'url.c',

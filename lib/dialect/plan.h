@@ -47,6 +47,9 @@ struct plan {
 settle_status plan_make(struct plan *plan, const struct chain *chain);
 void plan_fini(struct plan *plan);
 
+/* The last step of plan_make(): takes out what the target would refuse. */
+void plan_fit(struct plan *plan);
+
 /* Leaves out thinking that nothing else follows. */
 void said_drop_trailing_thinking(struct said *said);
 

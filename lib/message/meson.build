@@ -3,6 +3,7 @@ sources += files(
   'argument.c',
   'chain.c',
   'draft.c',
+  'draft_outcome.c',
   'extras.c',
   'limits.c',
   'message.c',

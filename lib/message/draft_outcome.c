@@ -1,0 +1,67 @@
+/* What a response says of itself: its tokens, its model, why it stopped and how it ended. */
+#include "message/draft.h"
+
+#include "json/text.h"
+
+void
+draft_count(struct draft *draft, enum counter counter, struct json *value)
+{
+    struct shape_effect *effect = &draft->effect;
+    struct json unseen; /* storing a number is not looking at it */
+    int64_t count;
+
+    if (!json_has_type(value, JSON_NUMBER))
+        return;
+    unseen = *value;
+    count = json_count(&unseen);
+    if (count < 0)
+        return;
+    draft->counters[counter] = count;
+    if (effect->counter_count == SHAPE_MAX_COUNTERS) {
+        draft_touch(draft);
+        return;
+    }
+    effect->counters[effect->counter_count].value = value;
+    effect->counters[effect->counter_count++].counter = &draft->counters[counter];
+}
+
+void
+draft_name_model(struct draft *draft, struct json *name)
+{
+    if (draft->model.size == 0 && json_has_text(name))
+        draft->model = draft_copy(draft, name);
+}
+
+static bool
+is_success(const struct stop_row *row)
+{
+    return !row->is_fault && row->stop != SETTLE_STOP_MAX_TOKENS;
+}
+
+void
+draft_stop(struct draft *draft, const struct stop_row *table, settle_str reason,
+           struct json *detail)
+{
+    settle_str words = draft_copy(draft, detail), name = reason;
+    const char *colon = memchr(reason.data, ':', reason.size);
+    struct buf told = {0};
+
+    if (draft->stop.reason && !is_success(&draft->stop))
+        return;
+    if (colon)
+        name = str_between(reason.data, colon);
+    while (table->reason && !str_is_nocase(name, table->reason))
+        table++;
+    draft->stop = table->reason
+                      ? *table
+                      : (struct stop_row){.is_fault = true, .fault = SETTLE_FAULT_UNKNOWN_STOP};
+    buf_printf(&told, "%.*s%s%s", STR_ARG(reason, 200), words.size > 0 ? ": " : "", words.data);
+    draft->stop.reason = draft_adopt(draft, &told).data;
+}
+
+void
+draft_end(struct draft *draft, enum ending ending)
+{
+    draft_touch(draft);
+    draft->ending = MAX(draft->ending, ending);
+}
