@@ -99,7 +99,8 @@ is_settled(struct request *request, struct json *server_call)
 
     JSON_EACH (message, json_get(request->root, "messages")) {
         JSON_EACH (block, json_get(message, "content")) {
-            if (json_is(json_get(block, "type"), "tool_result"))
+            if (json_is(json_get(block, "type"), "tool_result") &&
+                json_is(json_get(message, "role"), "user"))
                 continue;
             if (str_equal(text_at(request, block, "/tool_use_id"), id))
                 return true;
@@ -123,9 +124,11 @@ check_anthropic_block(struct request *request, struct json *block, bool is_users
     if (is_users)
         begin_message(request, true);
     REFUSE_UNLESS(request, json_has_text(type), "a block has no type");
+    /* Some servers give the result of their own tool as a tool_result. */
     REFUSE_UNLESS(request,
                   is_users ? !json_is_any(type, NAMES("tool_use", "thinking"))
-                           : !json_is(type, "tool_result"),
+                           : !json_is(type, "tool_result") ||
+                                 json_has_text(json_get(block, "tool_use_id")),
                   "a block is under the wrong role");
     if (json_is(type, "text")) {
         REFUSE_UNLESS(request, says_something(request, block, "/text"), "a text is blank");
