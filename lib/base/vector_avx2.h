@@ -10,6 +10,14 @@
 
 typedef __m256i vector;
 
+/* The rows of a table of shuffles, one for each mask of eight bits. */
+#define MASKS4(row, m) row(m), row((m) + 1), row((m) + 2), row((m) + 3)
+#define MASKS16(row, m) \
+    MASKS4(row, m), MASKS4(row, (m) + 4), MASKS4(row, (m) + 8), MASKS4(row, (m) + 12)
+#define MASKS64(row, m) \
+    MASKS16(row, m), MASKS16(row, (m) + 16), MASKS16(row, (m) + 32), MASKS16(row, (m) + 48)
+#define FOR_EACH_MASK(row) MASKS64(row, 0), MASKS64(row, 64), MASKS64(row, 128), MASKS64(row, 192)
+
 ALWAYS_INLINE vector
 vector_load(const char *at)
 {

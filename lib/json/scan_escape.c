@@ -37,11 +37,8 @@ write_escape(char *out, char c)
 #define PICK(mask, j) (SOURCE(mask, j) == SOURCE(mask, (j) + 1) ? 8 : SOURCE(mask, j))
 #define PICK4(mask, j) PICK(mask, j), PICK(mask, (j) + 1), PICK(mask, (j) + 2), PICK(mask, (j) + 3)
 #define ROW(mask) {PICK4(mask, 0), PICK4(mask, 4), PICK4(mask, 8), PICK4(mask, 12)}
-#define ROW4(mask) ROW(mask), ROW((mask) + 1), ROW((mask) + 2), ROW((mask) + 3)
-#define ROW16(mask) ROW4(mask), ROW4((mask) + 4), ROW4((mask) + 8), ROW4((mask) + 12)
-#define ROW64(mask) ROW16(mask), ROW16((mask) + 16), ROW16((mask) + 32), ROW16((mask) + 48)
 /* clang-format on */
-static const unsigned char spreads[256][16] = {ROW64(0), ROW64(64), ROW64(128), ROW64(192)};
+static const unsigned char spreads[256][16] = {FOR_EACH_MASK(ROW)};
 
 ALWAYS_INLINE char *
 spread_eight(char *out, __m128i padded, uint64_t stops)

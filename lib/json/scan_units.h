@@ -5,81 +5,107 @@
 #include "base/vector.h"
 #include "json/text.h"
 
-/* A run that is shorter than this is over before vectors have paid off. */
-enum { UNITS_AT_ONCE = 4, LONG_RUN_BYTES = 7 * JSON_ESCAPE_SIZE };
-
 #ifdef VECTOR_AVX2
 
-#define LANES(value) _mm_set1_epi32(value)
-#define BYTES(value) _mm_set1_epi8(value)
+/* Eight escapes are loaded as four pairs, with 16 bytes for each. */
+enum {
+    UNITS_AT_ONCE = 8,
+    PAIR_BYTES = 2 * JSON_ESCAPE_SIZE,
+    STEP_BYTES = 4 * PAIR_BYTES,
+    LOADED_BYTES = 3 * PAIR_BYTES + 16
+};
 
-/* Bytes from each of the four escapes, into its own 32-bit lane. -1 picks a zero. */
-ALWAYS_INLINE __m128i
-gather_lanes(vector bytes, __m128i picks)
+#define LANES(value) _mm256_set1_epi32(value)
+
+/*
+ * The shuffles that close the gaps between four characters in 32-bit lanes. Bit i of the index says
+ * that character i has a second byte, and bit i + 4 a third.
+ */
+/* clang-format off */
+#define PACKED_END(sizes, i) ((i) + 1 + __builtin_popcount((sizes) & 0x11 * ((2 << (i)) - 1)))
+#define PACKED_GAP(sizes, i, j) (PACKED_END(sizes, i) <= (j) ? 3 - __builtin_popcount((sizes) & 0x11 << (i)) : 0)
+#define PACKED(sizes, j) ((j) + PACKED_GAP(sizes, 0, j) + PACKED_GAP(sizes, 1, j) + PACKED_GAP(sizes, 2, j))
+#define PACKED4(sizes, j) PACKED(sizes, j), PACKED(sizes, (j) + 1), PACKED(sizes, (j) + 2), PACKED(sizes, (j) + 3)
+#define PACKING(sizes) {PACKED4(sizes, 0), PACKED4(sizes, 4), PACKED4(sizes, 8)}
+/* clang-format on */
+static const unsigned char packings[256][16] = {FOR_EACH_MASK(PACKING)};
+
+/* Of the pair at `at` and the pair after the next: their hex digits, and then their "\u"s. */
+ALWAYS_INLINE vector
+load_pairs(const char *at)
 {
-    vector halves = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 1, 2, 3, 3, 4, 5, 6));
-    vector picked = _mm256_shuffle_epi8(halves, _mm256_broadcastsi128_si256(picks));
+    __m128i picks = _mm_setr_epi8(2, 3, 4, 5, 8, 9, 10, 11, 0, 1, -1, -1, 6, 7, -1, -1);
 
-    return _mm256_castsi256_si128(_mm256_permute4x64_epi64(picked, 0x08));
+    return _mm256_shuffle_epi8(
+        _mm256_loadu2_m128i((const void *)(at + 2 * (size_t)PAIR_BYTES), (const void *)at),
+        _mm256_broadcastsi128_si256(picks));
 }
 
-/* Gives the code units, and sets the lanes of `is_plain` that hold one which is no surrogate. */
-ALWAYS_INLINE __m128i
-read_units(vector bytes, __m128i *is_plain)
+ALWAYS_INLINE unsigned
+lane_mask(vector lanes)
 {
-    __m128i leads =
-        gather_lanes(bytes, _mm_setr_epi8(0, 1, -1, -1, 6, 7, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0));
-    __m128i hex =
-        gather_lanes(bytes, _mm_setr_epi8(2, 3, 4, 5, 8, 9, 10, 11, 0, 0, 0, 0, 0, 0, 0, 0));
-    __m128i digit = _mm_sub_epi8(hex, BYTES('0'));
-    __m128i letter = _mm_sub_epi8(_mm_or_si128(hex, BYTES(0x20)), BYTES('a'));
-    __m128i is_hex = _mm_or_si128(_mm_cmpeq_epi8(_mm_min_epu8(digit, BYTES(9)), digit),
-                                  _mm_cmpeq_epi8(_mm_min_epu8(letter, BYTES(5)), letter));
-    __m128i nibbles = _mm_min_epu8(digit, _mm_add_epi8(letter, BYTES(10)));
-    __m128i units =
-        _mm_madd_epi16(_mm_maddubs_epi16(nibbles, _mm_set1_epi16(0x0110)), LANES(0x00010100));
+    return (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(lanes));
+}
 
-    *is_plain =
-        _mm_andnot_si128(_mm_cmpeq_epi32(_mm_and_si128(units, LANES(0xf800)), LANES(0xd800)),
-                         _mm_and_si128(_mm_cmpeq_epi32(is_hex, LANES(-1)),
-                                       _mm_cmpeq_epi32(leads, LANES('u' << 8 | '\\'))));
+/* Gives the code units, and sets a bit of `plain` for each that is well formed and no surrogate. */
+ALWAYS_INLINE vector
+read_units(const char *at, unsigned *plain)
+{
+    vector first = load_pairs(at), second = load_pairs(at + PAIR_BYTES);
+    vector hex = _mm256_unpacklo_epi64(first, second), leads = _mm256_unpackhi_epi64(first, second);
+    vector digit = _mm256_sub_epi8(hex, EACH_BYTE('0'));
+    vector letter = _mm256_sub_epi8(_mm256_or_si256(hex, EACH_BYTE(0x20)), EACH_BYTE('a'));
+    vector is_hex = _mm256_or_si256(each_below(digit, 10), each_below(letter, 6));
+    vector nibbles = _mm256_min_epu8(digit, _mm256_add_epi8(letter, EACH_BYTE(10)));
+    vector units = _mm256_madd_epi16(_mm256_maddubs_epi16(nibbles, _mm256_set1_epi16(0x0110)),
+                                     LANES(0x00010100));
+
+    *plain = lane_mask(_mm256_andnot_si256(
+        _mm256_cmpeq_epi32(_mm256_and_si256(units, LANES(0xf800)), LANES(0xd800)),
+        _mm256_and_si256(_mm256_cmpeq_epi32(is_hex, LANES(-1)),
+                         _mm256_cmpeq_epi32(leads, LANES('u' << 8 | '\\')))));
     return units;
 }
 
-/* Gives each unit's UTF-8 in its lane, and sets a byte of `sizes` for each. */
-ALWAYS_INLINE __m128i
-encode_units(__m128i units, uint32_t *sizes)
+/* Gives each unit's UTF-8 in its lane, and masks of those with a second and a third byte. */
+ALWAYS_INLINE vector
+encode_units(vector units, unsigned *seconds, unsigned *thirds)
 {
-    __m128i needs_two = _mm_cmpgt_epi32(units, LANES(0x7f)),
-            needs_three = _mm_cmpgt_epi32(units, LANES(0x7ff));
-    __m128i tails =
-        _mm_and_si128(_mm_or_si128(_mm_slli_epi32(units, 16),
-                                   _mm_and_si128(_mm_slli_epi32(units, 2), LANES(0xff00))),
-                      LANES(0x3f3f00));
-    __m128i three = _mm_or_si128(_mm_or_si128(tails, _mm_srli_epi32(units, 12)), LANES(0x8080e0));
-    __m128i two = _mm_or_si128(_mm_srli_epi32(three, 8), LANES(0x40));
-    __m128i lane_sizes = _mm_sub_epi32(_mm_sub_epi32(LANES(1), needs_two), needs_three);
+    vector needs_two = _mm256_cmpgt_epi32(units, LANES(0x7f)),
+           needs_three = _mm256_cmpgt_epi32(units, LANES(0x7ff));
+    vector tails = _mm256_and_si256(
+        _mm256_or_si256(_mm256_slli_epi32(units, 16),
+                        _mm256_and_si256(_mm256_slli_epi32(units, 2), LANES(0xff00))),
+        LANES(0x3f3f00));
+    vector three =
+        _mm256_or_si256(_mm256_or_si256(tails, _mm256_srli_epi32(units, 12)), LANES(0x8080e0));
+    vector two = _mm256_or_si256(_mm256_srli_epi32(three, 8), LANES(0x40));
 
-    *sizes = (uint32_t)_mm_cvtsi128_si32(_mm_shuffle_epi8(lane_sizes, LANES(0x0c080400)));
-    return _mm_blendv_epi8(_mm_blendv_epi8(units, two, needs_two), three, needs_three);
+    *seconds = lane_mask(needs_two);
+    *thirds = lane_mask(needs_three);
+    return _mm256_blendv_epi8(_mm256_blendv_epi8(units, two, needs_two), three, needs_three);
 }
 
-/* Decodes the escapes at `at`, up to four, until one is not plain. Gives their number. */
-ALWAYS_INLINE size_t
-decode_units(const char *at, struct bounds bounds, char **out)
+ALWAYS_INLINE void
+pack_four(char *out, __m128i utf8, unsigned sizes)
 {
-    __m128i is_plain, units = read_units(vector_load_within(at, bounds), &is_plain);
-    size_t count = mask_first(~(uint64_t)_mm_movemask_ps(_mm_castsi128_ps(is_plain)));
-    uint32_t sizes, ends;
-    __m128i utf8 = encode_units(units, &sizes);
+    _mm_storeu_si128((void *)out,
+                     _mm_shuffle_epi8(utf8, _mm_loadu_si128((const void *)packings[sizes])));
+}
 
-    ends = (uint32_t)(sizes & mask_below(8 * count)) * 0x01010101;
-    _mm_storeu_si32(*out, utf8);
-    _mm_storeu_si32(*out + (ends & 0xff), _mm_srli_si128(utf8, 4));
-    _mm_storeu_si32(*out + (ends >> 8 & 0xff), _mm_srli_si128(utf8, 8));
-    _mm_storeu_si32(*out + (ends >> 16 & 0xff), _mm_srli_si128(utf8, 12));
-    *out += ends >> 24;
-    return count;
+/* Decodes the escapes at `at`, up to eight, until one is not plain. Gives their number. */
+ALWAYS_INLINE size_t
+decode_units(const char *at, char **out)
+{
+    unsigned plain, seconds, thirds;
+    vector utf8 = encode_units(read_units(at, &plain), &seconds, &thirds);
+    unsigned low = (seconds & 0xf) | (thirds & 0xf) << 4, high = seconds >> 4 | (thirds & 0xf0);
+    unsigned taken = plain & ~(plain + 1);
+
+    pack_four(*out, _mm256_castsi256_si128(utf8), low);
+    pack_four(*out + 4 + __builtin_popcount(low), _mm256_extracti128_si256(utf8, 1), high);
+    *out += __builtin_popcount(taken | (seconds & taken) << 8 | (thirds & taken) << 16);
+    return mask_first(~(uint64_t)plain);
 }
 
 #endif
@@ -93,13 +119,12 @@ decode_unit_run(const char *at, struct bounds bounds, char **out)
     if (bounds.end - at < JSON_ESCAPE_SIZE || at[1] != 'u')
         return at;
 #ifdef VECTOR_AVX2
-    if (bounds.end - at > LONG_RUN_BYTES && at[LONG_RUN_BYTES] == '\\') {
-        size_t count;
+    /* With a fixed step, the next load need not wait for the count. */
+    for (; bounds.end - at >= LOADED_BYTES; at += STEP_BYTES) {
+        size_t count = decode_units(at, out);
 
-        /* With a fixed step, the next load need not wait for the count. */
-        while ((count = decode_units(at, bounds, out)) == UNITS_AT_ONCE)
-            at += (size_t)UNITS_AT_ONCE * JSON_ESCAPE_SIZE;
-        return at + count * JSON_ESCAPE_SIZE;
+        if (count < UNITS_AT_ONCE)
+            return at + count * JSON_ESCAPE_SIZE;
     }
 #endif
     for (; (unit = json_code_unit(at, bounds.end)) >= 0 && !is_surrogate(unit);

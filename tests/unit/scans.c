@@ -134,6 +134,31 @@ Test(scans, decode_strings)
     check_everywhere(check_decoding);
 }
 
+/* Every mix of sizes in a vector of escapes, with something else at each place in turn. */
+Test(scans, decode_runs_of_escapes)
+{
+    static const char *const units[][2] = {
+        {"\\u0000", "\\u007F"}, {"\\u0080", "\\u07ff"}, {"\\u0800", "\\uFfFf"}};
+    static const char *const others[] = {"\"",      "a",       "\\n",     "\\ud7ff", "\\ud800",
+                                         "\\udfff", "\\ue000", "\\u00g0", "\\u:000", "\\U0041"};
+    enum { RUN = 8, MIXES = 6561 /* 3 to that power */ };
+    struct buf run = {0};
+    uint64_t seed = 1;
+
+    for (unsigned mix = 0; mix < MIXES; mix++) {
+        for (unsigned other = 0; other <= RUN; other++) {
+            buf_clear(&run);
+            for (unsigned i = 0, sizes = mix; i < RUN + 2; i++, sizes /= 3) {
+                if (i == other)
+                    buf_add_text(&run, others[random_below(&seed, COUNT_OF(others))]);
+                buf_add_text(&run, units[sizes % 3][random_below(&seed, 2)]);
+            }
+            check_decoding(buf_str(&run), scans_best(), json_scans_best());
+        }
+    }
+    buf_fini(&run);
+}
+
 static void
 check_escaping(settle_str text, const struct scans *scans, const struct json_scans *json)
 {
