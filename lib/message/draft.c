@@ -94,12 +94,6 @@ draft_charge(struct draft *draft, const struct buf *grown, size_t size_before)
     charge(draft, grown->size - size_before, grown->failed);
 }
 
-void
-draft_charge_size(struct draft *draft, size_t size)
-{
-    charge(draft, size, false);
-}
-
 void *
 draft_alloc(struct draft *draft, size_t size)
 {

@@ -111,7 +111,6 @@ void draft_fail_memory(struct draft *draft);
 
 /* Counts what a buffer has gained against the limit on content, and takes on its failure. */
 void draft_charge(struct draft *draft, const struct buf *grown, size_t size_before);
-void draft_charge_size(struct draft *draft, size_t size);
 
 static inline void
 draft_touch(struct draft *draft)

@@ -91,9 +91,7 @@ move_block(struct draft *draft, struct draft_block *from, settle_message *messag
     if (!block)
         return;
     block->flags = from->flags;
-    /* The parts of one item share its id, but each is stored with a copy. */
-    draft_charge_size(draft, from->kind == SETTLE_BLOCK_CALL ? 0 : from->id.size);
-    block->id = draft->has_failed ? STR("") : arena_copy(arena, from->id);
+    block->id = arena_copy(arena, from->id);
     block->name = arena_copy(arena, from->name);
     block->outer = arena_adopt(arena, extras_gather(&from->outer));
     block->text = from->moved_text = arena_try_adopt(arena, &from->text);

@@ -225,18 +225,19 @@ static void
 assert_item_ends(const char *members, const char *list)
 {
     settle_stream *stream = read_whole(
-        text_of("data: {'type':'response.completed','response':{'output':[{%s,'%s':[%s{}]}]}}\n\n",
+        text_of("data: {'type':'response.completed','response':{'output':[{%s,'%s':[%s{}]},"
+                "{'type':'message','content':'Done.'}]}}\n\n",
                 members, list, repeated("{'text':'a'},", 9000)),
         NULL);
 
-    cr_assert_neq(settle_stream_finish(stream), SETTLE_ERR_NOMEM);
+    ASSERT_OK(settle_stream_finish(stream));
     settle_stream_free(stream);
 }
 
-/* What an item's parts share must not cost memory or time for each of them, beyond the limit. */
+/* What an item's parts share must not cost memory or time for each of them. */
 Test(limits, large_item_with_many_parts)
 {
-    cap(2 * 256);
+    cap(128);
     assert_item_ends(text_of("'type':'reasoning','id':'%s'", repeated("r", MIB)), "summary");
     assert_item_ends(text_of("%s'type':'message'", repeated("'k':null,", MIB)), "content");
 }

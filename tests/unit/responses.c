@@ -35,6 +35,11 @@ static const struct stream_case items[] = {
      R_DONE(0, "{'type':'message','phase':'p','content':[{'text':''},{'text':'H'},{'text':'i'}]}") R_END,
      "end text(H) text(i)",
      "[{'type':'message','phase':'p','role':'assistant','content':[{'type':'output_text','text':'H'},"},
+    {"reasoning with no id, whose first part is empty",
+     R_DONE(0, SEALED("E")) R_DONE(1, "{'type':'reasoning','summary':[{'text':''},{'text':'A'},{'text':'B'}]}")
+     R_TEXT(2, "m1", "Hi") R_END,
+     "end thinking() thinking(A) thinking(B) text(Hi)",
+     "'summary':[]},{'type':'reasoning','summary':[{'type':'summary_text','text':'A'},{'type':'summary_text','text':'B'}]}"},
     {"a refusal",
      R_START R_AT("refusal.delta", 0, "'delta':'No'")
      R_DONE(0, "{'type':'message','content':[{'type':'refusal','refusal':'No'}]}") R_END,

@@ -37,7 +37,7 @@ responses_part(struct draft *draft, struct item *item, unsigned flags, int64_t i
     part->block = draft_open(draft, kinds[item->kind], name);
     part->block->flags = flags;
     part->block->rank = next_rank(item);
-    if (item->kind == ITEM_MESSAGE || item->kind == ITEM_REASONING)
+    if (!item->parts && (item->kind == ITEM_MESSAGE || item->kind == ITEM_REASONING))
         part->block->id = item->id;
     part->next = item->parts;
     item->parts = part;
@@ -128,17 +128,16 @@ confirm_shown(struct draft *draft, struct item *item)
     }
 }
 
-/* Any text may turn out to be the item's first, once the empty ones are dropped. */
+/* The lead alone has what the parts share, so it must not be one that is dropped as empty. */
 static void
-keep_message_members(struct draft *draft, const struct item *item, struct json *json)
+pass_over_empty_lead(struct item *item)
 {
-    extras_keep(draft, &item->lead->outer, json, NAMES("type", "id", "role", "content"));
-    for (struct item_part *part = item->parts; part && !draft->has_failed; part = part->next) {
-        if (part->is_confirmed && part->block != item->lead) {
-            buf_add(&part->block->outer.members, buf_str(&item->lead->outer.members));
-            draft_charge(draft, &part->block->outer.members, 0);
-        }
-    }
+    if (!item->lead || (item->kind == ITEM_REASONING && item->id.size > 0))
+        return;
+    for (struct item_part *part = item->parts; part; part = part->next)
+        if (part->is_confirmed && part->block->text.size > 0 &&
+            (item->lead->text.size == 0 || part->block->rank < item->lead->rank))
+            item->lead = part->block;
 }
 
 static void
@@ -155,16 +154,17 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
     confirm_list(draft, item, content, item->kind == ITEM_REASONING ? RESPONSES_CONTENT : 0);
     if (!item->lead)
         confirm_shown(draft, item);
+    pass_over_empty_lead(item);
     for (part = item->parts; part; part = part->next) {
-        if (!part->is_confirmed) {
+        if (!part->is_confirmed || !item->lead || part->block->rank < item->lead->rank) {
             draft_retract(draft, part->block);
             continue;
         }
-        part->block->id = item->id;
+        part->block->id = part->block == item->lead ? item->id : STR("");
         part->block->flags |= part->block == item->lead ? 0 : BLOCK_JOINED;
     }
     if (item->kind == ITEM_MESSAGE && item->lead)
-        keep_message_members(draft, item, json);
+        extras_keep(draft, &item->lead->outer, json, NAMES("type", "id", "role", "content"));
     if (item->kind == ITEM_REASONING && item->lead)
         extras_keep(draft, &item->lead->own, json,
                     NAMES("type", "id", "summary", "content", "encrypted_content"));

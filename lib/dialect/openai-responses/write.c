@@ -19,8 +19,7 @@ item_size(const settle_block *blocks, size_t count)
 {
     size_t size = 1;
 
-    while (size < count && (blocks[size].flags & BLOCK_JOINED) &&
-           blocks[size].kind == blocks->kind && str_equal(blocks[size].id, blocks->id))
+    while (size < count && (blocks[size].flags & BLOCK_JOINED) && blocks[size].kind == blocks->kind)
         size++;
     return size;
 }
