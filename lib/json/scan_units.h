@@ -23,7 +23,7 @@ enum {
  */
 /* clang-format off */
 #define PACKED_END(sizes, i) ((i) + 1 + __builtin_popcount((sizes) & 0x11 * ((2 << (i)) - 1)))
-#define PACKED_GAP(sizes, i, j) (PACKED_END(sizes, i) <= (j) ? 3 - __builtin_popcount((sizes) & 0x11 << (i)) : 0)
+#define PACKED_GAP(sizes, i, j) (PACKED_END(sizes, i) <= (j) ? 3 - __builtin_popcount((sizes) >> (i) & 0x11) : 0)
 #define PACKED(sizes, j) ((j) + PACKED_GAP(sizes, 0, j) + PACKED_GAP(sizes, 1, j) + PACKED_GAP(sizes, 2, j))
 #define PACKED4(sizes, j) PACKED(sizes, j), PACKED(sizes, (j) + 1), PACKED(sizes, (j) + 2), PACKED(sizes, (j) + 3)
 #define PACKING(sizes) {PACKED4(sizes, 0), PACKED4(sizes, 4), PACKED4(sizes, 8)}
