@@ -139,7 +139,7 @@ describe_excerpt(FILE *out, settle_str text)
         fprintf(out, " (%zu bytes)", text.size);
 }
 
-void
+static void
 describe_call(FILE *out, const settle_block *call)
 {
     print_format(out, "%s %s ", settle_block_id(call), settle_block_name(call));

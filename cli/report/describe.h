@@ -9,7 +9,7 @@ void describe_fault(FILE *out, const settle_fault *fault);
 void describe_decision(FILE *out, const settle_decision *decision);
 void describe_usage(FILE *out, const settle_usage *usage);
 void describe_origin(FILE *out, const settle_message *answer);
-void describe_call(FILE *out, const settle_block *call);
+
 void describe_time(FILE *out, int64_t unix_ms);
 
 /* Text in quotes; if it is long, its start, its end and its size. */

@@ -24,6 +24,8 @@ struct buf {
 #define BUF_ITEMS(buf, type) ((type *)(void *)(buf)->data)
 #define BUF_COUNT(buf, type) ((buf)->size / sizeof(type))
 #define BUF_PUSH(buf, type) ((type *)buf_push((buf), sizeof(type)))
+#define BUF_APPEND(buf, type, item) \
+    buf_add((buf), (settle_str){(const char *)&(item), sizeof(type)})
 
 bool buf_grow(struct buf *buf, size_t room);
 

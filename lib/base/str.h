@@ -63,6 +63,12 @@ str_starts(settle_str str, const char *prefix)
     return str.size >= size && str_equal((settle_str){str.data, size}, (settle_str){prefix, size});
 }
 
+static inline settle_str
+str_without_prefix(settle_str str, const char *prefix)
+{
+    return str_starts(str, prefix) ? str_after(str, strlen(prefix)) : str;
+}
+
 static inline bool
 str_ends(settle_str str, const char *suffix)
 {
@@ -122,6 +128,13 @@ int64_t str_take_number(settle_str *str);
 
 /* Stored histories hold these values, so the function must never change. */
 uint64_t str_hash(settle_str str, uint64_t seed);
+
+/* A hash that is never negative. Histories store these, so it must not change. */
+static inline int64_t
+str_key(settle_str str)
+{
+    return (int64_t)(str_hash(str, 0) >> 1);
+}
 
 /* Mixes the bits of a word: with a counter, a good enough random sequence (SplitMix64). */
 uint64_t mix_bits(uint64_t value);

@@ -94,9 +94,7 @@ read_chunks(struct http_reader *reader, settle_str *input)
 static settle_str
 decide(struct saved_reader *saved, struct http_reader *reader, settle_str ahead)
 {
-    settle_str text = saved->state == SAVED_START && str_starts(ahead, UTF8_BOM)
-                          ? str_after(ahead, strlen(UTF8_BOM))
-                          : ahead;
+    settle_str text = saved->state == SAVED_START ? str_without_prefix(ahead, UTF8_BOM) : ahead;
 
     while (text.size > 0 && is_space(text.data[0]))
         text = str_after(text, 1);

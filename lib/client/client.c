@@ -1,9 +1,10 @@
 #include "client/client.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Unix time when the client was made, and from then on never set back. */
@@ -213,15 +214,6 @@ let_go(settle_turn *turn)
     update_loop(client);
 }
 
-static int64_t
-unix_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 settle_status
 settle_client_new(settle_client **out)
 {
@@ -239,7 +231,7 @@ settle_client_new(settle_client **out)
         .loop = poller_loop,
         .loop_user = &client->poller,
         .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-        .clock_offset = unix_ms() - monotonic_ms(),
+        .clock_offset = clock_us(CLOCK_REALTIME) / 1000 - monotonic_ms(),
         .first_deadline = INT64_MAX,
         .curl_deadline = INT64_MAX,
         .timer_deadline = INT64_MAX,

@@ -1,22 +1,13 @@
 #include "client/poller.h"
 
+#include "base/clock.h"
 #include "base/str.h"
 
 #include <errno.h>
 #include <sys/epoll.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { EVENTS_AT_ONCE = 128 };
-
-int64_t
-monotonic_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /* A socket that cannot be watched stays silent, and its turn's stall timeout sees to that. */
 static void

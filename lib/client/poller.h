@@ -12,8 +12,6 @@ struct poller {
 /* Its user is a poller. */
 extern const settle_loop poller_loop;
 
-int64_t monotonic_ms(void);
-
 settle_status poller_init(struct poller *poller);
 void poller_fini(struct poller *poller);
 

@@ -7,8 +7,7 @@ enum { LEAST_PART_BYTES = 256, BREAKS_IN_A_PART = 8 };
 static void
 add_break(struct compaction *compaction)
 {
-    buf_add(&compaction->breaks,
-            (settle_str){(const char *)&compaction->transcript.size, sizeof(size_t)});
+    BUF_APPEND(&compaction->breaks, size_t, compaction->transcript.size);
 }
 
 /* Long text may be spread over parts, unless that would part a call from its result. */

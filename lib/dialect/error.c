@@ -244,7 +244,7 @@ error_read_body(settle_str body, struct arena *arena, struct fault *fault)
     struct json_tape tape = {0};
     struct json *root = NULL;
 
-    body = str_trim(str_starts(body, UTF8_BOM) ? str_after(body, strlen(UTF8_BOM)) : body);
+    body = str_trim(str_without_prefix(body, UTF8_BOM));
     if (!str_starts(body, "<") && fault->view.status / 100 != 3)
         arena->failed |= json_parse(&tape, between_brackets(body), &root) == SETTLE_ERR_NOMEM;
     if (root && (error_in_frame(root) || str_starts(body, "{")))

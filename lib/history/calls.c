@@ -24,8 +24,7 @@ submit(settle_history *history, int64_t family, struct claim *claim)
     store_query(history,
                 "INSERT INTO settle_calls (family, hash, record) VALUES ($1, $2, $3)"
                 " ON CONFLICT DO NOTHING RETURNING record",
-                VALUES(NUMBER(family), NUMBER((int64_t)(str_hash(claim->call->id, 0) >> 1)),
-                       NUMBER(claim->record_id)),
+                VALUES(NUMBER(family), NUMBER(str_key(claim->call->id)), NUMBER(claim->record_id)),
                 store_take_number, &claim->granted);
 }
 

@@ -1,8 +1,7 @@
 #include "history/conversation.h"
 
+#include "base/clock.h"
 #include "base/utf8.h"
-
-#include <time.h>
 
 #define LATEST_TIME_US (INT64_MAX / 2)
 
@@ -98,11 +97,8 @@ conversation_start(struct conversation *conversation, int64_t id, struct tip tip
 int64_t
 conversation_tick(struct conversation *conversation)
 {
-    struct timespec now;
-    int64_t now_us;
+    int64_t now_us = clock_us(CLOCK_REALTIME);
 
-    clock_gettime(CLOCK_REALTIME, &now);
-    now_us = (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
     return conversation->time_us = MAX(now_us, conversation->time_us + 1);
 }
 

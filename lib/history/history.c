@@ -1,8 +1,9 @@
 /* A history's handle: opening it, its errors, and waiting for a busy store. */
 #include "history/store.h"
 
+#include "base/clock.h"
+
 #include <stdlib.h>
-#include <time.h>
 
 enum { DEFAULT_TIMEOUT_MS = 30000, FIRST_PAUSE_US = 1000 };
 
@@ -42,26 +43,18 @@ history_timeout_ms(const settle_history *history)
     return history->timeout_ms;
 }
 
-static int64_t
-monotonic_us(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
 settle_status
 history_patiently(settle_history *history,
                   settle_status (*attempt)(settle_history *history, void *context), void *context)
 {
-    int64_t deadline_us = monotonic_us() + history->timeout_ms * 1000, bound_us = FIRST_PAUSE_US;
+    int64_t deadline_us = clock_us(CLOCK_MONOTONIC) + history->timeout_ms * 1000,
+            bound_us = FIRST_PAUSE_US;
 
     for (;;) {
         settle_status status = attempt(history, context);
         int64_t now_us, pause_us;
 
-        if (status != SETTLE_ERR_BUSY || (now_us = monotonic_us()) >= deadline_us)
+        if (status != SETTLE_ERR_BUSY || (now_us = clock_us(CLOCK_MONOTONIC)) >= deadline_us)
             return status;
         /* With equal pauses, writers would fall into step and the same one would keep losing. */
         pause_us = (int64_t)(mix_bits((uint64_t)now_us) % (uint64_t)bound_us);

@@ -24,7 +24,7 @@ void
 store_lock(settle_history *history, settle_str name)
 {
     if (history->status == SETTLE_OK && history->backend->lock)
-        history->backend->lock(history, (int64_t)(str_hash(name, 0) >> 1));
+        history->backend->lock(history, str_key(name));
 }
 
 void

@@ -128,6 +128,13 @@ json_get(struct json *object, const char *name)
 /* Follows a JSON Pointer (RFC 6901). Unlike json_get(), it also finds a null. */
 struct json *json_find(struct json *value, const char *pointer);
 
+/* How a pointer spells the byte at `c`: ~ is ~0, and / is ~1. */
+static inline settle_str
+json_pointer_spelling(const char *c)
+{
+    return *c == '~' ? STR("~0") : *c == '/' ? STR("~1") : (settle_str){c, 1};
+}
+
 /* Whether it is a string, and not an empty one. */
 static inline bool
 json_has_text(struct json *value)

@@ -223,8 +223,7 @@ json_parse_file(struct json_tape *tape, settle_str text, struct json **root, str
     settle_status status;
     size_t line = 1;
 
-    if (str_starts(text, UTF8_BOM))
-        text = str_after(text, strlen(UTF8_BOM));
+    text = str_without_prefix(text, UTF8_BOM);
     status = json_parse(tape, text, root);
     if (status == SETTLE_OK)
         return status;

@@ -47,13 +47,8 @@ static void
 point_at_member(struct json_preview *preview)
 {
     buf_add_char(&preview->pointer, '/');
-    for (size_t i = 0; i < preview->string.size; i++) {
-        char c = preview->string.data[i];
-
-        buf_add(&preview->pointer, c == '~'   ? STR("~0")
-                                   : c == '/' ? STR("~1")
-                                              : (settle_str){&c, 1});
-    }
+    for (size_t i = 0; i < preview->string.size; i++)
+        buf_add(&preview->pointer, json_pointer_spelling(&preview->string.data[i]));
     if (preview->lexer.depth == 1)
         preview->name = arena_copy(&preview->arena, buf_str(&preview->string));
 }

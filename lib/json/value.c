@@ -34,12 +34,11 @@ take_plain(settle_str *text, settle_str piece)
     return is_there;
 }
 
-/* In a pointer's token, ~0 stands for ~ and ~1 for /. */
 static bool
 take_from_token(settle_str *token, settle_str piece)
 {
     for (const char *c = piece.data; c < piece.data + piece.size; c++)
-        if (!take_plain(token, *c == '~' ? STR("~0") : *c == '/' ? STR("~1") : (settle_str){c, 1}))
+        if (!take_plain(token, json_pointer_spelling(c)))
             return false;
     return true;
 }

@@ -163,7 +163,7 @@ open_named(struct draft *draft, settle_block_kind kind, settle_str name)
         draft_fail_memory(draft);
     if (!block || draft->has_failed)
         return &draft->spare;
-    buf_add(&draft->blocks, (settle_str){(const char *)&block, sizeof(void *)});
+    BUF_APPEND(&draft->blocks, void *, block);
     block->kind = kind;
     block->number = ++draft->last_number;
     block->rank = 2 * (int64_t)block->number;
@@ -347,7 +347,7 @@ draft_bind(struct draft *draft, struct draft_key key, void *value)
     if (draft->has_failed || draft_lookup(draft, key) == value)
         return;
     draft_touch(draft);
-    buf_add(&draft->bound, (settle_str){(const char *)&value, sizeof value});
+    BUF_APPEND(&draft->bound, void *, value);
     if (!draft->bound.failed)
         map_set(&draft->keys, bytes_of(&key), BUF_COUNT(&draft->bound, void *) - 1);
     charge(draft, BINDING_BYTES, draft->keys.failed || draft->bound.failed);
@@ -364,7 +364,7 @@ draft_lookup(const struct draft *draft, struct draft_key key)
 int64_t
 draft_key_of(struct json *string)
 {
-    return (int64_t)(str_hash(json_body(string), 0) >> 1);
+    return str_key(json_body(string));
 }
 
 settle_status

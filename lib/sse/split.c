@@ -5,9 +5,7 @@
 static settle_str
 without_bom(const struct sse_splitter *splitter, settle_str bytes)
 {
-    bool has_bom = splitter->offset == 0 && str_starts(bytes, UTF8_BOM);
-
-    return has_bom ? str_after(bytes, strlen(UTF8_BOM)) : bytes;
+    return splitter->offset == 0 ? str_without_prefix(bytes, UTF8_BOM) : bytes;
 }
 
 /* Takes `size` bytes off the input, and gives all of the unit so far. */

@@ -34,7 +34,7 @@ turn_hold(settle_turn *turn, unsigned flags)
     if (record->arena.failed || !buf_reserve(&turn->held, sizeof(void *)) ||
         !chain_reserve(&turn->chain))
         return SETTLE_ERR_NOMEM;
-    buf_add(&turn->held, (settle_str){(const char *)&stream, sizeof(void *)});
+    BUF_APPEND(&turn->held, void *, stream);
     stream->message = NULL;
     turn->stream = NULL;
     turn_last_attempt(turn)->entry.is_useful = true;

@@ -91,7 +91,7 @@ settle_config_add_model(settle_config *config, const settle_model *given)
 
     /* A new array, so that a failure leaves the old one usable. */
     buf_add(&models, buf_str(&config->models));
-    buf_add(&models, (settle_str){(const char *)&model, sizeof model});
+    BUF_APPEND(&models, struct model, model);
     if (status == SETTLE_OK)
         status = buf_status(&models);
     if (status == SETTLE_OK) {

@@ -91,7 +91,7 @@ static void
 add_secret(struct model *model, settle_str secret)
 {
     if (secret.size > 0)
-        buf_add(&model->secrets, (settle_str){(const char *)&secret, sizeof secret});
+        BUF_APPEND(&model->secrets, settle_str, secret);
 }
 
 static bool
@@ -155,7 +155,7 @@ carries_key(const struct model *model, const char *line)
 static void
 add_header(struct model *model, const char *line)
 {
-    buf_add(&model->headers, (settle_str){(const char *)&line, sizeof line});
+    BUF_APPEND(&model->headers, const char *, line);
 }
 
 /* An error quotes no part of a header, since any may be a key. */

@@ -65,7 +65,7 @@ write_head(settle_turn *turn)
     buf_add(&turn->headers, (settle_str){(const char *)lines, sizeof lines});
     buf_add(&turn->secrets, buf_str(&model->secrets));
     if (turn->model.key.size > 0)
-        buf_add(&turn->secrets, (settle_str){(const char *)&turn->model.key, sizeof(settle_str)});
+        BUF_APPEND(&turn->secrets, settle_str, turn->model.key);
     turn->request = (settle_request){
         .url = model->url.data,
         .is_tls = model->base.is_tls,
@@ -121,7 +121,7 @@ add_attempt(settle_turn *turn)
                                          .usage = USAGE_UNREPORTED,
                                          .prompt = STR(""),
                                      }};
-    buf_add(&turn->attempts, (settle_str){(const char *)&attempt, sizeof(void *)});
+    BUF_APPEND(&turn->attempts, void *, attempt);
     return SETTLE_OK;
 }
 

@@ -56,7 +56,7 @@ static struct gemini_value *
 child_of(struct draft *draft, struct gemini_value *parent, settle_str name, int64_t index)
 {
     struct draft_key key = {index < 0 ? KEY_MEMBER : KEY_ELEMENT, parent->number,
-                            index < 0 ? (int64_t)(str_hash(name, 0) >> 1) : index};
+                            index < 0 ? str_key(name) : index};
     struct gemini_value *child = draft_lookup(draft, key);
 
     if (!become(parent, index < 0 ? VALUE_OBJECT : VALUE_ARRAY) || index > parent->count)

@@ -8,8 +8,7 @@ write_path(struct buf *url, settle_str base_path, settle_str model)
 {
     /* A base for Vertex, or one with a version in it, goes as far as the models. */
     buf_add_text(url, str_has(base_path, "/v1") ? "/models/" : "/v1beta/models/");
-    url_add_segment(url,
-                    str_starts(model, "models/") ? str_after(model, strlen("models/")) : model);
+    url_add_segment(url, str_without_prefix(model, "models/"));
     buf_add_text(url, ":streamGenerateContent?alt=sse");
 }
 
