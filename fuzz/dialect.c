@@ -63,7 +63,7 @@ add_substance(struct buf *text, struct buf *calls, const settle_message *answer)
 
         while (rest.size > 0 && (block->kind == SETTLE_BLOCK_TEXT || out == calls)) {
             settle_str character =
-                str_head(rest, (size_t)utf8_measure(rest.data, rest.data + rest.size));
+                str_prefix(rest, (size_t)utf8_measure(rest.data, rest.data + rest.size));
 
             if (!utf8_is_blank(character))
                 buf_add(out, character);

@@ -37,7 +37,7 @@ check_decoding(const struct json_scans *scans, settle_str body, struct dice *dic
     require_same("a decoded string", buf_str(&whole), buf_str(&wanted));
     for (size_t end = 0; end < body.size; end += 1 + roll(dice, 40))
         if (end == 0 || !utf8_is_continuation(body.data[end]))
-            done = end - json_decode(scans, &pieced, str_after(str_head(body, end), done),
+            done = end - json_decode(scans, &pieced, str_after(str_prefix(body, end), done),
                                      JSON_MORE_FOLLOWS)
                              .size;
     json_decode(scans, &pieced, str_after(body, done), JSON_WHOLE);
@@ -203,7 +203,7 @@ check_preview(settle_str text, struct dice *dice)
     bool is_object = json_parse(&tape, text, &root) == SETTLE_OK && root->type == JSON_OBJECT;
 
     for (size_t end = 0; end < text.size; end += 1 + roll(dice, 2 + text.size / 16)) {
-        settle_str start = utf8_head(text, end);
+        settle_str start = utf8_prefix(text, end);
 
         REQUIRE_OK(json_preview_update(&preview, start, &view));
         if (is_object)

@@ -39,7 +39,7 @@ split_frames(settle_str stream, settle_str frames[MOST_FRAMES])
     size_t count = 0, size = 0;
 
     while (stream.size > 0) {
-        settle_str start = str_head(stream, ++size);
+        settle_str start = str_prefix(stream, ++size);
 
         if (count + 1 == MOST_FRAMES)
             start = stream;
@@ -61,11 +61,11 @@ leading_value(settle_str text)
     if (str_starts(text, "\"")) {
         for (size = 1; size < text.size && text.data[size] != '"'; size++)
             size += text.data[size] == '\\';
-        return str_head(text, size + 1);
+        return str_prefix(text, size + 1);
     }
     while (size < text.size && is_digit(text.data[size]))
         size++;
-    return str_head(text, size);
+    return str_prefix(text, size);
 }
 
 /* One of a frame's members' values; if it has none, its end. */

@@ -1,10 +1,10 @@
 #include "render.h"
 
-#include "dialect/import.h"
-#include "dialect/request.h"
+#include "import/import.h"
 #include "oracle/describe.h"
 #include "oracle/require.h"
 #include "oracle/sendable.h"
+#include "plan/body.h"
 
 void
 render_sendable(struct buf *body, const struct chain *chain, settle_dialect dialect)
@@ -14,7 +14,7 @@ render_sendable(struct buf *body, const struct chain *chain, settle_dialect dial
     struct plan plan = {.target = &target};
 
     REQUIRE_OK(plan_make(&plan, chain));
-    REQUIRE_OK(request_write_body(body, &plan, STR(""), 100));
+    REQUIRE_OK(body_write(body, &plan, STR(""), 100));
     plan_fini(&plan);
     require_sendable(dialect, buf_str(body));
 }

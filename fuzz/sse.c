@@ -62,7 +62,7 @@ take_line(settle_str *text, settle_str *line)
         size++;
     if (size == text->size)
         return false;
-    *line = str_head(*text, size);
+    *line = str_prefix(*text, size);
     *text = str_after(*text, size + (str_starts(str_after(*text, size), "\r\n") ? 2 : 1));
     return true;
 }
@@ -83,7 +83,7 @@ read_by_standard(struct buf *events, settle_str text)
         value = str_after(value, str_starts(value, " "));
         if (line.size == 0) {
             if (data.size > 0)
-                add_event(events, type, id, str_head(buf_str(&data), data.size - 1));
+                add_event(events, type, id, str_prefix(buf_str(&data), data.size - 1));
             buf_clear(&data);
             type = STR("");
         } else if (str_is(name, "data")) {

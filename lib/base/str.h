@@ -32,7 +32,7 @@ str_between(const char *start, const char *end)
 }
 
 static inline settle_str
-str_head(settle_str str, size_t size)
+str_prefix(settle_str str, size_t size)
 {
     return (settle_str){str.data, MIN(size, str.size)};
 }

@@ -48,7 +48,7 @@ utf8_add_mended(struct buf *out, settle_str text)
     for (;;) {
         size_t valid = scans->valid_utf8(text);
 
-        buf_add(out, str_head(text, valid));
+        buf_add(out, str_prefix(text, valid));
         if (valid == text.size)
             return;
         buf_add(out, STR(UTF8_REPLACEMENT));
@@ -67,15 +67,15 @@ utf8_copy_mended(struct arena *arena, settle_str text)
 }
 
 settle_str
-utf8_head(settle_str text, size_t size)
+utf8_prefix(settle_str text, size_t size)
 {
     while (size > 0 && size < text.size && utf8_is_continuation(text.data[size]))
         size--;
-    return str_head(text, size);
+    return str_prefix(text, size);
 }
 
 settle_str
-utf8_tail(settle_str text, size_t size)
+utf8_suffix(settle_str text, size_t size)
 {
     size_t start = text.size - MIN(size, text.size);
 

@@ -51,8 +51,8 @@ void utf8_add_mended(struct buf *out, settle_str text);
 settle_str utf8_copy_mended(struct arena *arena, settle_str text);
 
 /* The longest start, or end, of valid text that has at most `size` bytes and whole characters. */
-settle_str utf8_head(settle_str text, size_t size);
-settle_str utf8_tail(settle_str text, size_t size);
+settle_str utf8_prefix(settle_str text, size_t size);
+settle_str utf8_suffix(settle_str text, size_t size);
 
 /* Whether valid text is nothing but white space, as a provider's check would have it. */
 bool utf8_is_blank(settle_str text);

@@ -134,7 +134,7 @@ void
 http_feed(struct http_reader *reader, settle_str bytes)
 {
     while (bytes.size > 0 && !reader->is_complete && reader->status == SETTLE_OK) {
-        settle_str piece = str_head(bytes, MOST_HEAD_BYTES - reader->framing_size);
+        settle_str piece = str_prefix(bytes, MOST_HEAD_BYTES - reader->framing_size);
 
         reader->framing_size += piece.size;
         reader->piece_end = piece.data + piece.size;

@@ -23,7 +23,8 @@ read_status_line(struct saved_reader *saved, settle_str line)
     buf_clear(&saved->head);
     buf_add_text(&saved->head, "HTTP/1.1");
     buf_add(&saved->head,
-            space ? str_head(str_between(space, line.data + line.size), strlen(" 200")) : STR(""));
+            space ? str_prefix(str_between(space, line.data + line.size), strlen(" 200"))
+                  : STR(""));
     buf_add_text(&saved->head, " \r\n");
     saved->says_chunked = false;
 }
@@ -58,7 +59,7 @@ read_head(struct saved_reader *saved, struct http_reader *reader, settle_str *in
         http_fail(reader, SETTLE_ERR_LIMIT, HEAD_TOO_LARGE);
         return;
     }
-    buf_add(&saved->line, str_head(*input, size));
+    buf_add(&saved->line, str_prefix(*input, size));
     *input = str_after(*input, size);
     if (end) {
         read_head_line(saved, str_trim(buf_str(&saved->line)));
@@ -79,7 +80,7 @@ end_head(struct saved_reader *saved, struct http_reader *reader, bool is_chunked
 static void
 read_chunks(struct http_reader *reader, settle_str *input)
 {
-    settle_str piece = str_head(*input, (size_t)MIN(MAX(reader->chunk_left, 1), input->size));
+    settle_str piece = str_prefix(*input, (size_t)MIN(MAX(reader->chunk_left, 1), input->size));
 
     *input = str_after(*input, piece.size);
     if (reader->is_complete && !is_space(piece.data[0]))
@@ -123,7 +124,7 @@ void
 saved_feed(struct saved_reader *saved, struct http_reader *reader, settle_str input)
 {
     while (input.size > 0 && reader->status == SETTLE_OK) {
-        settle_str piece = str_head(input, LOOKAHEAD - saved->ahead_size);
+        settle_str piece = str_prefix(input, LOOKAHEAD - saved->ahead_size);
 
         switch (saved->state) {
         case SAVED_BODY:

@@ -15,7 +15,7 @@ static void
 transcribe_text(struct compaction *compaction, settle_str text, bool may_break)
 {
     while (may_break && text.size > compaction->part_bytes / BREAKS_IN_A_PART) {
-        settle_str piece = utf8_head(text, compaction->part_bytes / BREAKS_IN_A_PART);
+        settle_str piece = utf8_prefix(text, compaction->part_bytes / BREAKS_IN_A_PART);
 
         buf_add(&compaction->transcript, piece);
         add_break(compaction);
@@ -26,14 +26,15 @@ transcribe_text(struct compaction *compaction, settle_str text, bool may_break)
 }
 
 static void
-transcribe(struct compaction *compaction, const struct said *said)
+transcribe(struct compaction *compaction, const struct planned *message)
 {
     struct buf *out = &compaction->transcript;
     bool awaits_results = false;
 
-    for (const settle_block *block = said->blocks; block < said->blocks + said->count; block++) {
+    for (const settle_block *block = message->blocks; block < message->blocks + message->count;
+         block++) {
         if (block->kind == SETTLE_BLOCK_TEXT) {
-            buf_add_text(out, said->role == SETTLE_ROLE_USER ? "User: " : "Assistant: ");
+            buf_add_text(out, message->role == SETTLE_ROLE_USER ? "User: " : "Assistant: ");
             transcribe_text(compaction, block->text, !awaits_results);
         } else if (block->kind == SETTLE_BLOCK_CALL) {
             awaits_results = true;
@@ -58,11 +59,11 @@ compaction_begin(struct compaction *compaction, const struct plan *plan, struct 
     compaction_fini(compaction);
     compaction->scope = scope;
     compaction->from_depth =
-        scope.summarised < plan->count ? plan->said[scope.summarised].record->depth : 0;
+        scope.summarised < plan->count ? plan->messages[scope.summarised].record->depth : 0;
     /* The rest of the window is for the summary itself. */
     compaction->part_bytes = MAX(capacity.bytes / 5 * 3, (size_t)LEAST_PART_BYTES);
     for (size_t i = 0; i < scope.summarised; i++)
-        transcribe(compaction, &plan->said[i]);
+        transcribe(compaction, &plan->messages[i]);
     return compaction->transcript.failed ? SETTLE_ERR_NOMEM : buf_status(&compaction->breaks);
 }
 
@@ -108,7 +109,7 @@ compaction_prompt(struct compaction *compaction, settle_str instruction, int64_t
     if (!block)
         return prompt;
     compaction->asked = choose_end(compaction, room, parts_left);
-    part = str_after(str_head(buf_str(&compaction->transcript), compaction->asked),
+    part = str_after(str_prefix(buf_str(&compaction->transcript), compaction->asked),
                      compaction->covered);
     buf_add_text(&text, "<conversation>\n");
     if (compaction->summary.size > 0) {
@@ -168,7 +169,7 @@ compaction_record(const struct compaction *compaction, struct chain *chain, sett
     }
     message_index(record);
     status = chain_add(chain, record);
-    /* The history reads no further back than the summary, so the setup is said again. */
+    /* The history reads no further back than the summary, so the setup is message again. */
     if (status == SETTLE_OK && has_summary && (setup.system.size > 0 || setup.tool_count > 0))
         status = chain_add(chain, setup_record(&setup));
     return status;

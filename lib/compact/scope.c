@@ -32,8 +32,9 @@ weigh(struct scale scale, size_t from, size_t to, size_t clip_bytes)
 {
     size_t size = 0;
 
-    for (const struct said *said = scale.plan->said + from; said < scale.plan->said + to; said++) {
-        for (const settle_block *block = said->blocks; block < said->blocks + said->count;
+    for (const struct planned *message = scale.plan->messages + from;
+         message < scale.plan->messages + to; message++) {
+        for (const settle_block *block = message->blocks; block < message->blocks + message->count;
              block++) {
             size_t most = block->kind == SETTLE_BLOCK_RESULT                         ? clip_bytes
                           : block->kind == SETTLE_BLOCK_IMAGE && scale.counts_tokens ? IMAGE_WEIGHT
@@ -74,9 +75,9 @@ find_new(const struct plan *plan, int64_t first_new_depth)
 {
     size_t at = plan->count;
 
-    while (at > 0 && plan->said[at - 1].record->role != SETTLE_ROLE_COMPACTION &&
-           (plan->said[at - 1].record->depth >= first_new_depth ||
-            plan->said[at - 1].role == SETTLE_ROLE_USER))
+    while (at > 0 && plan->messages[at - 1].record->role != SETTLE_ROLE_COMPACTION &&
+           (plan->messages[at - 1].record->depth >= first_new_depth ||
+            plan->messages[at - 1].role == SETTLE_ROLE_USER))
         at--;
     return at;
 }
@@ -85,7 +86,7 @@ find_new(const struct plan *plan, int64_t first_new_depth)
 static size_t
 with_unseen_results(const struct plan *plan, size_t at)
 {
-    return at >= 2 && plan->said[at - 1].role == SETTLE_ROLE_TOOL ? at - 2 : at;
+    return at >= 2 && plan->messages[at - 1].role == SETTLE_ROLE_TOOL ? at - 2 : at;
 }
 
 /* The most that a result may keep, for the request from `from` to be within `budget`. */
@@ -112,11 +113,11 @@ choose_clip(struct scale scale, size_t from, size_t fixed, size_t room)
     size_t clip = find_clip(scale, from, fixed + (room - fixed) / 5 * 3);
     size_t most = find_clip(scale, from, room / 10 * 9);
 
-    for (const struct said *said = scale.plan->said + from;
-         said < scale.plan->said + scale.plan->count; said++)
-        for (size_t i = 0; said->role == SETTLE_ROLE_TOOL && i < said->count; i++)
-            if (said->blocks[i].text.size <= most)
-                clip = MAX(clip, said->blocks[i].text.size);
+    for (const struct planned *message = scale.plan->messages + from;
+         message < scale.plan->messages + scale.plan->count; message++)
+        for (size_t i = 0; message->role == SETTLE_ROLE_TOOL && i < message->count; i++)
+            if (message->blocks[i].text.size <= most)
+                clip = MAX(clip, message->blocks[i].text.size);
     return clip;
 }
 
@@ -127,8 +128,8 @@ keep_recent(struct scale scale, size_t cut, size_t clip_bytes, size_t budget)
     size_t kept = weigh_request(scale, cut, clip_bytes);
 
     for (size_t at = cut; at-- > 1 && (kept += weigh(scale, at, at + 1, clip_bytes)) <= budget;)
-        if (scale.plan->said[at].role == SETTLE_ROLE_USER &&
-            !(scale.plan->said[at].record->flags & MESSAGE_SYNTHETIC))
+        if (scale.plan->messages[at].role == SETTLE_ROLE_USER &&
+            !(scale.plan->messages[at].record->flags & MESSAGE_SYNTHETIC))
             cut = at;
     return cut;
 }
@@ -143,7 +144,7 @@ scope_to_fit(const struct plan *plan, struct capacity capacity, int64_t first_ne
     struct scope scope = {0};
 
     /* An answer too large to send back must not keep a new prompt from ever being sent. */
-    if (first_new < plan->count && plan->said[first_new].role == SETTLE_ROLE_USER &&
+    if (first_new < plan->count && plan->messages[first_new].role == SETTLE_ROLE_USER &&
         weigh(scale, cut, first_new, 0) > room / 2)
         cut = first_new;
     fixed = weigh_request(scale, cut, 0);
@@ -174,7 +175,7 @@ scope_of_all(const struct plan *plan)
 {
     size_t cut = with_unseen_results(plan, find_new(plan, INT64_MAX));
 
-    if (cut == 0 || (cut == 1 && plan->said->record->role == SETTLE_ROLE_COMPACTION))
+    if (cut == 0 || (cut == 1 && plan->messages->record->role == SETTLE_ROLE_COMPACTION))
         return (struct scope){.refusal = "the conversation has nothing to compact"};
     return (struct scope){.summarised = cut, .summarised_bytes = SIZE_MAX};
 }

@@ -2,7 +2,7 @@
 #ifndef COMPACT_SCOPE_H
 #define COMPACT_SCOPE_H
 
-#include "dialect/plan.h"
+#include "plan/plan.h"
 #include "recovery/fault.h"
 
 /* How large a request can be, in about its bytes. */

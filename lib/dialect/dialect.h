@@ -6,7 +6,7 @@
 
 struct importer;
 struct plan;
-struct said;
+struct planned;
 struct target;
 
 struct dialect_reader {
@@ -41,11 +41,11 @@ struct dialect_writer {
     /* Appends to the base URL, whose own path is `base_path`, what makes it the endpoint. */
     void (*write_path)(struct buf *url, settle_str base_path, settle_str model);
     /* Marks the blocks of one of its own answers that it would not take back. May be NULL. */
-    void (*fit)(struct said *answer, const struct target *target);
+    void (*fit)(struct planned *answer, const struct target *target);
     /* The members of a request other than the conversation. */
     void (*write_settings)(struct buf *out, const struct plan *plan, int64_t max_tokens);
     /* The elements of the conversation that one message makes. */
-    void (*write_said)(struct buf *out, const struct said *said, const struct plan *plan);
+    void (*write_planned)(struct buf *out, const struct planned *message, const struct plan *plan);
     /* A whole answer, as the provider would have given it. */
     void (*write_answer)(struct buf *out, const settle_message *answer);
     /* The reasoning that an error's words name, or NULL. May be NULL. */

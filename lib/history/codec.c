@@ -165,7 +165,7 @@ static settle_str
 take_string(struct reader *reader)
 {
     size_t size = take_at_most(reader, reader->rest.size);
-    settle_str string = str_head(reader->rest, size);
+    settle_str string = str_prefix(reader->rest, size);
 
     if (size == 0)
         return STR("");

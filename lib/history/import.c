@@ -1,5 +1,5 @@
 /* Another client's history, as a new conversation. */
-#include "dialect/import.h"
+#include "import/import.h"
 #include "history/history.h"
 
 static settle_status

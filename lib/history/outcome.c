@@ -26,7 +26,7 @@ add_prompt(struct chain *chain, settle_str text)
 static void
 check_awaits_answer(settle_history *history, const struct chain *tail)
 {
-    const settle_message *last = chain_last_said(tail);
+    const settle_message *last = chain_last_dialogue(tail);
     settle_message *open;
 
     store_check(history, chain_open_calls(tail, &open));

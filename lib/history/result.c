@@ -29,7 +29,7 @@ check_call(settle_history *history, struct history_write *write,
     if (history->status == SETTLE_OK && !takes_result(&tail, id))
         history_fail(history, SETTLE_ERR_USAGE,
                      "call \"%.*s\" is unknown or closed in conversation \"%s\"",
-                     STR_ARG(utf8_head(id, SHOWN_ID_BYTES), SHOWN_ID_BYTES), conversation->name);
+                     STR_ARG(utf8_prefix(id, SHOWN_ID_BYTES), SHOWN_ID_BYTES), conversation->name);
     chain_fini(&tail);
 }
 

@@ -75,7 +75,7 @@ end_member(struct json_preview *preview, settle_str text, size_t end)
 
     if (preview->value_start == 0)
         return;
-    status = json_parse(&tape, str_after(str_head(text, end), preview->value_start), &value);
+    status = json_parse(&tape, str_after(str_prefix(text, end), preview->value_start), &value);
     if (status == SETTLE_OK) {
         json_add_public_text(&copy, value);
         add_member(preview, json_public_type(value), &copy);
@@ -88,7 +88,7 @@ end_member(struct json_preview *preview, settle_str text, size_t end)
 static void
 decode_up_to(struct json_preview *preview, settle_str text, size_t end, enum json_extent extent)
 {
-    settle_str body = str_after(str_head(text, end), preview->decoded);
+    settle_str body = str_after(str_prefix(text, end), preview->decoded);
     settle_str rest = json_decode(json_scans_best(), &preview->string, body, extent);
 
     preview->decoded = end - rest.size;

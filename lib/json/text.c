@@ -27,7 +27,7 @@ awaits_low_surrogate(settle_str rest)
     settle_str after = str_after(rest, JSON_ESCAPE_SIZE);
 
     return after.size < JSON_ESCAPE_SIZE &&
-           str_equal(str_head(after, 2), str_head(STR("\\u"), after.size));
+           str_equal(str_prefix(after, 2), str_prefix(STR("\\u"), after.size));
 }
 
 /* How many bytes at the start of `rest` one U+FFFD stands for; 0 to stop there. */
@@ -87,7 +87,7 @@ json_add_escaped(struct buf *out, settle_str text)
     const struct json_scans *scans = json_scans_best();
 
     for (; text.size > 0; text = str_after(text, SLICE)) {
-        settle_str slice = str_head(text, SLICE);
+        settle_str slice = str_prefix(text, SLICE);
 
         if (!buf_reserve(out, slice.size * JSON_ESCAPE_SIZE + JSON_SLACK))
             return;

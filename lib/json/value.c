@@ -13,7 +13,7 @@ spells(const struct json *string, settle_str text, bool (*take)(settle_str *text
 
     while (body.size > 0) {
         struct buf piece = {.data = bytes, .capacity = sizeof bytes};
-        settle_str slice = utf8_head(body, SLICE);
+        settle_str slice = utf8_prefix(body, SLICE);
         size_t left = json_decode(json_scans_best(), &piece, slice,
                                   slice.size < body.size ? JSON_MORE_FOLLOWS : JSON_WHOLE)
                           .size;
@@ -28,7 +28,7 @@ spells(const struct json *string, settle_str text, bool (*take)(settle_str *text
 static bool
 take_plain(settle_str *text, settle_str piece)
 {
-    bool is_there = str_equal(str_head(*text, piece.size), piece);
+    bool is_there = str_equal(str_prefix(*text, piece.size), piece);
 
     *text = str_after(*text, piece.size);
     return is_there;

@@ -61,7 +61,7 @@ closes_calls(const settle_message *record)
 }
 
 const settle_message *
-chain_last_said(const struct chain *chain)
+chain_last_dialogue(const struct chain *chain)
 {
     for (size_t i = chain->count; i-- > 0;)
         if (closes_calls(chain->records[i]) || chain->records[i]->role == SETTLE_ROLE_TOOL)

@@ -28,7 +28,7 @@ void chain_fini(struct chain *chain);
 const settle_message *chain_last(const struct chain *chain, settle_role role);
 
 /* The last prompt, answer or result, or NULL. */
-const settle_message *chain_last_said(const struct chain *chain);
+const settle_message *chain_last_dialogue(const struct chain *chain);
 
 /* The index of the answer that no prompt or answer follows, whose calls take results; or `count`.
  */

@@ -25,7 +25,7 @@ block_fini(struct draft_block *block)
 {
     buf_fini(&block->text);
     extras_fini(&block->own);
-    extras_fini(&block->outer);
+    extras_fini(&block->wrapper);
     json_preview_free(block->preview);
 }
 
@@ -284,7 +284,7 @@ draft_replace(struct draft *draft, struct draft_block *block, struct json *strin
         return block;
     json_decode(draft->tape->scans, &whole, json_body(string), JSON_WHOLE);
     charge(draft, 0, whole.failed);
-    if (!str_equal(str_head(buf_str(&whole), block->text.size), buf_str(&block->text)) &&
+    if (!str_equal(str_prefix(buf_str(&whole), block->text.size), buf_str(&block->text)) &&
         !draft->has_failed) {
         const struct draft_block *old = block;
 

@@ -38,7 +38,7 @@ struct draft_block {
     bool has_input;         /* of SETTLE_BLOCK_OTHER: its text is its member "input" */
     struct buf text;
     settle_str moved_text; /* the same, once draft_seal() has given it to the message */
-    struct extras own, outer;
+    struct extras own, wrapper;
     struct json_lexer lexer;
     struct json_preview *preview;
 };

@@ -55,7 +55,7 @@ is_empty(const struct draft_block *block)
         return false;
     if (block->kind == SETTLE_BLOCK_THINKING)
         return block->id.size == 0 && extras_are_empty(&block->own) &&
-               extras_are_empty(&block->outer);
+               extras_are_empty(&block->wrapper);
     return block->kind == SETTLE_BLOCK_TEXT;
 }
 
@@ -93,7 +93,7 @@ move_block(struct draft *draft, struct draft_block *from, settle_message *messag
     block->flags = from->flags;
     block->id = arena_copy(arena, from->id);
     block->name = arena_copy(arena, from->name);
-    block->outer = arena_adopt(arena, extras_gather(&from->outer));
+    block->outer = arena_adopt(arena, extras_gather(&from->wrapper));
     block->text = from->moved_text = arena_try_adopt(arena, &from->text);
     status = from->has_input ? mend_arguments(draft->tape, arena, &block->text) : SETTLE_OK;
     if (status == SETTLE_ERR_NOMEM) {

@@ -36,7 +36,7 @@ sse_starts_with_field(settle_str bytes)
 static settle_str
 take_line(const struct scans *scans, settle_str *unit)
 {
-    settle_str line = str_head(*unit, scans->line(*unit));
+    settle_str line = str_prefix(*unit, scans->line(*unit));
 
     *unit = str_after(*unit, line.size + 1);
     return line;

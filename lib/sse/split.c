@@ -12,7 +12,7 @@ without_bom(const struct sse_splitter *splitter, settle_str bytes)
 static settle_str
 gather(struct sse_splitter *splitter, settle_str *input, size_t size)
 {
-    buf_add(&splitter->pending, str_head(*input, size));
+    buf_add(&splitter->pending, str_prefix(*input, size));
     *input = str_after(*input, size);
     return buf_str(&splitter->pending);
 }
@@ -83,7 +83,7 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
         if (splitter->in_event && !is_blank)
             continue;
 
-        bytes = str_head(*input, at);
+        bytes = str_prefix(*input, at);
         if (splitter->pending.size > 0) {
             bytes = gather(splitter, input, at);
             at = 0;

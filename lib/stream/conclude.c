@@ -2,7 +2,7 @@
 #include "stream/stream.h"
 
 #include "base/utf8.h"
-#include "dialect/server.h"
+#include "endpoint/endpoint.h"
 #include "message/validate.h"
 #include "recovery/decide.h"
 
@@ -12,9 +12,9 @@ struct fault *
 stream_begin_fault(settle_stream *stream)
 {
     stream->fault = fault_of(SETTLE_FAULT_SERVER, "");
-    stream->fault.view.status = stream->head.status;
-    stream->fault.view.wait_ms = head_wait_ms(&stream->head);
-    stream->fault.view.request_id = buf_text(&stream->head.request_id);
+    stream->fault.view.status = stream->headers.status;
+    stream->fault.view.wait_ms = headers_wait_ms(&stream->headers);
+    stream->fault.view.request_id = buf_text(&stream->headers.request_id);
     return &stream->fault;
 }
 
@@ -26,7 +26,7 @@ presentable(settle_stream *stream, const char *text, size_t most)
     settle_str valid;
 
     mask_secrets(&masked, str_of(text), &stream->secrets, SHORTEST_SECRET, false);
-    valid = utf8_copy_mended(&stream->draft.arena, utf8_head(buf_str(&masked), most));
+    valid = utf8_copy_mended(&stream->draft.arena, utf8_prefix(buf_str(&masked), most));
     stream->draft.arena.failed |= masked.failed;
     buf_fini(&masked);
     return valid.data;
@@ -89,12 +89,12 @@ stream_conclude(settle_stream *stream, uint64_t offset)
     struct verdict verdict;
 
     shapes_drop(&stream->shapes);
-    if (stream->tap.fn && !tap_body(&stream->tap, STR(""), &stream->secrets, false))
+    if (stream->recorder.fn && !recorder_body(&stream->recorder, STR(""), &stream->secrets, false))
         draft_fail_memory(draft);
-    if (stream->head.request_id.size > 0)
+    if (stream->headers.request_id.size > 0)
         stream->request_id =
-            presentable(stream, buf_text(&stream->head.request_id), MOST_CODE_BYTES);
-    if (stream->head.request_id.failed || draft->arena.failed)
+            presentable(stream, buf_text(&stream->headers.request_id), MOST_CODE_BYTES);
+    if (stream->headers.request_id.failed || draft->arena.failed)
         draft_fail_memory(draft);
     if (stream->dialect) {
         stream->usage = stream->dialect->reader->usage(draft->counters);

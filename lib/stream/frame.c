@@ -2,7 +2,7 @@
 #include "stream/stream.h"
 
 #include "base/utf8.h"
-#include "dialect/error.h"
+#include "classify/error.h"
 #include "sse/event.h"
 
 enum { MOST_STRAY_BYTES = 1024 };
@@ -131,7 +131,7 @@ read_event(settle_stream *stream, const struct sse_event *event, settle_str unit
             stream->draft.ending != ENDING_CLOSED)
             stream->dialect->reader->read_done(&stream->draft);
     } else if (data.size > 0 && data.data[0] != ':' &&
-               !(is_last && str_equal(data, str_head(STR("[DONE]"), data.size)))) {
+               !(is_last && str_equal(data, str_prefix(STR("[DONE]"), data.size)))) {
         frame = parse(stream, data, is_last);
         if (frame && frame->type == JSON_OBJECT)
             read_and_learn(stream, frame, event->type,
@@ -178,7 +178,7 @@ static const char *
 other_format(settle_str line)
 {
     if (str_starts(line, "HTTP/"))
-        return "an HTTP response with its head, not a body";
+        return "an HTTP response with its headers, not a body";
     if (str_starts(line, "* ") || str_starts(line, "> POST "))
         return "the log of curl -v; save it with curl -sN -i";
     return str_starts(line, "% Total")
@@ -204,11 +204,11 @@ read_stray(settle_stream *stream, settle_str line)
     } else if (is_first && str_starts(text, "<")) {
         stream->state = STREAM_ERROR_BODY;
         buf_add(&stream->document,
-                str_head(text, (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES] - 1));
+                str_prefix(text, (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES] - 1));
         buf_add_char(&stream->document, '\n');
     } else if (is_first && text.size > 0) {
         stream->first_stray =
-            utf8_copy_mended(&stream->draft.arena, str_head(text, MOST_STRAY_BYTES));
+            utf8_copy_mended(&stream->draft.arena, str_prefix(text, MOST_STRAY_BYTES));
     }
 }
 

@@ -43,7 +43,7 @@ mask_secrets(struct buf *out, settle_str text, const struct secrets *secrets, si
                                  : NO_MATCH;
 
             if (size == CUT_SHORT && more_follows) {
-                buf_add(out, str_head(text, at));
+                buf_add(out, str_prefix(text, at));
                 return str_after(text, at);
             }
             longest = MAX(longest, size);
@@ -52,7 +52,7 @@ mask_secrets(struct buf *out, settle_str text, const struct secrets *secrets, si
             at++;
             continue;
         }
-        buf_add(out, str_head(text, at));
+        buf_add(out, str_prefix(text, at));
         buf_add(out, STR(MASK));
         text = str_after(text, at + (size_t)longest);
         at = 0;

@@ -1,8 +1,8 @@
 sources += files(
   'conclude.c',
   'frame.c',
-  'head.c',
+  'headers.c',
   'mask.c',
+  'recorder.c',
   'stream.c',
-  'tap.c',
 )

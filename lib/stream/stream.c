@@ -57,11 +57,11 @@ settle_stream_free(settle_stream *stream)
     draft_fini(&stream->draft);
     settle_message_free(stream->message);
     json_tape_fini(&stream->tape);
-    tap_fini(&stream->tap);
+    recorder_fini(&stream->recorder);
     buf_fini(&stream->splitter.pending);
     buf_fini(&stream->joined);
     buf_fini(&stream->document);
-    buf_fini(&stream->head.request_id);
+    buf_fini(&stream->headers.request_id);
     free(stream);
 }
 
@@ -100,11 +100,11 @@ settle_stream_set_status(settle_stream *stream, int status)
 {
     if (has_begun(stream))
         return;
-    stream->head_size++;
-    stream->head.status = status;
+    stream->headers_size++;
+    stream->headers.status = status;
     stream->state = status >= 300 ? STREAM_ERROR_BODY : STREAM_EVENTS;
-    if (stream->tap.fn)
-        tap_status(&stream->tap, status);
+    if (stream->recorder.fn)
+        recorder_status(&stream->recorder, status);
 }
 
 void
@@ -113,9 +113,10 @@ settle_stream_add_header(settle_stream *stream, const char *name, size_t name_si
 {
     settle_str name_str = {name, name_size}, value_str = {value, value_size};
 
-    stream->head_size += name_size + value_size;
-    if (!has_begun(stream) && head_add(&stream->head, name_str, value_str) && stream->tap.fn)
-        tap_header(&stream->tap, name_str, str_trim(value_str));
+    stream->headers_size += name_size + value_size;
+    if (!has_begun(stream) && headers_add(&stream->headers, name_str, value_str) &&
+        stream->recorder.fn)
+        recorder_header(&stream->recorder, name_str, str_trim(value_str));
 }
 
 /* Acts on the frames at the start of `input` that match a learned shape, and gives their size. */
@@ -194,7 +195,7 @@ keep_error_body(settle_stream *stream, settle_str input)
     size_t most = (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES];
 
     sse_pass_late_lf(&stream->splitter, &input);
-    buf_add(&stream->document, str_head(input, most - MIN(most, stream->document.size)));
+    buf_add(&stream->document, str_prefix(input, most - MIN(most, stream->document.size)));
     return stream->document.size >= most || stream->document.failed ? settle_stream_finish(stream)
                                                                     : SETTLE_OK;
 }
@@ -212,7 +213,7 @@ settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
         return SETTLE_OK;
     if (stream->size < sizeof stream->start)
         check_encoding(stream, input);
-    if (stream->tap.fn && !tap_body(&stream->tap, input, &stream->secrets, true))
+    if (stream->recorder.fn && !recorder_body(&stream->recorder, input, &stream->secrets, true))
         draft_fail_memory(&stream->draft);
     stream->size += input.size;
     if (stream->draft.has_failed)

@@ -14,8 +14,8 @@
 #include "dialect/dialect.h"
 #include "recovery/fault.h"
 #include "sse/split.h"
-#include "stream/head.h"
-#include "stream/tap.h"
+#include "stream/headers.h"
+#include "stream/recorder.h"
 #include "json/scan.h"
 
 #include <settle/stream.h>
@@ -29,8 +29,8 @@ enum stream_state {
 
 struct settle_stream {
     enum stream_state state;
-    uint64_t size;      /* of the body so far */
-    uint64_t head_size; /* roughly: it only shows that something is arriving */
+    uint64_t size;         /* of the body so far */
+    uint64_t headers_size; /* roughly: it only shows that something is arriving */
     struct sse_splitter splitter;
     struct shapes shapes; /* its `frames` counts all events */
     struct draft draft;
@@ -44,7 +44,7 @@ struct settle_stream {
     settle_str first_stray; /* the start of the first line that meant nothing */
     char start[2];          /* of the body */
     struct limits limits;
-    struct head head;
+    struct headers headers;
     int64_t max_tokens;
 
     /* For a turn to set before it is fed. */
@@ -52,7 +52,7 @@ struct settle_stream {
     bool must_be_whole; /* pieces could not be joined, as with structured output */
     unsigned server_traits;
     struct secrets secrets;
-    struct tap tap;
+    struct recorder recorder;
 
     /* For tests to set. */
     bool learns_no_shapes;

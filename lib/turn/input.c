@@ -2,7 +2,7 @@
 #include "turn/turn.h"
 
 #include "base/utf8.h"
-#include "dialect/request.h"
+#include "plan/body.h"
 #include "turn/image.h"
 
 /* Adds a block that takes over `text`. A failure leaves the prompt as it was. */
@@ -96,7 +96,7 @@ add_setup(settle_turn *turn)
 static settle_status
 check_resumable(settle_turn *turn, const char **problem)
 {
-    const settle_message *last = chain_last_said(&turn->chain);
+    const settle_message *last = chain_last_dialogue(&turn->chain);
     settle_message *open;
     settle_status status = chain_open_calls(&turn->chain, &open);
 
@@ -158,7 +158,7 @@ write_export(settle_turn *turn, struct buf *body, const char **problem)
         status = SETTLE_ERR_USAGE;
     }
     if (status == SETTLE_OK)
-        status = request_write_body(body, &plan, target.params, target.max_tokens);
+        status = body_write(body, &plan, target.params, target.max_tokens);
     plan_fini(&plan);
     return status;
 }

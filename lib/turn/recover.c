@@ -35,7 +35,7 @@ fault_in_valid(settle_turn *turn, settle_fault_kind kind, const char *message, s
 static struct situation
 situation_of(settle_turn *turn)
 {
-    const settle_message *last = chain_last_said(&turn->chain);
+    const settle_message *last = chain_last_dialogue(&turn->chain);
     int64_t highest = turn->model.highest_max_tokens;
 
     return (struct situation){

@@ -1,7 +1,7 @@
 /* Each attempt's request. */
 #include "turn/turn.h"
 
-#include "dialect/request.h"
+#include "plan/body.h"
 
 /* A clock that is past this counts from the Unix epoch. */
 #define YEAR_2001_MS INT64_C(1000000000000)
@@ -43,9 +43,9 @@ write_body(settle_turn *turn)
     if (status == SETTLE_OK)
         status = plan_make(&plan, is_summary ? &asking : &turn->chain);
     if (status == SETTLE_OK)
-        status = request_write_body(&turn->body, &plan,
-                                    is_summary ? target->summary_params : target->params,
-                                    *turn_max_tokens(turn));
+        status =
+            body_write(&turn->body, &plan, is_summary ? target->summary_params : target->params,
+                       *turn_max_tokens(turn));
     plan_fini(&plan);
     chain_fini(&asking);
     buf_shrink(&turn->body);
@@ -98,9 +98,9 @@ open_stream(settle_turn *turn)
     stream->server_traits = target->traits;
     stream->secrets = (struct secrets){BUF_ITEMS(&turn->secrets, settle_str),
                                        BUF_COUNT(&turn->secrets, settle_str)};
-    stream->head.date_ms = turn->now > YEAR_2001_MS ? turn->now : 0;
-    stream->tap = turn->tap;
-    stream->tap.attempt = turn->spent.requests + 1;
+    stream->headers.date_ms = turn->now > YEAR_2001_MS ? turn->now : 0;
+    stream->recorder = turn->recorder;
+    stream->recorder.attempt = turn->spent.requests + 1;
     return SETTLE_OK;
 }
 

@@ -83,12 +83,13 @@ out:
 static void
 aim_repair(settle_message *repair, const struct plan *plan, const settle_block *named)
 {
-    for (const struct said *said = plan->said; said < plan->said + plan->count; said++) {
-        for (size_t i = 0; i < said->count; i++) {
-            if (&said->blocks[i] != named)
+    for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
+         message++) {
+        for (size_t i = 0; i < message->count; i++) {
+            if (&message->blocks[i] != named)
                 continue;
-            repair->from_depth = said->record->depth;
-            while (said->record->blocks[repair->from_block].members.data != named->members.data)
+            repair->from_depth = message->record->depth;
+            while (message->record->blocks[repair->from_block].members.data != named->members.data)
                 repair->from_block++;
         }
     }
@@ -98,11 +99,13 @@ aim_repair(settle_message *repair, const struct plan *plan, const settle_block *
 static bool
 has_provider_state(const struct plan *plan)
 {
-    for (const struct said *said = plan->said; said < plan->said + plan->count; said++)
-        for (const settle_block *block = said->blocks;
-             said->role == SETTLE_ROLE_ASSISTANT && block < said->blocks + said->count; block++)
+    for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
+         message++)
+        for (const settle_block *block = message->blocks;
+             message->role == SETTLE_ROLE_ASSISTANT && block < message->blocks + message->count;
+             block++)
             if (block->kind == SETTLE_BLOCK_THINKING || (block->flags & BLOCK_SIGNED) ||
-                (said->is_native && !said->lost_reasoning && block->outer.size > 0))
+                (message->is_native && !message->lost_reasoning && block->outer.size > 0))
                 return true;
     return false;
 }

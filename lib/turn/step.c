@@ -223,8 +223,8 @@ watch_response(settle_turn *turn)
 {
     settle_stream *stream = turn->stream;
 
-    if (stream->size + stream->head_size != turn->heard) {
-        turn->heard = stream->size + stream->head_size;
+    if (stream->size + stream->headers_size != turn->heard) {
+        turn->heard = stream->size + stream->headers_size;
         turn->heard_at = turn->now;
     }
     if (stream->draft.ending >= ENDING_FINAL)

@@ -64,8 +64,8 @@ void
 settle_turn_on_capture(settle_turn *turn, void (*fn)(int attempt, settle_str piece, void *user),
                        void *user)
 {
-    turn->tap.fn = fn;
-    turn->tap.user = user;
+    turn->recorder.fn = fn;
+    turn->recorder.user = user;
 }
 
 void

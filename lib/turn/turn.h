@@ -16,10 +16,10 @@
 #define TURN_TURN_H
 
 #include "compact/compaction.h"
+#include "config/config.h"
 #include "history/history.h"
 #include "recovery/decide.h"
 #include "stream/stream.h"
-#include "turn/config.h"
 
 #include <settle/turn.h>
 #include <stdatomic.h>
@@ -61,7 +61,7 @@ struct settle_turn {
     settle_history *history;
     settle_event_fn *on_event;
     void *user;
-    struct tap tap;
+    struct recorder recorder;
     atomic_bool is_cancelled;
     struct turn_runner *_Atomic runner;
     void *runner_slot;

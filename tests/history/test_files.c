@@ -161,7 +161,7 @@ Test(files, that_are_truncated_are_left_alone)
     const size_t sizes[] = {1, 50, 100, 4096, whole.size / 2, whole.size - 4096, whole.size - 1};
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        scratch_file("history.db", str_head(whole, sizes[i]));
+        scratch_file("history.db", str_prefix(whole, sizes[i]));
         assert_refused_untouched("truncated");
     }
 }

@@ -94,7 +94,7 @@ damage_each_byte(struct buf *body, settle_status (*decode)(settle_str))
 {
     ASSERT_OK(decode(buf_str(body)));
     for (size_t i = 0; i < body->size; i++) {
-        ASSERT_STATUS(decode(str_head(buf_str(body), i)), SETTLE_ERR_STORE);
+        ASSERT_STATUS(decode(str_prefix(buf_str(body), i)), SETTLE_ERR_STORE);
         for (int step = 0; step < 256; step++) { /* the last step restores the byte */
             settle_status status;
 

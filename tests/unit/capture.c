@@ -180,7 +180,7 @@ Test(capture, is_recorded_without_keys_or_cookies_however_it_is_split)
         struct buf log = {0};
 
         reading->stream->secrets = (struct secrets){&key, 1};
-        reading->stream->tap = (struct tap){.fn = note_piece, .user = &log};
+        reading->stream->recorder = (struct recorder){.fn = note_piece, .user = &log};
         settle_stream_set_status(reading->stream, 401);
         settle_stream_add_header(reading->stream, "set-cookie", 10, "a", 1);
         settle_stream_add_header(reading->stream, "request-id", 10, "r\r\nb: c", 7);

@@ -216,10 +216,11 @@ Test(paths, a_cut_before_the_terminal_signal_leaves_the_history_unchanged)
         int count = 0;
 
         ASSERT_OK(settle_history_open(&history, NULL, SETTLE_HISTORY_CREATE));
-        ASSERT_OK(commit(history, sample->dialect, str_head(body, whole_size)));
+        ASSERT_OK(commit(history, sample->dialect, str_prefix(body, whole_size)));
         ASSERT_OK(settle_history_head(history, "c", &before));
         for (size_t size = 0; size < whole_size; size++)
-            ASSERT_STATUS(commit(history, sample->dialect, str_head(body, size)), SETTLE_ERR_FAULT);
+            ASSERT_STATUS(commit(history, sample->dialect, str_prefix(body, size)),
+                          SETTLE_ERR_FAULT);
         ASSERT_OK(settle_history_head(history, "c", &after));
         ASSERT_OK(settle_history_messages(history, "c", count_message, &count));
         cr_assert_eq(after, before);

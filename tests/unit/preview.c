@@ -52,7 +52,7 @@ view_of(settle_str arguments, size_t size, bool looks_at_each_delta)
         struct buf escaped = {0};
         const char *frame = json_of(A_INPUT(1, "@")), *hole = strchr(frame, '@');
 
-        json_add_escaped(&escaped, str_head(arguments, size));
+        json_add_escaped(&escaped, str_prefix(arguments, size));
         feed(stream, text_of("%.*s%s%s", (int)(hole - frame), frame, buf_text(&escaped), hole + 1));
         buf_fini(&escaped);
     }

@@ -53,7 +53,7 @@ reading_feed(struct reading *reading, settle_str body, struct way way)
     settle_status status = SETTLE_OK;
 
     for (; body.size > 0 && status == SETTLE_OK; size = way.read_size) {
-        settle_str piece = size > 0 ? str_head(body, size) : body;
+        settle_str piece = size > 0 ? str_prefix(body, size) : body;
         char *copy = malloc(piece.size);
 
         cr_assert_not_null(copy);

@@ -1,5 +1,5 @@
 /* What a request has besides its answers, in each dialect and for each server. */
-#include "dialect/url.h"
+#include "endpoint/url.h"
 #include "unit/frames.h"
 #include "unit/talk.h"
 

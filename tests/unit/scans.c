@@ -162,7 +162,7 @@ Test(scans, decode_runs_of_escapes)
 static void
 check_escaping(settle_str text, const struct scans *scans, const struct json_scans *json)
 {
-    text = str_head(text, scans->valid_utf8(text));
+    text = str_prefix(text, scans->valid_utf8(text));
     buf_clear(&got);
     cr_assert(buf_reserve(&got, text.size * JSON_ESCAPE_SIZE + JSON_SLACK));
     json->escape(text, &got);

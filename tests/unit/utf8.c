@@ -38,10 +38,10 @@ Test(utf8, cuts_between_characters)
 {
     settle_str text = STR("a\xe2\x82\xacz");
 
-    assert_str(utf8_head(text, 3), "a");
-    assert_str(utf8_head(text, 4), "a\xe2\x82\xac");
-    assert_str(utf8_tail(text, 3), "z");
-    assert_str(utf8_tail(text, 9), text.data);
+    assert_str(utf8_prefix(text, 3), "a");
+    assert_str(utf8_prefix(text, 4), "a\xe2\x82\xac");
+    assert_str(utf8_suffix(text, 3), "z");
+    assert_str(utf8_suffix(text, 9), text.data);
 }
 
 Test(utf8, knows_the_white_space_of_unicode)

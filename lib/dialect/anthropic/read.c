@@ -3,7 +3,7 @@
 #include "message/extras.h"
 
 /* A block by its index; and one that a gateway streams inside a block of another kind. */
-enum { KEY_BLOCK, KEY_GUEST };
+enum { KEY_BLOCK, KEY_NESTED };
 
 /* What clients and gateways leave in a block, and the API would refuse. */
 #define STRAY_NAMES "index", "partial_json", "parsed_output", "cache_control"
@@ -149,15 +149,15 @@ key_of(struct json *frame)
 static struct draft_block *
 block_of_kind(struct draft *draft, struct draft_block *block, settle_block_kind kind)
 {
-    struct draft_key key = {KEY_GUEST, (int64_t)block->number, kind};
-    struct draft_block *guest = block->kind == kind ? block : draft_lookup(draft, key);
+    struct draft_key key = {KEY_NESTED, (int64_t)block->number, kind};
+    struct draft_block *nested = block->kind == kind ? block : draft_lookup(draft, key);
 
-    if (!guest) {
-        guest = draft_open(draft, kind, NULL);
-        guest->rank = block->rank + (kind == SETTLE_BLOCK_THINKING ? -1 : 1);
-        draft_bind(draft, key, guest);
+    if (!nested) {
+        nested = draft_open(draft, kind, NULL);
+        nested->rank = block->rank + (kind == SETTLE_BLOCK_THINKING ? -1 : 1);
+        draft_bind(draft, key, nested);
     }
-    return guest;
+    return nested;
 }
 
 static void

@@ -1,7 +1,7 @@
 #include "dialect/anthropic/anthropic.h"
 
 #include "base/utf8.h"
-#include "dialect/request.h"
+#include "plan/body.h"
 #include "json/write.h"
 
 static void
@@ -12,7 +12,7 @@ write_path(struct buf *url, settle_str base_path, settle_str model)
 }
 
 static void
-fit(struct said *answer, const struct target *target)
+fit(struct planned *answer, const struct target *target)
 {
     /* DeepSeek and Kimi want their unsigned thinking back, so it goes to a server that sent it. */
     bool takes_unsigned =
@@ -26,14 +26,14 @@ fit(struct said *answer, const struct target *target)
              !takes_unsigned))
             block->flags |= BLOCK_LEFT_OUT;
     }
-    said_drop_trailing_thinking(answer);
+    planned_drop_trailing_thinking(answer);
 }
 
 /* A call made from code execution can be answered only in its container. */
 static void
 write_container(struct buf *out, const struct plan *plan)
 {
-    const struct said *answer = plan->count >= 2 ? &plan->said[plan->count - 2] : NULL;
+    const struct planned *answer = plan->count >= 2 ? &plan->messages[plan->count - 2] : NULL;
     struct json_tape tape = {.max_depth = JSON_MAX_DEPTH};
     struct buf members = {0};
     struct json *root = NULL;
@@ -122,10 +122,10 @@ write_message(struct buf *out, settle_role role, const settle_block *blocks, siz
 }
 
 static void
-write_said(struct buf *out, const struct said *said, const struct plan *plan)
+write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     (void)plan;
-    write_message(out, said->role, said->blocks, said->count, STR(""));
+    write_message(out, message->role, message->blocks, message->count, STR(""));
 }
 
 static void
@@ -142,18 +142,18 @@ find_named(const struct plan *plan, settle_str words)
     const char *path = str_find(words, STR("messages."));
     settle_str rest =
         path ? str_between(path + strlen("messages."), words.data + words.size) : STR("");
-    int64_t message = str_take_number(&rest), block;
+    int64_t index = str_take_number(&rest), block;
 
-    if (message < 0 || !str_starts(rest, ".content."))
+    if (index < 0 || !str_starts(rest, ".content."))
         return NULL;
     rest = str_after(rest, strlen(".content."));
     block = str_take_number(&rest);
-    for (; block >= 0 && (uint64_t)message < plan->count &&
-           plan->said[message].role == SETTLE_ROLE_ASSISTANT;
-         message++) {
-        if ((uint64_t)block < plan->said[message].count)
-            return &plan->said[message].blocks[block];
-        block -= (int64_t)plan->said[message].count;
+    for (; block >= 0 && (uint64_t)index < plan->count &&
+           plan->messages[index].role == SETTLE_ROLE_ASSISTANT;
+         index++) {
+        if ((uint64_t)block < plan->messages[index].count)
+            return &plan->messages[index].blocks[block];
+        block -= (int64_t)plan->messages[index].count;
     }
     return NULL;
 }
@@ -175,7 +175,7 @@ const struct dialect_writer anthropic_writer = {
     .write_path = write_path,
     .fit = fit,
     .write_settings = write_settings,
-    .write_said = write_said,
+    .write_planned = write_planned,
     .write_answer = write_answer,
     .find_named = find_named,
 };

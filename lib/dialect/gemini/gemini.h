@@ -1,4 +1,4 @@
-/* Gemini's generateContent. A block's `outer` is its thoughtSignature, and nothing else. */
+/* Gemini's generateContent. A block's `wrapper` is its thoughtSignature, and nothing else. */
 #ifndef DIALECT_GEMINI_H
 #define DIALECT_GEMINI_H
 

@@ -81,7 +81,7 @@ step(struct draft *draft, struct gemini_value *value, settle_str *path)
         while (size < rest.size && !strchr(".[{", rest.data[size]))
             size++;
         *path = str_after(rest, size);
-        return child_of(draft, value, str_head(rest, size), -1);
+        return child_of(draft, value, str_prefix(rest, size), -1);
     }
     if (path->data[0] != '[')
         return refuse(draft);

@@ -1,6 +1,6 @@
 #include "dialect/gemini/gemini.h"
 
-#include "dialect/request.h"
+#include "plan/body.h"
 #include "json/write.h"
 
 static void
@@ -69,17 +69,19 @@ open_part(struct buf *out, const settle_block *block)
             JSON_WRITE(out, "{'fileData':{'fileUri':%s}", block->text);
         break;
     default:
-        JSON_WRITE(out, "%r", str_head(block->text, block->text.size - 1));
+        JSON_WRITE(out, "%r", str_prefix(block->text, block->text.size - 1));
     }
     JSON_WRITE(out, "%m", block->outer);
 }
 
 static void
-write_content(struct buf *out, const struct said *said, bool needs_signature, settle_str members)
+write_content(struct buf *out, const struct planned *message, bool needs_signature,
+              settle_str members)
 {
     JSON_WRITE(out, "{'role':%s,'parts':[",
-               said->role == SETTLE_ROLE_ASSISTANT ? STR("model") : STR("user"));
-    for (const settle_block *block = said->blocks; block < said->blocks + said->count; block++) {
+               message->role == SETTLE_ROLE_ASSISTANT ? STR("model") : STR("user"));
+    for (const settle_block *block = message->blocks; block < message->blocks + message->count;
+         block++) {
         open_part(out, block);
         if (block->kind == SETTLE_BLOCK_CALL) {
             if (needs_signature && !(block->flags & BLOCK_SIGNED))
@@ -92,16 +94,16 @@ write_content(struct buf *out, const struct said *said, bool needs_signature, se
 }
 
 static void
-write_said(struct buf *out, const struct said *said, const struct plan *plan)
+write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
-    write_content(out, said, !(plan->target->traits & SERVER_LEAVES_CALLS_UNSIGNED), STR(""));
+    write_content(out, message, !(plan->target->traits & SERVER_LEAVES_CALLS_UNSIGNED), STR(""));
 }
 
 static void
 write_answer(struct buf *out, const settle_message *answer)
 {
     write_content(out,
-                  &(struct said){
+                  &(struct planned){
                       .role = answer->role, .blocks = answer->blocks, .count = answer->block_count},
                   false, answer->members);
 }
@@ -122,6 +124,6 @@ const struct dialect_writer gemini_writer = {
     .joins_answers = true,
     .write_path = write_path,
     .write_settings = write_settings,
-    .write_said = write_said,
+    .write_planned = write_planned,
     .write_answer = write_answer,
 };

@@ -149,7 +149,7 @@ chat_read_call(struct draft *draft, struct json *entry, struct json *function, b
     }
     if (extra) {
         draft_touch(draft);
-        extras_assign(draft, &call->outer, "extra_content", extra);
+        extras_assign(draft, &call->wrapper, "extra_content", extra);
         call->flags |= BLOCK_SIGNED;
     }
     draft_append_arguments(draft, call, fragment.arguments);

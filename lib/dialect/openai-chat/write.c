@@ -1,7 +1,7 @@
 #include "dialect/openai-chat/chat.h"
 
 #include "dialect/gemini/gemini.h"
-#include "dialect/request.h"
+#include "plan/body.h"
 #include "json/text.h"
 #include "json/write.h"
 
@@ -52,7 +52,7 @@ write_path(struct buf *url, settle_str base_path, settle_str model)
 }
 
 static void
-fit(struct said *answer, const struct target *target)
+fit(struct planned *answer, const struct target *target)
 {
     bool refuses_thinking = target->reasoning_field.data && target->reasoning_field.size == 0;
 
@@ -207,21 +207,21 @@ write_prompt(struct buf *out, struct blocks blocks)
 }
 
 static void
-write_said(struct buf *out, const struct said *said, const struct plan *plan)
+write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     const struct target *target = plan->target;
-    struct blocks blocks = {said->blocks, said->count};
+    struct blocks blocks = {message->blocks, message->count};
     bool needs_reasoning =
         !target->reasoning_field.data && (target->traits & SERVER_NEEDS_REASONING);
 
-    if (said == plan->said && plan->setup.system.size > 0)
+    if (message == plan->messages && plan->setup.system.size > 0)
         JSON_WRITE(out, "{'role':'system','content':%s}", plan->setup.system);
-    if (said->role == SETTLE_ROLE_USER) {
-        if (said > plan->said && said[-1].role == SETTLE_ROLE_TOOL &&
+    if (message->role == SETTLE_ROLE_USER) {
+        if (message > plan->messages && message[-1].role == SETTLE_ROLE_TOOL &&
             (target->traits & SERVER_NO_PROMPT_AFTER_RESULTS))
             json_write(out, "{'role':'assistant','content':'I have the results.'}");
         write_prompt(out, blocks);
-    } else if (said->role == SETTLE_ROLE_TOOL) {
+    } else if (message->role == SETTLE_ROLE_TOOL) {
         for (const settle_block *result = blocks.at; result < blocks.at + blocks.count; result++)
             JSON_WRITE(out, "{'role':'tool','tool_call_id':%s,'content':'%e%e'}", result->id,
                        error_prefix(result), result->text);
@@ -268,6 +268,6 @@ const struct dialect_writer chat_writer = {
     .write_path = write_path,
     .fit = fit,
     .write_settings = write_settings,
-    .write_said = write_said,
+    .write_planned = write_planned,
     .write_answer = write_answer,
 };

@@ -164,7 +164,7 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
         part->block->flags |= part->block == item->lead ? 0 : BLOCK_JOINED;
     }
     if (item->kind == ITEM_MESSAGE && item->lead)
-        extras_keep(draft, &item->lead->outer, json, NAMES("type", "id", "role", "content"));
+        extras_keep(draft, &item->lead->wrapper, json, NAMES("type", "id", "role", "content"));
     if (item->kind == ITEM_REASONING && item->lead)
         extras_keep(draft, &item->lead->own, json,
                     NAMES("type", "id", "summary", "content", "encrypted_content"));
@@ -184,7 +184,7 @@ finish_call(struct draft *draft, struct item_part *part, struct json *json)
     if (json_has_text(json_get(json, "call_id")))
         part->block->id = draft_copy(draft, json_get(json, "call_id"));
     extras_assign(draft, &part->block->own, "id", json_get(json, "id"));
-    extras_keep(draft, &part->block->outer, json,
+    extras_keep(draft, &part->block->wrapper, json,
                 NAMES("type", "id", "call_id", "name", "arguments"));
 }
 
@@ -196,7 +196,7 @@ responses_complete_item(struct draft *draft, struct item *item, struct json *jso
     if (item->kind != ITEM_REASONING || !item->lead || (item->lead->flags & BLOCK_SIGNED) ||
         !json_has_text(encrypted))
         return;
-    extras_assign(draft, &item->lead->outer, "encrypted_content", encrypted);
+    extras_assign(draft, &item->lead->wrapper, "encrypted_content", encrypted);
     for (struct item_part *part = item->parts; part; part = part->next)
         part->block->flags |= BLOCK_SIGNED;
 }

@@ -1,7 +1,7 @@
 /*
  * OpenAI's Responses API. Each part of a message or reasoning item is a block. The first has the
  * item's id and members, and the others are joined to it. A call has its item's id as its
- * `members`, and the rest as `outer`.
+ * `members`, and the rest as `wrapper`.
  */
 #ifndef DIALECT_RESPONSES_H
 #define DIALECT_RESPONSES_H

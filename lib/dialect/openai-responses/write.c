@@ -1,6 +1,6 @@
 #include "dialect/openai-responses/responses.h"
 
-#include "dialect/request.h"
+#include "plan/body.h"
 #include "json/write.h"
 
 /* A request must leave out some of what an answer had. */
@@ -37,7 +37,7 @@ is_self_contained(const settle_block *parts, size_t count, const struct target *
 
 /* Within an answer, reasoning and the ids of other items are all or nothing. */
 static void
-fit(struct said *answer, const struct target *target)
+fit(struct planned *answer, const struct target *target)
 {
     for (size_t i = 0, size; i < answer->count; i += size) {
         size = item_size(answer->blocks + i, answer->count - i);
@@ -45,7 +45,7 @@ fit(struct said *answer, const struct target *target)
             !is_self_contained(answer->blocks + i, size, target))
             answer->lost_reasoning = true;
     }
-    said_drop_trailing_thinking(answer);
+    planned_drop_trailing_thinking(answer);
     for (settle_block *block = answer->blocks;
          answer->lost_reasoning && block < answer->blocks + answer->count; block++) {
         if (block->kind == SETTLE_BLOCK_TEXT)
@@ -146,15 +146,16 @@ write_items(struct buf *out, const settle_block *blocks, size_t count, enum purp
 }
 
 static void
-write_said(struct buf *out, const struct said *said, const struct plan *plan)
+write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     (void)plan;
-    if (said->role != SETTLE_ROLE_USER) {
-        write_items(out, said->blocks, said->count, FOR_REQUEST);
+    if (message->role != SETTLE_ROLE_USER) {
+        write_items(out, message->blocks, message->count, FOR_REQUEST);
         return;
     }
     json_write(out, "{'role':'user','content':[");
-    for (const settle_block *block = said->blocks; block < said->blocks + said->count; block++) {
+    for (const settle_block *block = message->blocks; block < message->blocks + message->count;
+         block++) {
         if (block->kind == SETTLE_BLOCK_TEXT) {
             JSON_WRITE(out, "{'type':'input_text','text':%s}", block->text);
         } else if (block->kind == SETTLE_BLOCK_IMAGE) {
@@ -181,8 +182,10 @@ write_answer(struct buf *out, const settle_message *answer)
 static const settle_block *
 find_named(const struct plan *plan, settle_str words)
 {
-    for (const struct said *said = plan->said; said < plan->said + plan->count; said++)
-        for (const settle_block *block = said->blocks; block < said->blocks + said->count; block++)
+    for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
+         message++)
+        for (const settle_block *block = message->blocks; block < message->blocks + message->count;
+             block++)
             if (block->kind == SETTLE_BLOCK_THINKING && block->id.size > 0 &&
                 str_find(words, block->id))
                 return block;
@@ -204,7 +207,7 @@ const struct dialect_writer responses_writer = {
     .write_path = write_path,
     .fit = fit,
     .write_settings = write_settings,
-    .write_said = write_said,
+    .write_planned = write_planned,
     .write_answer = write_answer,
     .find_named = find_named,
 };

@@ -50,7 +50,7 @@ mask_minted_ids(struct buf *description)
 
     buf_text(description);
     for (size_t at = 0; at < description->size; at++)
-        if (str_ends(str_head(buf_str(description), at), "call_") &&
+        if (str_ends(str_prefix(buf_str(description), at), "call_") &&
             strspn(description->data + at, "0123456789abcdef") == DIGITS)
             memset(description->data + at, '#', DIGITS);
 }

@@ -22,7 +22,7 @@ void
 in_pieces(settle_str input, size_t most, struct dice *dice, piece_fn *fn, void *user)
 {
     for (bool goes_on = true; goes_on && input.size > 0;) {
-        size_t size = str_head(input, most == SIZE_MAX ? most : 1 + roll(dice, most)).size;
+        size_t size = str_prefix(input, most == SIZE_MAX ? most : 1 + roll(dice, most)).size;
         char *copy = malloc(size);
 
         REQUIRE(copy, "out of memory");

@@ -48,5 +48,5 @@ require_same(const char *what, settle_str got, settle_str wanted)
 void
 require_prefix(const char *what, settle_str text, settle_str prefix)
 {
-    require_same(what, str_head(text, prefix.size), prefix);
+    require_same(what, str_prefix(text, prefix.size), prefix);
 }

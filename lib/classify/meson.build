@@ -1,0 +1,5 @@
+sources += files(
+  'classify.c',
+  'error.c',
+  'patterns.c',
+)

@@ -1,0 +1,236 @@
+#include "config/config.h"
+
+#include "base/utf8.h"
+
+#include <stdlib.h>
+
+static const char *const default_wordings[WORDING_COUNT] = {
+    [SETTLE_WORDING_CONTINUE] =
+        "Your last message was cut off by a length limit. Go on from the very spot where it "
+        "stopped, even in the middle of a word. Do not apologise, and repeat nothing.",
+    [SETTLE_WORDING_SUMMARISE] =
+        "Summarise the conversation above, for an assistant that will carry on with it and will "
+        "see nothing else of it. Keep the user's goal, the decisions made, the files touched and "
+        "the work still open, with exact names and figures. Reply with the summary alone.",
+    [SETTLE_WORDING_CARRY_ON] =
+        "You are carrying on a conversation whose earlier part was replaced by this summary:",
+};
+
+settle_status
+settle_config_new(settle_config **out)
+{
+    settle_config *config = *out = calloc(1, sizeof *config);
+
+    if (!config)
+        return SETTLE_ERR_NOMEM;
+    config->error_text = "";
+    config->options = default_options;
+    config->limits = default_limits;
+    for (size_t i = 0; i < WORDING_COUNT; i++)
+        config->wordings[i] = str_of(default_wordings[i]);
+    return SETTLE_OK;
+}
+
+void
+settle_config_free(settle_config *config)
+{
+    if (!config)
+        return;
+    for (size_t i = 0; i < config_model_count(config); i++)
+        model_fini(BUF_ITEMS(&config->models, struct model) + i);
+    buf_fini(&config->models);
+    settle_message_free(config->system);
+    settle_message_free(config->tools);
+    buf_fini(&config->error);
+    arena_fini(&config->arena);
+    free(config);
+}
+
+const char *
+settle_config_error(const settle_config *config)
+{
+    return config->error_text;
+}
+
+/* Ends a setter, which has written to `error` if it failed, unless memory ran out. */
+static settle_status
+conclude(settle_config *config, settle_status status, struct buf *error)
+{
+    buf_fini(&config->error);
+    config->error = *error;
+    config->error_text = status == SETTLE_OK ? "" : buf_text(&config->error);
+    if (status != SETTLE_OK && (status == SETTLE_ERR_NOMEM || error->failed))
+        config->error_text = settle_status_text(status);
+    return status;
+}
+
+static settle_status
+check(settle_config *config, bool is_allowed, const char *otherwise)
+{
+    struct buf error = {0};
+
+    if (!is_allowed)
+        buf_add_text(&error, otherwise);
+    return conclude(config, is_allowed ? SETTLE_OK : SETTLE_ERR_USAGE, &error);
+}
+
+void
+settle_config_use_environment(settle_config *config)
+{
+    config->uses_environment = true;
+}
+
+settle_status
+settle_config_add_model(settle_config *config, const settle_model *given)
+{
+    struct key_source source = {config->uses_environment,
+                                config_model_count(config) > 0 ? config_model(config, 0) : NULL};
+    struct buf error = {0}, models = {0};
+    struct model model = {0};
+    settle_status status = model_init(&model, given, source, &error);
+
+    /* A new array, so that a failure leaves the old one usable. */
+    buf_add(&models, buf_str(&config->models));
+    BUF_APPEND(&models, struct model, model);
+    if (status == SETTLE_OK)
+        status = buf_status(&models);
+    if (status == SETTLE_OK) {
+        buf_fini(&config->models);
+        config->models = models;
+    } else {
+        buf_fini(&models);
+        model_fini(&model);
+    }
+    return conclude(config, status, &error);
+}
+
+/* Puts `record` in `slot` if all went well, and else frees it. */
+static settle_status
+replace(settle_config *config, settle_message **slot, settle_message *record, settle_status status,
+        struct buf *error)
+{
+    if (!record || record->arena.failed)
+        status = SETTLE_ERR_NOMEM;
+    settle_message_free(status == SETTLE_OK ? *slot : record);
+    if (status == SETTLE_OK)
+        *slot = record;
+    return conclude(config, status, error);
+}
+
+settle_status
+settle_config_set_system(settle_config *config, const char *text, size_t size)
+{
+    settle_message *record = message_new(SETTLE_ROLE_SYSTEM);
+    const settle_block *block =
+        record ? message_add_text(record, SETTLE_BLOCK_TEXT, (settle_str){text, size}) : NULL;
+
+    if (block && utf8_is_blank(block->text))
+        record->block_count = 0;
+    return replace(config, &config->system, record, SETTLE_OK, &(struct buf){0});
+}
+
+static const char *
+find_flaw(struct json *tool)
+{
+    struct json *description = json_get(tool, "description");
+
+    if (!json_has_text(json_get(tool, "name")))
+        return json_get(tool, "function")
+                   ? "is in OpenAI's form, not {name, description, input_schema}"
+                   : "has no name";
+    if (description && description->type != JSON_STRING)
+        return "has a description that is not a string";
+    return json_has_type(json_get(tool, "input_schema"), JSON_OBJECT)
+               ? NULL
+               : "has no input_schema that is an object";
+}
+
+static settle_status
+read_tools(settle_message *tools, struct json *array, struct buf *error)
+{
+    const char *flaw = NULL;
+    struct map names = {0};
+    size_t number = 0;
+
+    if (array->type != JSON_ARRAY) {
+        buf_add_text(error, "it is not a JSON array");
+        return SETTLE_ERR_INPUT;
+    }
+    JSON_EACH (tool, array) {
+        number++;
+        flaw = find_flaw(tool);
+        if (!flaw && map_get(&names, json_body(json_get(tool, "name"))) != MAP_NONE)
+            flaw = "has the name of an earlier one";
+        if (flaw)
+            break;
+        map_set(&names, json_body(json_get(tool, "name")), number);
+        setup_add_standard_tool(tools, tool);
+    }
+    tools->arena.failed |= names.failed;
+    map_fini(&names);
+    if (flaw)
+        buf_printf(error, "tool %zu %s", number, flaw);
+    return flaw ? SETTLE_ERR_INPUT : SETTLE_OK;
+}
+
+settle_status
+settle_config_set_tools(settle_config *config, const char *json, size_t size)
+{
+    settle_message *tools = message_new(SETTLE_ROLE_SYSTEM);
+    struct json_tape tape = {0};
+    struct buf error = {0};
+    struct json *array;
+    settle_status status;
+
+    buf_add_text(&error, "the list of tools cannot be read: ");
+    status = json_parse_file(&tape, (settle_str){json, size}, &array, &error);
+    if (status == SETTLE_OK && tools)
+        status = read_tools(tools, array, &error);
+    json_tape_fini(&tape);
+    return replace(config, &config->tools, tools,
+                   status == SETTLE_ERR_LIMIT ? SETTLE_ERR_INPUT : status, &error);
+}
+
+settle_status
+settle_config_set_option(settle_config *config, settle_option option, int64_t value)
+{
+    return check(config, options_set(&config->options, option, value), "the value is out of range");
+}
+
+settle_status
+settle_config_set_limit(settle_config *config, settle_limit limit, int64_t value)
+{
+    return check(config, limits_set(&config->limits, limit, value), "the value is out of range");
+}
+
+settle_status
+settle_config_set_wording(settle_config *config, settle_wording wording, const char *text)
+{
+    settle_str copy = utf8_copy_mended(&config->arena, str_of(text));
+    bool is_allowed = (size_t)wording < WORDING_COUNT && !utf8_is_blank(copy);
+
+    if (config->arena.failed) {
+        config->arena.failed = false;
+        return conclude(config, SETTLE_ERR_NOMEM, &(struct buf){0});
+    }
+    if (is_allowed)
+        config->wordings[wording] = copy;
+    return check(config, is_allowed, "the wording is blank or unknown");
+}
+
+settle_status
+settle_config_set_hooks(settle_config *config, const settle_hooks *hooks)
+{
+    if (hooks->size == sizeof *hooks)
+        config->hooks = *hooks;
+    return check(config, hooks->size == sizeof *hooks, "the settle_hooks has an unknown size");
+}
+
+struct setup
+config_setup(const settle_config *config, struct setup stored)
+{
+    struct setup setup = config->tools ? setup_of(config->tools) : stored;
+
+    setup.system = config->system ? setup_of(config->system).system : stored.system;
+    return setup;
+}

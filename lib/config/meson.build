@@ -1,0 +1,5 @@
+sources += files(
+  'config.c',
+  'environment.c',
+  'model.c',
+)

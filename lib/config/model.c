@@ -1,0 +1,328 @@
+#include "config/model.h"
+
+#include "base/utf8.h"
+#include "json/write.h"
+
+#include <strings.h>
+
+#define REFUSE(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
+
+bool
+is_header_safe(settle_str text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (is_control(text.data[i]) && text.data[i] != '\t')
+            return false;
+    return true;
+}
+
+/* A base URL with a path is a compatible server's; without one it is a provider's, or stands in. */
+static settle_dialect
+guess_dialect(const struct model *model, settle_str name)
+{
+    settle_dialect by_name = dialect_of_model(name);
+
+    if (!model->has_own_url)
+        return by_name;
+    if (str_ends(model->base.path, "/anthropic") || str_is(model->base.host, "api.anthropic.com"))
+        return SETTLE_DIALECT_ANTHROPIC;
+    if (str_is(model->base.host, "api.openai.com"))
+        return SETTLE_DIALECT_OPENAI_RESPONSES;
+    if (str_ends(model->base.host, "googleapis.com") && !str_has(model->base.path, "/openai") &&
+        !str_has(model->base.path, "/openapi"))
+        return SETTLE_DIALECT_GEMINI;
+    if (model->base.path.size == 0 &&
+        (by_name == SETTLE_DIALECT_ANTHROPIC || by_name == SETTLE_DIALECT_GEMINI))
+        return by_name;
+    return SETTLE_DIALECT_OPENAI_CHAT;
+}
+
+static settle_status
+parse_base(struct model *model, const char *url, const char *what, struct buf *error)
+{
+    const char *problem = url_parse(str_of(url), &model->arena, &model->base);
+
+    if (model->arena.failed)
+        return SETTLE_ERR_NOMEM;
+    return problem ? REFUSE(error, "%s %s", what, problem) : SETTLE_OK;
+}
+
+static settle_status
+locate(struct model *model, const settle_model *given, bool uses_environment, struct buf *error)
+{
+    struct target *target = &model->target;
+    settle_status status = given->url ? parse_base(model, given->url, "the URL", error) : SETTLE_OK;
+    const char *inherited;
+
+    if (status != SETTLE_OK)
+        return status;
+    model->has_own_url = given->url != NULL;
+    target->dialect = dialect_of(given->dialect != SETTLE_DIALECT_AUTO
+                                     ? given->dialect
+                                     : guess_dialect(model, target->origin.model));
+    if (!target->dialect)
+        return REFUSE(error, "the dialect of the model %s is not known: name one, or a URL",
+                      given->name);
+    if (given->url)
+        return SETTLE_OK;
+    inherited = uses_environment ? environment_url(target->dialect) : NULL;
+    model->has_own_url = inherited != NULL;
+    return parse_base(model, inherited ? inherited : target->dialect->writer->base_url,
+                      target->dialect->writer->url_variable, error);
+}
+
+static void
+write_endpoint(struct model *model)
+{
+    const struct url *base = &model->base;
+    struct buf url = {0};
+
+    buf_add(&url, base->root);
+    buf_add(&url, base->path);
+    model->target.dialect->writer->write_path(&url, base->path, model->target.origin.model);
+    if (base->query.size > 1) {
+        buf_add_char(&url, str_has(buf_str(&url), "?") ? '&' : '?');
+        buf_add(&url, str_after(base->query, 1));
+    }
+    model->url = arena_adopt(&model->arena, &url);
+}
+
+static void
+add_secret(struct model *model, settle_str secret)
+{
+    if (secret.size > 0)
+        BUF_APPEND(&model->secrets, settle_str, secret);
+}
+
+static bool
+names_a_secret(settle_str name)
+{
+    static const char *const signs[] = {"key",    "auth", "token",      "secret",
+                                        "cookie", "sig",  "credential", "pass"};
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (str_has_nocase(name, signs[i]))
+            return true;
+    return false;
+}
+
+static void
+find_query_secrets(struct model *model)
+{
+    for (settle_str rest = str_after(model->base.query, 1); rest.size > 0;) {
+        settle_str pair = str_prefix(rest, strcspn(rest.data, "&")),
+                   name = str_prefix(pair, strcspn(pair.data, "="));
+
+        if (names_a_secret(name))
+            add_secret(model, str_after(pair, name.size + 1));
+        rest = str_after(rest, pair.size + 1);
+    }
+}
+
+static settle_str
+header_name(const char *line)
+{
+    return (settle_str){line, strcspn(line, ":")};
+}
+
+static bool
+have_one_name(const char *line, const char *other)
+{
+    settle_str name = header_name(line);
+
+    return header_name(other).size == name.size && strncasecmp(other, line, name.size) == 0;
+}
+
+static bool
+has_header(const struct model *model, const char *line)
+{
+    for (size_t i = 0; i < BUF_COUNT(&model->headers, const char *); i++)
+        if (have_one_name(BUF_ITEMS(&model->headers, const char *)[i], line))
+            return true;
+    return false;
+}
+
+/* A cloud's own header is taken as the key, so that a decide hook can renew it. */
+static bool
+carries_key(const struct model *model, const char *line)
+{
+    if (have_one_name(line, model->key_header.data))
+        return true;
+    return model->key.size == 0 &&
+           (have_one_name(line, "authorization") || have_one_name(line, "api-key"));
+}
+
+static void
+add_header(struct model *model, const char *line)
+{
+    BUF_APPEND(&model->headers, const char *, line);
+}
+
+/* An error quotes no part of a header, since any may be a key. */
+static settle_status
+take_header(struct model *model, const char *given, size_t number, struct buf *error)
+{
+    settle_str line = arena_copy(&model->arena, str_of(given)), name = header_name(line.data);
+    settle_str value = str_trim(str_after(line, name.size + 1));
+    const char *space = memrchr(value.data, ' ', value.size);
+
+    if (model->arena.failed)
+        return SETTLE_ERR_NOMEM;
+    if (!is_header_safe(line))
+        return REFUSE(error, "header %zu has a line break or another control character", number);
+    if (name.size == 0 || value.size == 0 || !str_is_made_of(name, "!#$%&'*+-.^_`|~"))
+        return REFUSE(error, "header %zu is not of the form \"Name: value\"", number);
+    if (str_is_nocase(name, "host") || str_is_nocase(name, "content-length") ||
+        str_is_nocase(name, "transfer-encoding"))
+        return REFUSE(error, "the header %.*s is the transport's to set", STR_ARG(name, 100));
+    if (space)
+        value = str_between(space + 1, value.data + value.size);
+    if (names_a_secret(name))
+        add_secret(model, value);
+    if (carries_key(model, line.data)) {
+        model->key_header = arena_copy(&model->arena, str_between(line.data, value.data));
+        model->key = arena_copy(&model->arena, value);
+    } else {
+        add_header(model, line.data);
+    }
+    return SETTLE_OK;
+}
+
+static settle_status
+take_headers(struct model *model, const char *const *given, struct buf *error)
+{
+    const struct dialect_writer *writer = model->target.dialect->writer;
+    const char *const usual[] = {"content-type: application/json",
+                                 "accept: text/event-stream, application/json",
+                                 "user-agent: settle/" SETTLE_VERSION, writer->extra_header};
+    settle_status status = SETTLE_OK;
+
+    for (size_t i = 0; given && given[i] && status == SETTLE_OK; i++)
+        status = take_header(model, given[i], i + 1, error);
+
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (usual[i] && !has_header(model, usual[i]))
+            add_header(model, usual[i]);
+    return status;
+}
+
+static bool
+asks_for_structure(struct json *value)
+{
+    return value && value->type != JSON_NULL && !json_is(value, "text/plain") &&
+           !json_is(json_get(value, "type"), "text");
+}
+
+static settle_status
+read_params(struct model *model, struct json *params, struct buf *error)
+{
+    struct target *target = &model->target;
+    const struct dialect_writer *writer = target->dialect->writer;
+    struct buf text = {0};
+
+    if (params->type != JSON_OBJECT)
+        return REFUSE(error, "the parameters are not a JSON object");
+    for (const char *const *pointer = writer->reserved_params; *pointer; pointer++)
+        if (json_find(params, *pointer))
+            return REFUSE(error, "the parameter %s is settle's to set%s", *pointer + 1,
+                          str_has(str_of(*pointer), "okens") ? "; give it as the token limit" : "");
+    for (const char *const *pointer = writer->structured_output_params; *pointer; pointer++)
+        target->has_structured_output |= asks_for_structure(json_find(params, *pointer));
+    json_write_compact(&text, params);
+    target->params = arena_adopt(&model->arena, &text);
+    json_write(&text, "{");
+    JSON_EACH_MEMBER (key, params)
+        if (!json_is_any(key, writer->answer_params))
+            json_write_member(&text, key);
+    json_write(&text, "}");
+    target->summary_params = arena_adopt(&model->arena, &text);
+    return SETTLE_OK;
+}
+
+static settle_status
+take_params(struct model *model, const char *given, struct buf *error)
+{
+    struct json_tape tape = {0};
+    struct buf cause = {0};
+    struct json *params;
+    settle_status status = json_parse_file(&tape, str_of(given), &params, &cause);
+
+    if (status == SETTLE_OK)
+        status = read_params(model, params, error);
+    else if (status != SETTLE_ERR_NOMEM)
+        status = REFUSE(error, "the object of parameters cannot be read: %s", buf_text(&cause));
+    json_tape_fini(&tape);
+    buf_fini(&cause);
+    return status;
+}
+
+static settle_status
+take_key(struct model *model, const char *key, struct buf *error)
+{
+    /* A key that was read from a file may end in a line break. */
+    model->key = arena_copy(&model->arena, str_trim(str_of(key)));
+    if (!is_header_safe(model->key))
+        return REFUSE(error, "the key has a line break or another control character in it");
+    add_secret(model, model->key);
+    return SETTLE_OK;
+}
+
+static settle_status
+check_members(const settle_model *given, struct buf *error)
+{
+    if (given->size != sizeof *given)
+        return REFUSE(error, "the settle_model has an unknown size");
+    if (str_of(given->name).size == 0 || !utf8_is_valid(str_of(given->name)) ||
+        !is_header_safe(str_of(given->name)))
+        return REFUSE(error, "a model needs a name, in UTF-8 and without control characters");
+    if (given->max_tokens < 0 || given->max_tokens > INT32_MAX)
+        return REFUSE(error, "the token limit is out of range");
+    if (!str_is_made_of(str_of(given->limit_field), "_") ||
+        !str_is_made_of(str_of(given->reasoning_field), "_"))
+        return REFUSE(error, "the name of a field may have only letters, digits and _");
+    return SETTLE_OK;
+}
+
+settle_status
+model_init(struct model *model, const settle_model *given, struct key_source source,
+           struct buf *error)
+{
+    struct target *target = &model->target;
+    settle_status status = check_members(given, error);
+
+    if (status != SETTLE_OK)
+        return status;
+    target->origin.model = arena_copy(&model->arena, str_of(given->name));
+    status = locate(model, given, source.uses_environment, error);
+    if (status != SETTLE_OK)
+        return status;
+    target->origin.dialect = target->dialect->id;
+    target->origin.server = model->base.server;
+    target->traits = server_traits(model->base.host, target->origin.model);
+    target->max_tokens =
+        given->max_tokens > 0 ? given->max_tokens : target->dialect->writer->default_max_tokens;
+    target->limit_field = arena_copy(&model->arena, str_of(given->limit_field));
+    if (given->reasoning_field)
+        target->reasoning_field = arena_copy(&model->arena, str_of(given->reasoning_field));
+    write_endpoint(model);
+    find_query_secrets(model);
+    model->key_header = str_of(target->dialect->writer->key_header);
+    status = take_key(model,
+                      given->key || !source.uses_environment ? given->key
+                                                             : environment_key(model, source.first),
+                      error);
+    if (status == SETTLE_OK)
+        status = take_headers(model, given->headers, error);
+    if (status == SETTLE_OK && given->params)
+        status = take_params(model, given->params, error);
+    return model->arena.failed || model->headers.failed || model->secrets.failed ? SETTLE_ERR_NOMEM
+                                                                                 : status;
+}
+
+void
+model_fini(struct model *model)
+{
+    buf_fini(&model->headers);
+    buf_fini(&model->secrets);
+    arena_fini(&model->arena);
+}

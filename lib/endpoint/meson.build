@@ -1,0 +1,4 @@
+sources += files(
+  'endpoint.c',
+  'url.c',
+)

@@ -1,0 +1,78 @@
+#include "endpoint/url.h"
+
+enum { HIGHEST_PORT = 65535 };
+
+static settle_str
+take_until(settle_str *text, const char *stops)
+{
+    size_t size = 0;
+    settle_str taken;
+
+    while (size < text->size && !strchr(stops, text->data[size]))
+        size++;
+    taken = str_prefix(*text, size);
+    *text = str_after(*text, size);
+    return taken;
+}
+
+static const char *
+parse_authority(settle_str authority, struct arena *arena, struct url *url)
+{
+    bool is_bracketed = str_starts(authority, "[");
+    settle_str rest = str_after(authority, is_bracketed);
+    settle_str host = take_until(&rest, is_bracketed ? "]" : ":");
+    int64_t port = url->is_tls ? 443 : 80;
+    struct buf lowered = {0};
+
+    if (str_has(authority, "@"))
+        return "has a user or password in it; give a key or a header instead";
+    if (host.size == 0 || !str_is_made_of(host, is_bracketed ? ":." : "._-") ||
+        (is_bracketed && rest.size == 0))
+        return "has no valid host";
+    rest = str_after(rest, is_bracketed);
+    if (str_starts(rest, ":")) {
+        rest = str_after(rest, 1);
+        port = str_take_number(&rest);
+    }
+    if (port < 1 || port > HIGHEST_PORT || rest.size > 0)
+        return "has no valid port";
+    for (size_t i = 0; i < host.size; i++)
+        buf_add_char(&lowered, to_lower(host.data[i]));
+    url->host = arena_adopt(arena, &lowered);
+    url->port = arena_printf(arena, "%d", (int)port);
+    url->server = arena_printf(arena, "%s://%s:%s", url->is_tls ? "https" : "http", url->host.data,
+                               url->port.data);
+    return NULL;
+}
+
+const char *
+url_parse(settle_str text, struct arena *arena, struct url *url)
+{
+    settle_str rest = text = arena_copy(arena, str_trim(text));
+    settle_str scheme = take_until(&rest, ":"), authority;
+
+    url->is_tls = str_is_nocase(scheme, "https");
+    if ((!url->is_tls && !str_is_nocase(scheme, "http")) || !str_starts(rest, "://"))
+        return "does not start with http:// or https://";
+    if (!str_is_made_of(text, "-._~:/?[]@!$&'()*+,;=%"))
+        return "has a character that must be percent-encoded";
+    rest = str_after(rest, strlen("://"));
+    authority = take_until(&rest, "/?");
+    url->root = str_prefix(text, text.size - rest.size);
+    url->path = take_until(&rest, "?");
+    url->query = rest;
+    while (str_ends(url->path, "/"))
+        url->path.size--;
+    return parse_authority(authority, arena, url);
+}
+
+void
+url_add_segment(struct buf *out, settle_str text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (str_is_made_of((settle_str){text.data + i, 1}, "-._~@"))
+            buf_add_char(out, text.data[i]);
+        else
+            buf_printf(out, "%%%02X", (unsigned char)text.data[i]);
+    }
+}

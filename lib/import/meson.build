@@ -1,0 +1,9 @@
+sources += files(
+  'anthropic.c',
+  'collect.c',
+  'gemini.c',
+  'import.c',
+  'mend.c',
+  'openai-chat.c',
+  'openai-responses.c',
+)

@@ -1,0 +1,79 @@
+#include "plan/body.h"
+
+#include "base/pages.h"
+#include "json/write.h"
+
+static settle_status
+write_merged_settings(struct buf *out, const struct plan *plan, settle_str params,
+                      int64_t max_tokens)
+{
+    struct json_tape own_tape = {.max_depth = JSON_MAX_DEPTH}, params_tape = {0};
+    struct json *own = NULL, *patch = NULL;
+    struct buf settings = {0};
+    settle_status status;
+
+    json_write(&settings, "{");
+    plan->target->dialect->writer->write_settings(&settings, plan, max_tokens);
+    json_write(&settings, "}");
+    status = buf_status(&settings);
+    if (status == SETTLE_OK)
+        status = json_parse(&own_tape, buf_str(&settings), &own);
+    if (status == SETTLE_OK)
+        status = json_parse(&params_tape, params, &patch);
+    if (status == SETTLE_OK)
+        json_write_merged(out, own, patch);
+    json_tape_fini(&own_tape);
+    json_tape_fini(&params_tape);
+    buf_fini(&settings);
+    return status;
+}
+
+/* Enough for most text, so that a long request is seldom moved while it grows. */
+static size_t
+likely_size(const struct plan *plan)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < plan->count; i++)
+        for (size_t j = 0; j < plan->messages[i].count; j++)
+            size += block_size(&plan->messages[i].blocks[j]);
+    return size + size / 8;
+}
+
+settle_status
+body_write(struct buf *out, const struct plan *plan, settle_str params, int64_t max_tokens)
+{
+    const struct dialect_writer *writer = plan->target->dialect->writer;
+    settle_status status = SETTLE_OK;
+
+    if (buf_reserve(out, likely_size(plan)))
+        prefer_huge_pages(out->data, out->capacity);
+    json_write(out, "{");
+    if (params.size > 0)
+        status = write_merged_settings(out, plan, params, max_tokens);
+    else
+        writer->write_settings(out, plan, max_tokens);
+    JSON_WRITE(out, "%s:[", str_of(writer->conversation_member));
+    for (size_t i = 0; i < plan->count; i++)
+        writer->write_planned(out, &plan->messages[i], plan);
+    json_write(out, "]}");
+    return status == SETTLE_OK ? buf_status(out) : status;
+}
+
+void
+write_image_url(struct buf *out, const settle_block *image)
+{
+    if (image->name.size > 0)
+        JSON_WRITE(out, "'data:%e;base64,%e'", image->name, image->text);
+    else
+        JSON_WRITE(out, "%s", image->text);
+}
+
+void
+write_tool_members(struct buf *out, const settle_block *tool, settle_str schema_name)
+{
+    JSON_WRITE(out, "'name':%s", tool->name);
+    if (tool->text.size > 0)
+        JSON_WRITE(out, "'description':%s", tool->text);
+    JSON_WRITE(out, "%s:%r", schema_name, tool->outer);
+}

@@ -1,0 +1,6 @@
+sources += files(
+  'body.c',
+  'fit.c',
+  'names.c',
+  'plan.c',
+)

@@ -1,0 +1,63 @@
+#include "stream/headers.h"
+
+#include "base/utf8.h"
+#include "classify/classify.h"
+
+#include <time.h>
+
+enum { MOST_ID_BYTES = 200 };
+
+/* RFC 9110, section 5.6.7; 0 if it is no such date. */
+static int64_t
+read_date_ms(settle_str value)
+{
+    char text[64] = {0};
+    struct tm parts = {0};
+
+    memcpy(text, value.data, MIN(value.size, sizeof text - 1));
+    return strptime(text, "%a, %d %b %Y %H:%M:%S GMT", &parts) ? (int64_t)timegm(&parts) * 1000 : 0;
+}
+
+static bool
+is_request_id(settle_str name)
+{
+    static const char *const names[] = {"request-id", "x-request-id", "apim-request-id",
+                                        "x-amzn-requestid"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (str_is_nocase(name, names[i]))
+            return true;
+    return false;
+}
+
+bool
+headers_add(struct headers *headers, settle_str name, settle_str value)
+{
+    value = str_trim(value);
+    if (str_is_nocase(name, "retry-after-ms")) {
+        headers->precise_wait_ms = read_duration(value, 1);
+    } else if (str_is_nocase(name, "retry-after")) {
+        headers->wait_ms = read_duration(value, 1000);
+        headers->retry_date_ms = read_date_ms(value);
+    } else if (str_is_nocase(name, "date")) {
+        headers->date_ms = read_date_ms(value);
+    } else if (is_request_id(name)) {
+        if (headers->request_id.size == 0 && value.size <= MOST_ID_BYTES)
+            utf8_add_mended(&headers->request_id, value);
+    } else {
+        return str_is_nocase(name, "content-type");
+    }
+    return true;
+}
+
+int64_t
+headers_wait_ms(const struct headers *headers)
+{
+    if (headers->precise_wait_ms > 0)
+        return headers->precise_wait_ms;
+    if (headers->wait_ms > 0)
+        return headers->wait_ms;
+    if (headers->date_ms > 0 && headers->retry_date_ms > headers->date_ms)
+        return headers->retry_date_ms - headers->date_ms;
+    return SETTLE_UNREPORTED;
+}

@@ -1,0 +1,21 @@
+/* What settle reads of a response's status line and headers. */
+#ifndef STREAM_HEADERS_H
+#define STREAM_HEADERS_H
+
+#include "base/buf.h"
+
+/* Zeroed, nothing has arrived. */
+struct headers {
+    int status;
+    int64_t wait_ms, precise_wait_ms;
+    int64_t retry_date_ms, date_ms; /* Unix time; the second may be preset from the host's clock */
+    struct buf request_id;
+};
+
+/* Returns whether the header is one that matters, and so is safe and worth saving in a capture. */
+bool headers_add(struct headers *headers, settle_str name, settle_str value);
+
+/* The wait that the headers ask for, or SETTLE_UNREPORTED. */
+int64_t headers_wait_ms(const struct headers *headers);
+
+#endif

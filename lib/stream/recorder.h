@@ -1,0 +1,26 @@
+/* Copies a response as a capture, with keys masked. */
+#ifndef STREAM_RECORDER_H
+#define STREAM_RECORDER_H
+
+#include "stream/mask.h"
+
+/* Zeroed, it is off. */
+struct recorder {
+    void (*fn)(int attempt, settle_str piece, void *user);
+    void *user;
+    int attempt;
+    bool in_headers;
+    size_t shortest_secret;
+    struct buf held, masked;
+};
+
+void recorder_status(struct recorder *recorder, int status);
+void recorder_header(struct recorder *recorder, settle_str name, settle_str value);
+
+/* Passes on all that is safe so far. False if memory ran out. */
+bool recorder_body(struct recorder *recorder, settle_str piece, const struct secrets *secrets,
+                   bool more_follows);
+
+void recorder_fini(struct recorder *recorder);
+
+#endif
