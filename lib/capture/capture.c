@@ -72,7 +72,7 @@ settle_capture_feed(settle_capture *capture, const void *bytes, size_t size)
 {
     settle_str input = {bytes, size};
 
-    capture->stream->head_size++;
+    capture->stream->headers_size++;
     if (capture->form == SETTLE_CAPTURE_SAVED) {
         saved_feed(&capture->saved, &capture->reader, input);
         return pass_failure(capture);
