@@ -142,9 +142,9 @@ describe_discarded(struct trace *trace, const settle_fault *fault, const settle_
         describe_label(stdout, "where");
         printf("byte %" PRIu64 " of the body, ", fault->offset);
         if (fault->event > 0)
-            printf("event %" PRIu64 "\n", fault->event);
+            printf("frame %" PRIu64 "\n", fault->event);
         else
-            puts("before any event");
+            puts("before any frame");
     }
     if (trace->blocks.retracted_count > 0) {
         describe_label(stdout, "dropped");
@@ -304,7 +304,7 @@ const struct command replay_command = {
     .name = "replay",
     .synopsis = "[--history FILE --prompt TEXT] [OPTION]... TRACE...",
     .summary = "Judge recorded responses, and commit those that are valid.",
-    .details = "A TRACE is an event stream, a JSON message, a raw HTTP response or what\n"
+    .details = "A TRACE is a stream of frames, a JSON message, a raw HTTP response or what\n"
                "curl -i saves; - is standard input.",
     .groups = groups,
     .least_operands = 1,

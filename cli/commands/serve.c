@@ -25,7 +25,7 @@ run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"port", "N", FLAG_COUNT, 0, "the port on 127.0.0.1 (a free one)"},
-    {"pace", "MS", FLAG_COUNT, 0, "milliseconds between events (0)"},
+    {"pace", "MS", FLAG_COUNT, 0, "milliseconds between frames (0)"},
     {"repeat", "", FLAG_SWITCH, 0, "start over after the last response"},
     {"verbose", "", FLAG_SWITCH, 0, "name each request's response on standard error"},
 };
@@ -38,7 +38,7 @@ const struct command serve_command = {
     .summary = "Answer requests on loopback with recorded responses and faults.",
     .details = "A RESPONSE is TRACE, status:CODE, status:CODE:RETRY_AFTER_SECONDS,\n"
                "cut:POINT:TRACE, reset:POINT:TRACE or stall:POINT:TRACE.\n"
-               "A POINT counts the body's bytes (512), events (3e) or percent (50%).",
+               "A POINT counts the body's bytes (512), frames (3e) or percent (50%).",
     .groups = groups,
     .least_operands = 1,
     .most_operands = ANY_NUMBER,

@@ -24,11 +24,12 @@ find_entry(const struct loop *loop, int fd)
 }
 
 static void
-watch(int fd, int events, void **slot, void *user)
+watch(int fd, int readiness, void **slot, void *user)
 {
     struct loop *loop = user;
     struct pollfd *entry = find_entry(loop, fd);
-    int wanted = (events & SETTLE_READABLE ? POLLIN : 0) | (events & SETTLE_WRITABLE ? POLLOUT : 0);
+    int wanted =
+        (readiness & SETTLE_READABLE ? POLLIN : 0) | (readiness & SETTLE_WRITABLE ? POLLOUT : 0);
 
     (void)slot;
     if (!entry)
@@ -37,7 +38,7 @@ watch(int fd, int events, void **slot, void *user)
         loop->watched = array_grow(loop->watched, loop->count, sizeof *entry);
         entry = &loop->watched[loop->count++];
     }
-    *entry = (struct pollfd){.fd = events != 0 ? fd : -1, .events = (short)wanted};
+    *entry = (struct pollfd){.fd = readiness != 0 ? fd : -1, .events = (short)wanted};
 }
 
 static void
@@ -62,11 +63,11 @@ dispatch(struct loop *loop, settle_client *client)
 {
     for (size_t i = 0; i < loop->count; i++) {
         struct pollfd entry = loop->watched[i];
-        int events = (entry.revents & ~POLLOUT ? SETTLE_READABLE : 0) |
-                     (entry.revents & POLLOUT ? SETTLE_WRITABLE : 0);
+        int readiness = (entry.revents & ~POLLOUT ? SETTLE_READABLE : 0) |
+                        (entry.revents & POLLOUT ? SETTLE_WRITABLE : 0);
 
-        if (events != 0)
-            settle_client_on_ready(client, entry.fd, events);
+        if (readiness != 0)
+            settle_client_on_ready(client, entry.fd, readiness);
     }
     if (loop->timer_ms <= clock_ms()) {
         loop->timer_ms = NEVER;

@@ -16,7 +16,7 @@ void blocks_start(struct blocks *blocks, const settle_event *event);
 /* Says which block an event is about, such as "text" or "call write_file". */
 void blocks_describe(const struct blocks *blocks, FILE *out, const settle_event *event);
 
-/* Takes a SETTLE_EVENT_RETRACT, with what is to be said of it. */
+/* Takes a SETTLE_EVENT_RETRACT, with a remark on it. */
 void blocks_retract(struct blocks *blocks, const settle_event *event, settle_str remark);
 
 /* Lists the retracted blocks in the order of the answer, not of their events, and forgets them. */

@@ -55,7 +55,7 @@ static enum wait
 write_response(struct connection *connection)
 {
     const struct response *response = connection->response;
-    size_t size = connection->request.is_head ? response->head_size : response->size;
+    size_t size = connection->request.wants_no_body ? response->body_offset : response->size;
     size_t next = connection->pauses_passed;
     bool will_pause = next < response->pause_count && response->pauses[next] < size;
     size_t end = will_pause ? response->pauses[next] : size;

@@ -49,7 +49,7 @@ on_message_complete(llhttp_t *parser)
 {
     struct request *request = parser->data;
 
-    request->is_head = parser->method == HTTP_HEAD;
+    request->wants_no_body = parser->method == HTTP_HEAD;
     request->keeps_alive = llhttp_should_keep_alive(parser);
     return HPE_PAUSED;
 }

@@ -12,7 +12,7 @@ struct request {
     char header_name[sizeof "expect"]; /* as much as tells that one from the rest */
     size_t header_name_size;
     bool expects_continue;
-    bool is_head;
+    bool wants_no_body;
     bool keeps_alive;
 };
 

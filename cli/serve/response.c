@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Where a fault strikes: after so many bytes (unit ':'), events ('e') or percent ('%'). */
+/* Where a fault strikes: after so many bytes (unit ':'), frames ('e') or percent ('%'). */
 struct point {
     int64_t count;
     char unit;
@@ -44,11 +44,11 @@ reason_phrase(int status)
 
 /* Every body is chunked, as providers' streams are, so a client can tell a cut from an end. */
 static void
-put_head(struct response *response, int status, const char *headers)
+put_status_and_headers(struct response *response, int status, const char *headers)
 {
     fprintf(text_open(&response->wire), "HTTP/1.1 %d %s\r\n%sTransfer-Encoding: chunked\r\n\r\n",
             status, reason_phrase(status), headers);
-    response->head_size = text_str(&response->wire).size;
+    response->body_offset = text_str(&response->wire).size;
 }
 
 static void
@@ -75,7 +75,7 @@ put_end(struct response *response, int status)
         fputs("0\r\n\r\n", response->wire.file);
     response->size = text_str(&response->wire).size;
     if (status == 204 || status == 304) /* RFC 9112, section 6.3: these have no body */
-        response->size = response->head_size;
+        response->size = response->body_offset;
 }
 
 static void
@@ -87,7 +87,7 @@ put_error(struct response *response, int status, const char *message, const char
     if (retry_after)
         fprintf(headers.file, "Retry-After: %s\r\n", retry_after);
     fprintf(text_open(&body), "{\"type\":\"error\",\"error\":{\"message\":\"%s\"}}\n", message);
-    put_head(response, status, text_str(&headers).data);
+    put_status_and_headers(response, status, text_str(&headers).data);
     put_chunk(response, text_str(&body));
     put_end(response, status);
     text_close(&headers);
@@ -123,7 +123,7 @@ size_up_to(const struct trace *trace, struct point point)
     size_t count = (size_t)point.count, size = trace->body.size;
 
     if (point.unit == 'e')
-        return trace_events_size(trace, count);
+        return trace_frames_size(trace, count);
     if (point.unit == '%')
         return (size_t)((uint64_t)size * count / 100);
     return count < size ? count : size;
@@ -135,10 +135,10 @@ put_body(struct response *response, struct trace *trace, size_t size, bool is_pa
     settle_str body = text_str(&trace->body);
     size_t start = 0;
 
-    for (size_t i = 1; is_paced && trace_events_size(trace, i) < size; i++) {
-        put_chunk(response, str_slice(body, start, trace_events_size(trace, i)));
+    for (size_t i = 1; is_paced && trace_frames_size(trace, i) < size; i++) {
+        put_chunk(response, str_slice(body, start, trace_frames_size(trace, i)));
         put_pause(response);
-        start = trace_events_size(trace, i);
+        start = trace_frames_size(trace, i);
     }
     put_chunk(response, str_slice(body, start, size));
 }
@@ -150,7 +150,7 @@ put_trace(struct response *response, const char *path, struct point point, bool 
     bool is_loaded = trace_load(&trace, path);
 
     if (is_loaded) {
-        put_head(response, trace.status, text_str(&trace.headers).data);
+        put_status_and_headers(response, trace.status, text_str(&trace.headers).data);
         put_body(response, &trace, size_up_to(&trace, point), is_paced);
         put_end(response, trace.status);
     }

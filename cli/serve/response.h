@@ -11,8 +11,8 @@ enum ending { ENDING_WHOLE, ENDING_CUT, ENDING_RESET, ENDING_STALL };
 struct response {
     const char *name;
     struct text wire;
-    size_t head_size, size;
-    size_t *pauses; /* the offsets in `wire` between events, if it is paced */
+    size_t body_offset, size;
+    size_t *pauses; /* the offsets in `wire` between frames, if it is paced */
     size_t pause_count;
     enum ending ending;
 };

@@ -57,12 +57,12 @@ on_frame(const settle_sse_frame *frame, void *user)
 
     if (frame->kind == SETTLE_SSE_STRAY)
         return;
-    trace->event_starts = array_grow(trace->event_starts, trace->event_count, sizeof(size_t));
-    trace->event_starts[trace->event_count++] = (size_t)frame->offset;
+    trace->frame_starts = array_grow(trace->frame_starts, trace->frame_count, sizeof(size_t));
+    trace->frame_starts[trace->frame_count++] = (size_t)frame->offset;
 }
 
 static void
-find_events(struct trace *trace, settle_str body)
+find_frames(struct trace *trace, settle_str body)
 {
     settle_sse *sse;
 
@@ -84,7 +84,7 @@ unpack(struct trace *trace, const char *path, settle_str saved)
     must_succeed(status);
     if (!trace->has_content_type)
         fprintf(trace->headers.file, "Content-Type: %s\r\n", sniff_content_type(body));
-    find_events(trace, body);
+    find_frames(trace, body);
     return true;
 }
 
@@ -103,11 +103,11 @@ trace_load(struct trace *trace, const char *path)
 }
 
 size_t
-trace_events_size(const struct trace *trace, size_t count)
+trace_frames_size(const struct trace *trace, size_t count)
 {
     if (count == 0)
         return 0;
-    return count < trace->event_count ? trace->event_starts[count] : trace->body.size;
+    return count < trace->frame_count ? trace->frame_starts[count] : trace->body.size;
 }
 
 void
@@ -115,5 +115,5 @@ trace_release(struct trace *trace)
 {
     text_close(&trace->headers);
     text_close(&trace->body);
-    free(trace->event_starts);
+    free(trace->frame_starts);
 }

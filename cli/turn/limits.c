@@ -2,7 +2,7 @@
 
 static const struct flag flags[] = {
     {"max-event-bytes", "SIZE", FLAG_BYTES, SETTLE_LIMIT_EVENT_BYTES,
-     "one event, or a whole JSON body (64M)"},
+     "one frame, or a whole JSON body (64M)"},
     {"max-content-bytes", "SIZE", FLAG_BYTES, SETTLE_LIMIT_CONTENT_BYTES,
      "all that is kept of a response (256M)"},
     {"max-response-bytes", "SIZE", FLAG_BYTES, SETTLE_LIMIT_RESPONSE_BYTES,

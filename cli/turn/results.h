@@ -17,7 +17,7 @@ struct results {
 bool results_add(struct results *results, enum result_form form, const char *pair);
 bool results_add_flags(struct results *results, const struct arguments *arguments);
 
-/* One that is refused does not keep the others out: their tools have run. */
+/* One that is rejected does not keep the others out: their tools have run. */
 bool results_store(const struct results *results, const struct store *store);
 
 void results_release(struct results *results);

@@ -134,12 +134,12 @@ void
 http_feed(struct http_reader *reader, settle_str bytes)
 {
     while (bytes.size > 0 && !reader->is_complete && reader->status == SETTLE_OK) {
-        settle_str piece = str_prefix(bytes, MOST_HEAD_BYTES - reader->framing_size);
+        settle_str piece = str_prefix(bytes, MOST_HEADER_BYTES - reader->framing_size);
 
         reader->framing_size += piece.size;
         reader->piece_end = piece.data + piece.size;
         if (piece.size == 0)
-            http_fail(reader, SETTLE_ERR_LIMIT, HEAD_TOO_LARGE);
+            http_fail(reader, SETTLE_ERR_LIMIT, HEADERS_TOO_LARGE);
         else if (llhttp_execute(&reader->parser, piece.data, piece.size) != HPE_OK &&
                  !reader->is_complete)
             http_fail(reader, SETTLE_ERR_INPUT, llhttp_get_error_reason(&reader->parser));

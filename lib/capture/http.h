@@ -7,8 +7,8 @@
 #include <llhttp.h>
 #include <settle/capture.h>
 
-enum { MOST_HEAD_BYTES = 256 << 10 };
-#define HEAD_TOO_LARGE "its head or framing is past the limit of 256 KiB"
+enum { MOST_HEADER_BYTES = 256 << 10 };
+#define HEADERS_TOO_LARGE "its headers or its chunk framing pass the limit of 256 KiB"
 
 /* It points into itself, so must not move. The first error sticks. */
 struct http_reader {

@@ -20,59 +20,59 @@ read_status_line(struct saved_reader *saved, settle_str line)
 {
     const char *space = memchr(line.data, ' ', line.size);
 
-    buf_clear(&saved->head);
-    buf_add_text(&saved->head, "HTTP/1.1");
-    buf_add(&saved->head,
+    buf_clear(&saved->headers);
+    buf_add_text(&saved->headers, "HTTP/1.1");
+    buf_add(&saved->headers,
             space ? str_prefix(str_between(space, line.data + line.size), strlen(" 200"))
                   : STR(""));
-    buf_add_text(&saved->head, " \r\n");
+    buf_add_text(&saved->headers, " \r\n");
     saved->says_chunked = false;
 }
 
 static void
-read_head_line(struct saved_reader *saved, settle_str line)
+read_header_line(struct saved_reader *saved, settle_str line)
 {
     const char *colon = memchr(line.data, ':', line.size);
     settle_str name = colon ? str_between(line.data, colon) : line;
 
     if (line.size == 0) {
-        saved->state = SAVED_AFTER_HEAD;
+        saved->state = SAVED_AFTER_HEADERS;
     } else if (str_starts(line, "HTTP/")) {
         read_status_line(saved, line);
     } else if (str_is_nocase(name, "transfer-encoding")) {
         saved->says_chunked = str_has_nocase(line, "chunked");
     } else if (!str_is_nocase(name, "content-length")) {
-        buf_add(&saved->head, line);
-        buf_add_text(&saved->head, "\r\n");
+        buf_add(&saved->headers, line);
+        buf_add_text(&saved->headers, "\r\n");
     }
 }
 
 /* Takes up to a line's end off the input. */
 static void
-read_head(struct saved_reader *saved, struct http_reader *reader, settle_str *input)
+read_headers(struct saved_reader *saved, struct http_reader *reader, settle_str *input)
 {
     const char *end = memchr(input->data, '\n', input->size);
     size_t size = end ? (size_t)(end + 1 - input->data) : input->size;
 
-    saved->head_bytes += size;
-    if (saved->head_bytes > MOST_HEAD_BYTES) {
-        http_fail(reader, SETTLE_ERR_LIMIT, HEAD_TOO_LARGE);
+    saved->header_bytes += size;
+    if (saved->header_bytes > MOST_HEADER_BYTES) {
+        http_fail(reader, SETTLE_ERR_LIMIT, HEADERS_TOO_LARGE);
         return;
     }
     buf_add(&saved->line, str_prefix(*input, size));
     *input = str_after(*input, size);
     if (end) {
-        read_head_line(saved, str_trim(buf_str(&saved->line)));
+        read_header_line(saved, str_trim(buf_str(&saved->line)));
         buf_clear(&saved->line);
     }
 }
 
 static void
-end_head(struct saved_reader *saved, struct http_reader *reader, bool is_chunked)
+end_headers(struct saved_reader *saved, struct http_reader *reader, bool is_chunked)
 {
-    buf_add_text(&saved->head, is_chunked ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
-    if (!saved->head.failed)
-        http_feed(reader, buf_str(&saved->head));
+    buf_add_text(&saved->headers, is_chunked ? "Transfer-Encoding: chunked\r\n\r\n" : "\r\n");
+    if (!saved->headers.failed)
+        http_feed(reader, buf_str(&saved->headers));
     saved->state = is_chunked ? SAVED_CHUNKS : SAVED_BODY;
 }
 
@@ -100,13 +100,13 @@ decide(struct saved_reader *saved, struct http_reader *reader, settle_str ahead)
     while (text.size > 0 && is_space(text.data[0]))
         text = str_after(text, 1);
     if (str_starts(text, "HTTP/")) {
-        saved->state = SAVED_HEAD;
+        saved->state = SAVED_HEADERS;
         return text;
     }
     if (saved->state == SAVED_START)
         saved->state = SAVED_BODY;
     else
-        end_head(saved, reader, saved->says_chunked && starts_with_chunk_size(ahead));
+        end_headers(saved, reader, saved->says_chunked && starts_with_chunk_size(ahead));
     return ahead;
 }
 
@@ -133,18 +133,18 @@ saved_feed(struct saved_reader *saved, struct http_reader *reader, settle_str in
         case SAVED_CHUNKS:
             read_chunks(reader, &input);
             break;
-        case SAVED_HEAD:
-            read_head(saved, reader, &input);
+        case SAVED_HEADERS:
+            read_headers(saved, reader, &input);
             break;
         case SAVED_START:
-        case SAVED_AFTER_HEAD:
+        case SAVED_AFTER_HEADERS:
             memcpy(saved->ahead + saved->ahead_size, piece.data, piece.size);
             saved->ahead_size += piece.size;
             input = str_after(input, piece.size);
             if (saved->ahead_size == LOOKAHEAD)
                 read_ahead(saved, reader);
         }
-        if (saved->line.failed || saved->head.failed)
+        if (saved->line.failed || saved->headers.failed)
             http_fail(reader, SETTLE_ERR_NOMEM, settle_status_text(SETTLE_ERR_NOMEM));
     }
 }
@@ -154,13 +154,13 @@ saved_finish(struct saved_reader *saved, struct http_reader *reader)
 {
     while (reader->status == SETTLE_OK && saved->state != SAVED_BODY &&
            saved->state != SAVED_CHUNKS) {
-        if (saved->state == SAVED_HEAD)
+        if (saved->state == SAVED_HEADERS)
             saved_feed(saved, reader,
                        STR("\n")); /* an editor trims the blank line before no body */
         else
             read_ahead(saved, reader);
     }
-    if (saved->head.failed)
+    if (saved->headers.failed)
         http_fail(reader, SETTLE_ERR_NOMEM, settle_status_text(SETTLE_ERR_NOMEM));
 }
 
@@ -168,5 +168,5 @@ void
 saved_fini(struct saved_reader *saved)
 {
     buf_fini(&saved->line);
-    buf_fini(&saved->head);
+    buf_fini(&saved->headers);
 }

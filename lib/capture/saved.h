@@ -11,9 +11,9 @@
 enum { LOOKAHEAD = 20 };
 
 enum saved_state {
-    SAVED_START, /* is there a head? */
-    SAVED_HEAD,
-    SAVED_AFTER_HEAD, /* is there another, and is the body still in chunks? */
+    SAVED_START, /* Does a status line come first? */
+    SAVED_HEADERS,
+    SAVED_AFTER_HEADERS, /* Does another follow, and is the body still in chunks? */
     SAVED_CHUNKS,
     SAVED_BODY
 };
@@ -24,8 +24,8 @@ struct saved_reader {
     char ahead[LOOKAHEAD];
     size_t ahead_size;
     struct buf line;
-    struct buf head; /* the last one so far, as llhttp takes it, without its end */
-    size_t head_bytes;
+    struct buf headers; /* the last status line with its headers, as llhttp takes them */
+    size_t header_bytes;
     bool says_chunked;
 };
 

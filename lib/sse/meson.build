@@ -1,1 +1,1 @@
-sources += files('event.c', 'reader.c', 'split.c')
+sources += files('fields.c', 'reader.c', 'split.c')

@@ -2,7 +2,7 @@
 #include <settle/sse.h>
 
 #include "base/utf8.h"
-#include "sse/event.h"
+#include "sse/fields.h"
 #include "sse/split.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ struct settle_sse {
 };
 
 settle_status
-settle_sse_new(settle_sse **out, size_t max_event_bytes, settle_sse_fn *fn, void *user)
+settle_sse_new(settle_sse **out, size_t max_frame_bytes, settle_sse_fn *fn, void *user)
 {
     settle_sse *sse = *out = malloc(sizeof *sse);
 
@@ -25,7 +25,7 @@ settle_sse_new(settle_sse **out, size_t max_event_bytes, settle_sse_fn *fn, void
         return SETTLE_ERR_NOMEM;
     *sse = (settle_sse){.fn = fn, .user = user, .retry_ms = -1};
     sse->splitter.scans = scans_best();
-    sse->splitter.max_bytes = max_event_bytes > 0 ? max_event_bytes : SSE_DEFAULT_MAX_BYTES;
+    sse->splitter.max_bytes = max_frame_bytes > 0 ? max_frame_bytes : SSE_DEFAULT_MAX_BYTES;
     return SETTLE_OK;
 }
 
@@ -43,7 +43,7 @@ static settle_status
 read_unit(settle_sse *sse, struct sse_unit unit, settle_sse_kind kind)
 {
     const struct scans *scans = sse->splitter.scans;
-    struct sse_event event;
+    struct sse_fields fields;
     settle_str line;
 
     if (!utf8_is_valid(unit.bytes)) {
@@ -51,22 +51,23 @@ read_unit(settle_sse *sse, struct sse_unit unit, settle_sse_kind kind)
         utf8_add_mended(&sse->mended, unit.bytes);
         unit = (struct sse_unit){.bytes = buf_str(&sse->mended), .offset = unit.offset};
     }
-    sse_read_event(scans, unit, &sse->joined, &event);
-    if (event.id.data) {
+    sse_read_fields(scans, unit, &sse->joined, &fields);
+    if (fields.id.data) {
         buf_clear(&sse->id);
-        buf_add(&sse->id, event.id);
+        buf_add(&sse->id, fields.id);
     }
     if (sse->mended.failed || sse->joined.failed || sse->id.failed)
         return SETTLE_ERR_NOMEM;
-    if (event.retry_ms >= 0)
-        sse->retry_ms = event.retry_ms;
-    while (event.has_strays && sse_next_stray(scans, &unit.bytes, &line))
+    if (fields.retry_ms >= 0)
+        sse->retry_ms = fields.retry_ms;
+    while (fields.has_strays && sse_next_stray(scans, &unit.bytes, &line))
         dispatch(sse,
                  (settle_sse_frame){.kind = SETTLE_SSE_STRAY, .data = line, .offset = unit.offset});
-    if (event.data.data)
-        dispatch(sse,
-                 (settle_sse_frame){
-                     .kind = kind, .type = event.type, .data = event.data, .offset = unit.offset});
+    if (fields.data.data)
+        dispatch(sse, (settle_sse_frame){.kind = kind,
+                                         .type = fields.type,
+                                         .data = fields.data,
+                                         .offset = unit.offset});
     return SETTLE_OK;
 }
 

@@ -24,7 +24,7 @@ deliver(struct sse_splitter *splitter, settle_str bytes)
                             bytes.size - splitter->last_line};
 
     splitter->offset += bytes.size;
-    splitter->in_event = false;
+    splitter->in_frame = false;
     splitter->last_line = 0;
     buf_clear(&splitter->pending);
     return unit;
@@ -49,7 +49,7 @@ sse_pass_late_lf(struct sse_splitter *splitter, settle_str *input)
     splitter->after_cr = false;
     if (input->data[0] != '\n')
         return;
-    if (splitter->in_event) {
+    if (splitter->in_frame) {
         gather(splitter, input, 1);
     } else {
         *input = str_after(*input, 1);
@@ -80,7 +80,7 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
             return buf_status(&splitter->pending);
         }
         at = pass_line_end(splitter, *input, at);
-        if (splitter->in_event && !is_blank)
+        if (splitter->in_frame && !is_blank)
             continue;
 
         bytes = str_prefix(*input, at);
@@ -95,7 +95,7 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
             *unit = deliver(splitter, bytes);
             return SETTLE_OK;
         }
-        splitter->in_event = true;
+        splitter->in_frame = true;
     }
 }
 

@@ -1,12 +1,12 @@
 /*
- * Cuts a byte stream into units, each contiguous: an event with its blank line, or a single line
- * that begins no event (a comment, a blank or a stray line). A unit that lies within one input is
+ * Cuts a byte stream into units, each contiguous: a frame with its blank line, or a single line
+ * that begins no frame (a comment, a blank or a stray line). A unit that lies within one input is
  * not copied.
  */
 #ifndef SSE_SPLIT_H
 #define SSE_SPLIT_H
 
-#include "sse/event.h"
+#include "sse/fields.h"
 
 #define SSE_DEFAULT_MAX_BYTES ((size_t)64 << 20)
 
@@ -16,7 +16,7 @@ struct sse_splitter {
     uint64_t offset;    /* of the unit in progress */
     size_t last_line;   /* where its last line that is not blank starts */
     struct buf pending; /* what earlier inputs had of it */
-    bool in_event;
+    bool in_frame;
     bool in_line;
     bool after_cr; /* the last input ended in a CR, so an LF may still belong to it */
 };
@@ -33,7 +33,7 @@ void sse_pass_late_lf(struct sse_splitter *splitter, settle_str *input);
 /* At the end of input: the unit that was in progress, which may be empty. */
 struct sse_unit sse_split_rest(struct sse_splitter *splitter);
 
-/* Whether the next byte begins a unit, so that the caller may take whole events by itself. */
+/* Whether the next byte begins a unit, so that the caller may take whole frames by itself. */
 static inline bool
 sse_is_between_units(const struct sse_splitter *splitter)
 {

@@ -3,7 +3,7 @@
 
 #include "base/utf8.h"
 #include "classify/error.h"
-#include "sse/event.h"
+#include "sse/fields.h"
 
 enum { MOST_STRAY_BYTES = 1024 };
 
@@ -115,7 +115,7 @@ read_document_root(settle_stream *stream, struct json *root)
 }
 
 static void
-read_event(settle_stream *stream, const struct sse_event *event, settle_str unit, bool is_last)
+read_event(settle_stream *stream, const struct sse_fields *event, settle_str unit, bool is_last)
 {
     settle_str data = str_trim(event->data);
     struct json *frame;
@@ -217,9 +217,9 @@ stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last)
 {
     const struct scans *scans = stream->splitter.scans;
     settle_str rest = unit.bytes, line;
-    struct sse_event event;
+    struct sse_fields event;
 
-    sse_read_event(scans, unit, &stream->joined, &event);
+    sse_read_fields(scans, unit, &stream->joined, &event);
     if (stream->joined.failed)
         draft_fail_memory(&stream->draft);
     if (event.data.data && !stream->draft.has_failed) {

@@ -99,7 +99,7 @@ Test(guards, a_key_that_the_server_echoes_is_kept_nowhere)
     }
 }
 
-Test(guards, a_line_break_in_a_header_or_a_key_is_refused)
+Test(guards, a_line_break_in_a_header_or_a_key_is_rejected)
 {
     struct listener listener = listen_on_loopback();
     const char *crlf = "X-Key: " KEY "\r\nX-More: 1", *lf = "X-Key: " KEY "\nX-More: 1";

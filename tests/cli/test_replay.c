@@ -55,7 +55,7 @@ Test(replay, shows_where_it_broke_what_was_dropped_and_what_comes_next)
     const char *out = SETTLE(1, "replay", path).out;
 
     assert_has(out, "  fault     cut: ");
-    assert_has(out, text_of("  where     byte %zu of the body, event 1", read_file(path).size));
+    assert_has(out, text_of("  where     byte %zu of the body, frame 1", read_file(path).size));
     assert_has(out, "  dropped   text \"" CALL_TEXT "\"\n"
                     "            call write_file \"{\"path\": \"packing.md\"");
     assert_has(out, "  next      backoff for ");

@@ -7,9 +7,9 @@
 #include <sys/resource.h>
 
 #define REQUEST "POST /any HTTP/1.1\r\nHost: test\r\nContent-Length: 2\r\n\r\n{}"
-#define HEAD_END "\r\n\r\n"
+#define HEADERS_END "\r\n\r\n"
 #define LAST_CHUNK "\r\n0\r\n\r\n"
-#define THREE_EVENTS "data: 1\n\ndata: 2\n\ndata: 3\n\n" /* 9 bytes each */
+#define THREE_FRAMES "data: 1\n\ndata: 2\n\ndata: 3\n\n" /* 9 bytes each */
 
 static int
 request_from(const char *url)
@@ -30,7 +30,7 @@ exchange(int fd)
 static const char *
 body_of(const char *response)
 {
-    return strstr(response, HEAD_END) + strlen(HEAD_END);
+    return strstr(response, HEADERS_END) + strlen(HEADERS_END);
 }
 
 Test(serve, prints_one_line_and_ends_on_a_signal)
@@ -62,7 +62,7 @@ Test(serve, reports_a_port_that_is_taken)
 
 Test(serve, answers_in_order_on_one_connection)
 {
-    int fd = connect_to(SERVE("status:429:7", file_of(THREE_EVENTS), file_of(" {}"), file_of("<p>"),
+    int fd = connect_to(SERVE("status:429:7", file_of(THREE_FRAMES), file_of(" {}"), file_of("<p>"),
                               error_file(402, "t", "Pay")));
     const char *response = exchange(fd);
 
@@ -70,7 +70,7 @@ Test(serve, answers_in_order_on_one_connection)
     assert_has(response, "\r\nRetry-After: 7\r\n");
     response = exchange(fd);
     assert_has(response, "\r\nContent-Type: text/event-stream\r\n");
-    cr_assert_str_eq(body_of(response), "1b\r\n" THREE_EVENTS LAST_CHUNK);
+    cr_assert_str_eq(body_of(response), "1b\r\n" THREE_FRAMES LAST_CHUNK);
     assert_has(exchange(fd), "\r\nContent-Type: application/json\r\n");
     assert_has(exchange(fd), "\r\nContent-Type: text/html\r\n");
     response = exchange(fd);
@@ -97,8 +97,8 @@ Test(serve, sends_no_body_where_http_has_none)
     int fd = connect_to(SERVE("status:500", "status:204", "status:503")), error;
 
     send_text(fd, "HEAD / HTTP/1.1\r\n\r\n" REQUEST "GET / HTTP/1.1\r\nConnection: close\r\n\r\n");
-    assert_has(receive_until(fd, HEAD_END), "HTTP/1.1 500 ");
-    cr_assert(str_starts(str_of(receive_until(fd, HEAD_END)), "HTTP/1.1 204 "));
+    assert_has(receive_until(fd, HEADERS_END), "HTTP/1.1 500 ");
+    cr_assert(str_starts(str_of(receive_until(fd, HEADERS_END)), "HTTP/1.1 204 "));
     cr_assert(str_starts(str_of(receive_all(fd, &error)), "HTTP/1.1 503 "));
     cr_assert_eq(error, 0);
 }
@@ -108,7 +108,7 @@ Test(serve, tells_a_client_that_expects_it_to_continue)
     int fd = connect_to(SERVE("status:500"));
 
     send_text(fd, "POST / HTTP/1.1\r\nEXPECT: 100-continue\r\nContent-Length: 300000\r\n\r\n");
-    cr_assert_str_eq(receive_until(fd, HEAD_END), "HTTP/1.1 100 Continue\r\n\r\n");
+    cr_assert_str_eq(receive_until(fd, HEADERS_END), "HTTP/1.1 100 Continue\r\n\r\n");
     send_text(fd, repeated("abc", 100000));
     assert_has(receive_until(fd, LAST_CHUNK), "HTTP/1.1 500 ");
 }
@@ -123,22 +123,22 @@ Test(serve, spends_no_response_on_what_is_not_http)
     assert_has(exchange(connect_to(url)), "HTTP/1.1 500 ");
 }
 
-Test(serve, cuts_at_a_byte_an_event_or_a_percentage)
+Test(serve, cuts_at_a_byte_a_frame_or_a_percentage)
 {
     static const char *const cases[][2] = {
         {"0", ""},
         {"4", "4\r\ndata\r\n"},
-        {"999", "1b\r\n" THREE_EVENTS "\r\n"},
+        {"999", "1b\r\n" THREE_FRAMES "\r\n"},
         {"0e", ""},
         {"2e", "12\r\ndata: 1\n\ndata: 2\n\n\r\n"},
-        {"9e", "1b\r\n" THREE_EVENTS "\r\n"},
+        {"9e", "1b\r\n" THREE_FRAMES "\r\n"},
         {"50%", "d\r\ndata: 1\n\ndata\r\n"},
     };
     const char *words[COUNT_OF(cases) + 2] = {"serve"}, *url;
     int error;
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        words[i + 1] = text_of("cut:%s:%s", cases[i][0], file_of(THREE_EVENTS));
+        words[i + 1] = text_of("cut:%s:%s", cases[i][0], file_of(THREE_FRAMES));
     url = serve(words);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cr_assert_str_eq(body_of(receive_all(request_from(url), &error)), cases[i][1]);
@@ -148,7 +148,7 @@ Test(serve, cuts_at_a_byte_an_event_or_a_percentage)
 
 Test(serve, resets_only_after_all_that_comes_before_the_point)
 {
-    const char *path = file_of(repeated(THREE_EVENTS, 200000));
+    const char *path = file_of(repeated(THREE_FRAMES, 200000));
     int error;
     const char *response =
         receive_all(request_from(SERVE(text_of("reset:5000000:%s", path))), &error);
@@ -159,7 +159,7 @@ Test(serve, resets_only_after_all_that_comes_before_the_point)
 
 Test(serve, a_stall_holds_up_no_other_client)
 {
-    const char *url = SERVE(text_of("stall:1e:%s", file_of(THREE_EVENTS)), "status:500");
+    const char *url = SERVE(text_of("stall:1e:%s", file_of(THREE_FRAMES)), "status:500");
     int stalled = request_from(url);
 
     receive_until(stalled, "data: 1\n\n\r\n");
@@ -167,9 +167,9 @@ Test(serve, a_stall_holds_up_no_other_client)
     cr_assert_not(is_readable(stalled));
 }
 
-Test(serve, holds_each_event_back_until_its_time)
+Test(serve, holds_each_frame_back_until_its_time)
 {
-    const char *url = SERVE("--pace", "3600000", file_of(THREE_EVENTS), "status:500");
+    const char *url = SERVE("--pace", "3600000", file_of(THREE_FRAMES), "status:500");
     int paced = request_from(url);
 
     cr_assert_str_eq(body_of(receive_until(paced, "\n\n\r\n")), "9\r\ndata: 1\n\n\r\n");
@@ -186,7 +186,7 @@ Test(serve, paces_thousands_of_connections_at_once)
 
     cr_assert_eq(getrlimit(RLIMIT_NOFILE, &limit), 0);
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, limit.rlim_max}), 0);
-    url = SERVE("--repeat", "--pace", "5", file_of(THREE_EVENTS));
+    url = SERVE("--repeat", "--pace", "5", file_of(THREE_FRAMES));
     cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}), 0);
     for (size_t i = 0; i < COUNT; i++)
         fds[i] = request_from(url);

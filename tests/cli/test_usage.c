@@ -53,10 +53,10 @@ Test(usage, names_what_is_wrong)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct run refused = expect(2, run((struct launch){.words = cases[i].words}));
+        struct run rejected = expect(2, run((struct launch){.words = cases[i].words}));
 
-        assert_has(refused.err, cases[i].complaint);
-        cr_assert_str_empty(refused.out);
+        assert_has(rejected.err, cases[i].complaint);
+        cr_assert_str_empty(rejected.out);
     }
     cr_assert_neq(access(scratch_path("h"), F_OK), 0);
 }

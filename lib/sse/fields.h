@@ -1,6 +1,6 @@
 /* The fields of one unit. */
-#ifndef SSE_EVENT_H
-#define SSE_EVENT_H
+#ifndef SSE_FIELDS_H
+#define SSE_FIELDS_H
 
 #include "base/buf.h"
 #include "base/scan.h"
@@ -12,7 +12,7 @@ struct sse_unit {
 };
 
 /* A string whose field did not occur has no data. Each points into the unit, but for `data`. */
-struct sse_event {
+struct sse_fields {
     settle_str type;
     settle_str data;
     settle_str id;
@@ -24,8 +24,8 @@ struct sse_event {
 bool sse_starts_with_field(settle_str bytes);
 
 /* Fails only through `scratch`. */
-void sse_read_event(const struct scans *scans, struct sse_unit unit, struct buf *scratch,
-                    struct sse_event *event);
+void sse_read_fields(const struct scans *scans, struct sse_unit unit, struct buf *scratch,
+                     struct sse_fields *fields);
 
 /* Takes lines off `unit` up to the next that is no field and no comment. */
 bool sse_next_stray(const struct scans *scans, settle_str *unit, settle_str *line);

@@ -1,4 +1,4 @@
-#include "sse/event.h"
+#include "sse/fields.h"
 
 enum field { FIELD_DATA, FIELD_EVENT, FIELD_ID, FIELD_RETRY, FIELD_NONE };
 
@@ -61,27 +61,27 @@ is_stray(settle_str line)
 }
 
 static void
-add_data(struct sse_event *event, struct buf *scratch, settle_str value)
+add_data(struct sse_fields *fields, struct buf *scratch, settle_str value)
 {
-    if (!event->data.data) {
-        event->data = value;
+    if (!fields->data.data) {
+        fields->data = value;
         return;
     }
-    if (!event->is_joined) {
+    if (!fields->is_joined) {
         buf_clear(scratch);
-        buf_add(scratch, event->data);
+        buf_add(scratch, fields->data);
     }
     buf_add_char(scratch, '\n');
     buf_add(scratch, value);
-    event->data = buf_str(scratch);
-    event->is_joined = true;
+    fields->data = buf_str(scratch);
+    fields->is_joined = true;
 }
 
 void
-sse_read_event(const struct scans *scans, struct sse_unit unit, struct buf *scratch,
-               struct sse_event *event)
+sse_read_fields(const struct scans *scans, struct sse_unit unit, struct buf *scratch,
+                struct sse_fields *fields)
 {
-    *event = (struct sse_event){.retry_ms = -1};
+    *fields = (struct sse_fields){.retry_ms = -1};
     while (unit.bytes.size > 0) {
         settle_str value = unit.bytes.size == unit.tail_size ? take_last_line(&unit.bytes)
                                                              : take_line(scans, &unit.bytes);
@@ -89,22 +89,22 @@ sse_read_event(const struct scans *scans, struct sse_unit unit, struct buf *scra
 
         switch (take_field_name(&value)) {
         case FIELD_DATA:
-            add_data(event, scratch, value);
+            add_data(fields, scratch, value);
             break;
         case FIELD_EVENT:
-            event->type = value;
+            fields->type = value;
             break;
         case FIELD_ID:
             if (!memchr(value.data, '\0', value.size))
-                event->id = value;
+                fields->id = value;
             break;
         case FIELD_RETRY:
             number = str_take_number(&value);
             if (number >= 0 && value.size == 0)
-                event->retry_ms = number;
+                fields->retry_ms = number;
             break;
         case FIELD_NONE:
-            event->has_strays |= is_stray(value);
+            fields->has_strays |= is_stray(value);
             break;
         }
     }
