@@ -29,15 +29,15 @@ require(bool holds, const char *what)
 }
 
 static void
-on_ready(uv_poll_t *poll, int error, int events)
+on_ready(uv_poll_t *poll, int error, int readiness)
 {
     const struct host *host = poll->loop->data;
     const struct watcher *watcher = poll->data;
 
     /* After an error, the client learns what it was by trying the socket. */
     settle_client_on_ready(host->client, watcher->fd,
-                           (error || events & UV_READABLE ? SETTLE_READABLE : 0) |
-                               (error || events & UV_WRITABLE ? SETTLE_WRITABLE : 0));
+                           (error || readiness & UV_READABLE ? SETTLE_READABLE : 0) |
+                               (error || readiness & UV_WRITABLE ? SETTLE_WRITABLE : 0));
 }
 
 static void
@@ -47,7 +47,7 @@ free_watcher(uv_handle_t *poll)
 }
 
 static void
-watch(int fd, int events, void **slot, void *user)
+watch(int fd, int readiness, void **slot, void *user)
 {
     struct host *host = user;
     struct watcher *watcher = *slot;
@@ -58,12 +58,12 @@ watch(int fd, int events, void **slot, void *user)
         watcher->poll.data = watcher;
         watcher->fd = fd;
     }
-    if (events == 0)
+    if (readiness == 0)
         uv_close((uv_handle_t *)&watcher->poll, free_watcher);
     else
         uv_poll_start(&watcher->poll,
-                      (events & SETTLE_READABLE ? UV_READABLE : 0) |
-                          (events & SETTLE_WRITABLE ? UV_WRITABLE : 0),
+                      (readiness & SETTLE_READABLE ? UV_READABLE : 0) |
+                          (readiness & SETTLE_WRITABLE ? UV_WRITABLE : 0),
                       on_ready);
 }
 
