@@ -3,6 +3,7 @@ sources = []
 vector_sources = []
 
 subdir('base')
+subdir('os')
 subdir('sse')
 subdir('json')
 subdir('message')

@@ -12,7 +12,9 @@ sources += files(
   'records.c',
   'result.c',
   'sqlite.c',
+  'sqlite_error.c',
   'sqlite_file.c',
+  'sqlite_guard.c',
   'store.c',
 )
 if libpq.found()

@@ -171,7 +171,7 @@ check_schema(settle_history *history, PGconn *session)
     if (history->status != SETTLE_OK || version == FORMAT_VERSION)
         return;
     if (version > FORMAT_VERSION)
-        store_refuse_version(history, "PostgreSQL", version);
+        store_fail_later_format(history, "PostgreSQL", version);
     else if (version == 0 && history->mode == SETTLE_HISTORY_EXISTING && !history->is_open)
         fail_with(history, SETTLE_ERR_NOT_FOUND, "the database holds no settle history");
     else

@@ -1,6 +1,9 @@
 /* The SQLite back end. It has no busy timeout: waiting is its callers' choice. */
 #include "history/schema.h"
+#include "history/sqlite_error.h"
 #include "history/sqlite_file.h"
+#include "history/sqlite_guard.h"
+#include "history/store.h"
 
 #include <stdlib.h>
 
@@ -12,7 +15,8 @@ struct prepared {
 struct connection {
     sqlite3 *db;
     struct buf prepared;
-    bool is_frozen;
+    enum sqlite_file_state state;
+    struct guard *guard; /* NULL where nothing can be written to a file */
 };
 
 static sqlite3 *
@@ -24,7 +28,7 @@ db_of(const settle_history *history)
 static bool
 check(settle_history *history, int code)
 {
-    return sqlite_check(history, db_of(history), code);
+    return sqlite_check(history, history->location, db_of(history), code);
 }
 
 static sqlite3_stmt *
@@ -162,22 +166,26 @@ is_read_only(const settle_history *history)
 static void
 set_up(settle_history *history)
 {
-    sqlite3 *db = db_of(history);
+    struct connection *connection = history->connection;
     int64_t application_id, version;
 
-    sqlite3_extended_result_codes(db, true);
+    sqlite3_extended_result_codes(connection->db, true);
     /* A later version may show only in the log, which closing must then leave as it is. */
-    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_db_config(connection->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    if (connection->state == SQLITE_FILE_PLAIN && !is_read_only(history)) {
+        if (is_blank(history))
+            create_schema(history);
+        execute(history, "PRAGMA journal_mode = WAL");
+    }
+    if (history->status == SETTLE_OK && history->location && !is_read_only(history))
+        connection->guard = guard_new(history, connection->db);
     execute(history, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON");
-    if (is_blank(history))
-        create_schema(history);
     application_id = read_number(history, "PRAGMA application_id");
     version = read_number(history, "PRAGMA user_version");
-    if (history->status != SETTLE_OK || !sqlite_check_marks(history, application_id, version))
-        return;
-    sqlite3_db_config(db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    if (!is_read_only(history))
-        execute(history, "PRAGMA journal_mode = WAL");
+    if (history->status == SETTLE_OK &&
+        sqlite_file_check_marks(history, history->location, application_id, version) &&
+        connection->guard)
+        guard_log(connection->guard);
 }
 
 static void
@@ -187,7 +195,10 @@ disconnect(settle_history *history)
 
     for (size_t i = 0; i < BUF_COUNT(&connection->prepared, struct prepared); i++)
         sqlite3_finalize(BUF_ITEMS(&connection->prepared, struct prepared)[i].statement);
-    sqlite3_close(connection->db);
+    if (connection->guard)
+        guard_close(connection->guard);
+    else
+        sqlite3_close(connection->db);
     buf_fini(&connection->prepared);
     free(connection);
     history->connection = NULL;
@@ -197,29 +208,43 @@ static void
 connect(settle_history *history)
 {
     struct connection *connection = history->connection = calloc(1, sizeof *connection);
+    char *path;
 
     if (!connection) {
         store_check(history, SETTLE_ERR_NOMEM);
         return;
     }
-    if (history->location)
-        sqlite_file_open(history, &connection->db, &connection->is_frozen);
-    else
+    if (!history->location) {
         check(history, sqlite3_open_v2(":memory:", &connection->db,
                                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
+    } else if (history->is_open) {
+        connection->state = sqlite_file_open(history, history->location, &connection->db);
+    } else if ((path = sqlite_file_find(history, history->location, history->mode)) != NULL) {
+        free(history->location);
+        history->location = path;
+        connection->state = sqlite_file_open(history, path, &connection->db);
+    }
     if (history->status == SETTLE_OK)
         set_up(history);
     if (history->status != SETTLE_OK)
         disconnect(history);
 }
 
+static struct guard *
+guard_of(const settle_history *history)
+{
+    return ((const struct connection *)history->connection)->guard;
+}
+
 static void
 begin(settle_history *history, enum store_access access)
 {
-    if (((const struct connection *)history->connection)->is_frozen) {
+    if (((const struct connection *)history->connection)->state == SQLITE_FILE_FROZEN) {
         disconnect(history);
         connect(history);
     }
+    if (history->status == SETTLE_OK && access == STORE_WRITE && guard_of(history))
+        guard_begin_write(guard_of(history));
     store_run(history, access == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", (struct values){0});
 }
 
@@ -227,6 +252,8 @@ static void
 commit(settle_history *history)
 {
     store_run(history, "COMMIT", (struct values){0});
+    if (history->status == SETTLE_OK && guard_of(history))
+        guard_end_write(guard_of(history));
 }
 
 /* Some failures end the transaction and some do not, so ask. */
@@ -235,13 +262,19 @@ rollback(settle_history *history)
 {
     if (!sqlite3_get_autocommit(db_of(history)))
         sqlite3_exec(db_of(history), "ROLLBACK", NULL, NULL, NULL);
+    if (guard_of(history))
+        guard_end_write(guard_of(history));
 }
 
 /* secure_delete clears the pages, but their old versions stay in the log until it is emptied. */
 static void
 scrub(settle_history *history)
 {
-    sqlite3_wal_checkpoint_v2(db_of(history), NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    if (guard_of(history) && guard_begin_write(guard_of(history))) {
+        sqlite3_wal_checkpoint_v2(db_of(history), NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+        guard_end_write(guard_of(history));
+    }
+    history->status = SETTLE_OK;
 }
 
 const struct backend sqlite_backend = {

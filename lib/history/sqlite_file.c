@@ -5,9 +5,14 @@
 #include "history/sqlite_file.h"
 
 #include "history/schema.h"
+#include "history/sqlite_error.h"
+#include "history/store.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,112 +21,69 @@
 #define MAGIC "SQLite format 3"
 enum {
     PAGE_SIZE_AT = 16,
+    READ_VERSION_AT = 19,
     PAGE_COUNT_AT = 28,
     USER_VERSION_AT = 60,
     APPLICATION_ID_AT = 68,
     HEADER_SIZE = 100
 };
 
-enum { PRIVATE = S_IRUSR | S_IWUSR };
-
-static bool
-refuse(settle_history *history, settle_status status, const char *cause)
-{
-    history_fail(history, status, "%s: %s", history->location ? history->location : "the history",
-                 cause);
-    return false;
-}
-
-static bool
-refuse_errno(settle_history *history, settle_status status)
-{
-    char text[128];
-
-    return refuse(history, errno == ENOMEM ? SETTLE_ERR_NOMEM : status,
-                  strerror_r(errno, text, sizeof text));
-}
+enum { WAL_VERSION = 2 };
 
 bool
-sqlite_check(settle_history *history, sqlite3 *db, int code)
-{
-    switch (code == SQLITE_IOERR_NOMEM ? SQLITE_NOMEM : code & 0xff) {
-    case SQLITE_OK:
-    case SQLITE_ROW:
-    case SQLITE_DONE:
-        return true;
-    case SQLITE_BUSY:
-    case SQLITE_PROTOCOL:
-        return refuse(history, SETTLE_ERR_BUSY, "it is locked by another writer");
-    case SQLITE_NOMEM:
-        return refuse(history, SETTLE_ERR_NOMEM, "out of memory");
-    case SQLITE_READONLY:
-        return refuse(history, SETTLE_ERR_STORE, "it is read-only");
-    case SQLITE_FULL:
-        return refuse(history, SETTLE_ERR_STORE, "the disk is full");
-    case SQLITE_CORRUPT:
-    case SQLITE_NOTADB:
-        return refuse(history, SETTLE_ERR_STORE, "it is damaged or truncated");
-    case SQLITE_CANTOPEN:
-        errno = sqlite3_system_errno(db);
-        if (errno != 0)
-            return refuse_errno(history, SETTLE_ERR_STORE);
-        break;
-    case SQLITE_ERROR:
-        return refuse(history, SETTLE_ERR_STORE, sqlite3_errmsg(db));
-    default:
-        break;
-    }
-    return refuse(history, SETTLE_ERR_STORE, sqlite3_errstr(code));
-}
-
-bool
-sqlite_check_marks(settle_history *history, int64_t application_id, int64_t version)
+sqlite_file_check_marks(settle_history *history, const char *path, int64_t application_id,
+                        int64_t version)
 {
     if (application_id != APPLICATION_ID || version < 1)
-        return refuse(history, SETTLE_ERR_STORE,
-                      "it is another program's database, not a settle history");
+        return sqlite_fail(history, path, SETTLE_ERR_STORE,
+                           "it is another program's database, not a settle history");
     if (version > FORMAT_VERSION)
-        store_refuse_version(history, history->location, version);
+        store_fail_later_format(history, path, version);
     return version <= FORMAT_VERSION;
 }
 
-/* Makes the file if need be, and from then on knows it by a name that outlasts a chdir(). */
 static bool
-find_file(settle_history *history)
+ensure_file(settle_history *history, const char *location, bool may_create)
 {
-    bool may_create = history->mode == SETTLE_HISTORY_CREATE && !history->is_open;
     struct stat file;
-    char *path;
+    bool exists = stat(location, &file) == 0;
 
-    if (history->location[0] == '\0') {
+    if (!exists && may_create && (file_create_private(location) || errno == EEXIST))
+        exists = stat(location, &file) == 0;
+    if (!exists)
+        return sqlite_fail_errno(history, location,
+                                 errno == ENOENT && !may_create ? SETTLE_ERR_NOT_FOUND
+                                                                : SETTLE_ERR_STORE);
+    return S_ISREG(file.st_mode) ||
+           sqlite_fail(history, location, SETTLE_ERR_STORE, "it is not a regular file");
+}
+
+char *
+sqlite_file_find(settle_history *history, const char *location, settle_history_mode mode)
+{
+    char *path = NULL;
+
+    if (location[0] == '\0')
         history_fail(history, SETTLE_ERR_USAGE, "the name of the history's file is empty");
-        return false;
-    }
-    if (may_create && stat(history->location, &file) != 0 &&
-        mknod(history->location, S_IFREG | PRIVATE, 0) != 0 && errno != EEXIST)
-        return refuse_errno(history, SETTLE_ERR_STORE);
-    if (stat(history->location, &file) != 0)
-        return refuse_errno(history, errno == ENOENT && !may_create ? SETTLE_ERR_NOT_FOUND
-                                                                    : SETTLE_ERR_STORE);
-    if (!S_ISREG(file.st_mode))
-        return refuse(history, SETTLE_ERR_STORE, "it is not a regular file");
-    path = realpath(history->location, NULL);
-    if (!path)
-        return refuse_errno(history, SETTLE_ERR_STORE);
-    free(history->location);
-    history->location = path;
-    return true;
+    else if (ensure_file(history, location, mode == SETTLE_HISTORY_CREATE) &&
+             !(path = realpath(location, NULL)))
+        sqlite_fail_errno(history, location, SETTLE_ERR_STORE);
+    return path;
 }
 
 static bool
-open_uri(settle_history *history, sqlite3 **db, const char *parameters)
+open_uri(settle_history *history, const char *path, sqlite3 **db, const char *parameters)
 {
     struct buf uri = {0};
     int code;
 
     buf_add(&uri, STR("file:"));
-    for (const char *at = history->location; *at; at++)
-        buf_printf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+    for (const char *at = path; *at; at++) {
+        if (strchr("%?#", *at))
+            buf_printf(&uri, "%%%02x", *at);
+        else
+            buf_add_char(&uri, *at);
+    }
     buf_add_text(&uri, parameters);
     code = uri.failed ? SQLITE_NOMEM
                       : sqlite3_open_v2(buf_text(&uri), db,
@@ -129,7 +91,7 @@ open_uri(settle_history *history, sqlite3 **db, const char *parameters)
                                             SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE,
                                         NULL);
     buf_fini(&uri);
-    return sqlite_check(history, *db, code);
+    return sqlite_check(history, path, *db, code);
 }
 
 static int64_t
@@ -159,77 +121,85 @@ promised_size(const unsigned char *header)
     return (page_size == 1 ? 65536 : page_size) * big_endian(header + PAGE_COUNT_AT, 4);
 }
 
+/* Pages that are still in a log may be missing from the file. SQLite then judges its size. */
 static bool
-check_header(settle_history *history, sqlite3 *db, sqlite3_file *file)
+has_log(const char *name)
+{
+    return size_of(sqlite3_filename_wal(name)) > 0 || size_of(sqlite3_filename_journal(name)) > 0;
+}
+
+static bool
+check_header(settle_history *history, sqlite3 *db, const unsigned char *header)
 {
     const char *name = sqlite3_db_filename(db, "main");
-    unsigned char header[HEADER_SIZE];
-    int code = file->pMethods->xRead(file, header, sizeof header, 0);
-    /* Pages that are still in a log may be missing from the file. SQLite then judges its size. */
-    bool has_log =
-        size_of(sqlite3_filename_wal(name)) > 0 || size_of(sqlite3_filename_journal(name)) > 0;
     int64_t size = size_of(name);
 
     if (size < 0)
-        return refuse_errno(history, SETTLE_ERR_STORE);
-    if (code != SQLITE_IOERR_SHORT_READ && !sqlite_check(history, db, code))
-        return false;
+        return sqlite_fail_errno(history, name, SETTLE_ERR_STORE);
     if (size == 0) {
         if (sqlite3_db_readonly(db, "main"))
-            return refuse(history, SETTLE_ERR_STORE, "it is empty and read-only");
-        return chmod(name, PRIVATE) == 0 || refuse_errno(history, SETTLE_ERR_STORE);
+            return sqlite_fail(history, name, SETTLE_ERR_STORE, "it is empty and read-only");
+        return chmod(name, S_IRUSR | S_IWUSR) == 0 ||
+               sqlite_fail_errno(history, name, SETTLE_ERR_STORE);
     }
     if (memcmp(header, MAGIC, MIN(sizeof MAGIC, (size_t)size)) != 0)
-        return refuse(history, SETTLE_ERR_STORE, "it is not a settle history, nor any SQLite file");
+        return sqlite_fail(history, name, SETTLE_ERR_STORE,
+                           "it is not a settle history, nor any SQLite file");
     if (size >= HEADER_SIZE &&
-        !sqlite_check_marks(history, big_endian(header + APPLICATION_ID_AT, 4),
-                            big_endian(header + USER_VERSION_AT, 4)))
+        !sqlite_file_check_marks(history, name, big_endian(header + APPLICATION_ID_AT, 4),
+                                 big_endian(header + USER_VERSION_AT, 4)))
         return false;
-    if (size < HEADER_SIZE || (size < promised_size(header) && !has_log))
-        return refuse(history, SETTLE_ERR_STORE, "it is truncated");
+    if (size < HEADER_SIZE || (size < promised_size(header) && !has_log(name)))
+        return sqlite_fail(history, name, SETTLE_ERR_STORE, "it is truncated");
     return true;
 }
 
 /* SQLite rewrites a WAL file that it only reads and closes, so look at the bytes first. */
 static bool
-inspect(settle_history *history, sqlite3 *db)
+inspect(settle_history *history, const char *path, sqlite3 *db, unsigned char *header)
 {
     sqlite3_file *file = NULL;
+    int code = sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
     bool is_ours;
 
     /* The lock keeps out a process that is making the store. */
-    if (!sqlite_check(history, db,
-                      sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file)) ||
-        !sqlite_check(history, db, file->pMethods->xLock(file, SQLITE_LOCK_SHARED)))
+    if (!sqlite_check(history, path, db, code) ||
+        !sqlite_check(history, path, db, file->pMethods->xLock(file, SQLITE_LOCK_SHARED)))
         return false;
-    is_ours = check_header(history, db, file);
+    code = file->pMethods->xRead(file, header, HEADER_SIZE, 0);
+    is_ours = (code == SQLITE_IOERR_SHORT_READ || sqlite_check(history, path, db, code)) &&
+              check_header(history, db, header);
     file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
     return is_ours;
 }
 
 static bool
-is_folder_writable(char *path)
+is_folder_writable(const char *path)
 {
-    char *name = strrchr(path, '/') + 1, first = *name;
-    bool is_writable;
+    char folder[PATH_MAX];
 
-    *name = '\0';
-    is_writable = faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
-    *name = first;
-    return is_writable;
+    (void)snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '/') + 1 - path), path);
+    return faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0;
 }
 
-void
-sqlite_file_open(settle_history *history, sqlite3 **db, bool *is_frozen)
+enum sqlite_file_state
+sqlite_file_open(settle_history *history, const char *path, sqlite3 **db)
 {
-    if (!find_file(history) || !open_uri(history, db, "") || !inspect(history, *db))
-        return;
+    unsigned char header[HEADER_SIZE];
+
+    if (!open_uri(history, path, db, "") || !inspect(history, path, *db, header))
+        return SQLITE_FILE_PLAIN;
     /* Even a reader makes a log, which would fail, or stay behind read-only and stop writers. */
-    *is_frozen = (sqlite3_db_readonly(*db, "main") || !is_folder_writable(history->location)) &&
-                 size_of(sqlite3_filename_wal(sqlite3_db_filename(*db, "main"))) < 0;
-    if (*is_frozen) {
+    if ((sqlite3_db_readonly(*db, "main") || !is_folder_writable(path)) &&
+        size_of(sqlite3_filename_wal(sqlite3_db_filename(*db, "main"))) < 0) {
         sqlite3_close(*db);
         *db = NULL;
-        open_uri(history, db, "?mode=ro&immutable=1");
+        open_uri(history, path, db, "?mode=ro&immutable=1");
+        return SQLITE_FILE_FROZEN;
     }
+    /* A journal means that the switch to WAL mode was cut short, and will be undone. */
+    if (header[READ_VERSION_AT] == WAL_VERSION &&
+        size_of(sqlite3_filename_journal(sqlite3_db_filename(*db, "main"))) <= 0)
+        return SQLITE_FILE_LOGGED;
+    return SQLITE_FILE_PLAIN;
 }

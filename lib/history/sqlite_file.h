@@ -2,25 +2,33 @@
 #ifndef HISTORY_SQLITE_FILE_H
 #define HISTORY_SQLITE_FILE_H
 
-#include "history/store.h"
+#include "history/history.h"
 
 #include <sqlite3.h>
 
 #define APPLICATION_ID 0x5345544c /* "SETL" */
 
-/*
- * Opens the history's file, making it if the mode allows, and fails the history unless the file is
- * empty or ours. The caller closes `*db` either way.
- *
- * A frozen file is one that we cannot write and that nobody has open. SQLite reads it with no locks
- * and no files beside it, so it has to be opened afresh for each transaction.
- */
-void sqlite_file_open(settle_history *history, sqlite3 **db, bool *is_frozen);
+enum sqlite_file_state {
+    SQLITE_FILE_PLAIN,  /* it is empty, or not in WAL mode yet */
+    SQLITE_FILE_LOGGED, /* it is in WAL mode */
+    /*
+     * We cannot write it and nobody has it open. SQLite reads it with no locks and no files beside
+     * it, so it has to be opened afresh for each transaction.
+     */
+    SQLITE_FILE_FROZEN
+};
 
-/* Fails the history with what SQLite's result `code` means for a user, unless it is a success. */
-bool sqlite_check(settle_history *history, sqlite3 *db, int code);
+/*
+ * Makes the file if need be and the mode allows. It gives a path that outlasts a chdir(), for the
+ * caller to free; or NULL, with the history failed.
+ */
+char *sqlite_file_find(settle_history *history, const char *location, settle_history_mode mode);
+
+/* Opens the file, and fails the history unless it is empty or ours. The caller closes `*db`. */
+enum sqlite_file_state sqlite_file_open(settle_history *history, const char *path, sqlite3 **db);
 
 /* Fails the history unless these marks are those of a store that this version reads. */
-bool sqlite_check_marks(settle_history *history, int64_t application_id, int64_t version);
+bool sqlite_file_check_marks(settle_history *history, const char *path, int64_t application_id,
+                             int64_t version);
 
 #endif

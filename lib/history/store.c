@@ -1,9 +1,9 @@
 #include "history/store.h"
 
 #include "history/schema.h"
+#include "os/entropy.h"
 
 #include <inttypes.h>
-#include <sys/random.h>
 
 /* Both databases stop at about a gigabyte, and PostgreSQL does so by hanging up. */
 enum { LARGEST_VALUE = 900 << 20 };
@@ -74,7 +74,7 @@ store_check(settle_history *history, settle_status status)
 }
 
 void
-store_refuse_version(settle_history *history, const char *name, int64_t version)
+store_fail_later_format(settle_history *history, const char *name, int64_t version)
 {
     history_fail(history, SETTLE_ERR_STORE,
                  "%s: the history is from a later version of settle (format %" PRId64 ", not %d)",
@@ -100,7 +100,7 @@ store_random(settle_history *history)
 {
     uint64_t bits = 0;
 
-    if (getentropy(&bits, sizeof bits) != 0)
+    if (!entropy_draw(&bits))
         store_check(history, SETTLE_ERR_SYSTEM);
     return (int64_t)(bits >> 2) + 1;
 }

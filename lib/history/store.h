@@ -95,7 +95,7 @@ settle_status store_end(settle_history *history);
 void store_check(settle_history *history, settle_status status);
 
 /* For a back end: refuses the store called `name`, whose format is a later one. */
-void store_refuse_version(settle_history *history, const char *name, int64_t version);
+void store_fail_later_format(settle_history *history, const char *name, int64_t version);
 
 /* For a back end: hands a row to its query, unless the transaction has failed. */
 void store_deliver(settle_history *history, const struct query *query, const struct value *row);

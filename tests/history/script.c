@@ -1,5 +1,7 @@
 #include "history/script.h"
 
+#include "history/store.h"
+
 static const struct form {
     char letter;
     settle_role role;
@@ -254,6 +256,20 @@ attempt_of(int number, const settle_fault *fault)
                  .usage = {10, fault ? 1 : 5, 0, SETTLE_UNREPORTED, SETTLE_UNREPORTED}},
         .is_useful = !fault,
     };
+}
+
+void
+hold_lock(settle_history *history, const char *conversation)
+{
+    store_begin(history, STORE_WRITE);
+    store_lock(history, str_of(conversation));
+    cr_assert(store_wait(history));
+}
+
+void
+release_lock(settle_history *history)
+{
+    ASSERT_OK(store_end(history));
 }
 
 int64_t

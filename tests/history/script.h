@@ -44,6 +44,10 @@ const char *journal_of(settle_history *history, const char *conversation);
 struct history_attempt attempt_of(int number, const settle_fault *fault);
 extern const settle_fault overloaded;
 
+/* Begins a write that has locked a conversation, and ends it. */
+void hold_lock(settle_history *history, const char *conversation);
+void release_lock(settle_history *history);
+
 int64_t count_rows(const char *table);
 
 #define ASSERT_TEXT(got, wanted) assert_str(str_of(got), (wanted))

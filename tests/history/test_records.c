@@ -1,6 +1,5 @@
 /* Committing and loading, on either back end. */
 #include "history/script.h"
-#include "history/store.h"
 
 Test(records, outlast_the_handle_and_stay_in_their_conversation)
 {
@@ -249,9 +248,7 @@ Test(records, wait_for_a_lock_only_in_public_calls)
 
     say(history, "a", "u:one a:1+x");
     write.head = head_of(history, "a");
-    store_begin(holder, STORE_WRITE);
-    store_lock(holder, STR("a"));
-    cr_assert(store_wait(holder));
+    hold_lock(holder, "a");
 
     ASSERT_REFUSED(history, history_commit(history, &write), SETTLE_ERR_BUSY, "lock");
     settle_history_set_timeout(history, 20);
@@ -259,7 +256,7 @@ Test(records, wait_for_a_lock_only_in_public_calls)
     ASSERT_STATUS(add_result(history, "a", "x", "ok"), SETTLE_ERR_BUSY);
     ASSERT_HOLDS(history, "a", "u:one a:1+x");
 
-    ASSERT_OK(store_end(holder));
+    release_lock(holder);
     ASSERT_OK(commit_script(history, &write, "r:x=ok a:2"));
     ASSERT_HOLDS(history, "a", "u:one a:1+x r:x=ok a:2");
     settle_history_close(holder);

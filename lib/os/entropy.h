@@ -1,0 +1,15 @@
+#ifndef OS_ENTROPY_H
+#define OS_ENTROPY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/random.h>
+
+/* Draws bits that no other process draws, not even a forked one. False if the system has none. */
+static inline bool
+entropy_draw(uint64_t *bits)
+{
+    return getentropy(bits, sizeof *bits) == 0;
+}
+
+#endif
