@@ -127,8 +127,11 @@ run(const struct arguments *arguments)
 
     settle_message_free(log.open_calls);
     store_close(&log.store);
-    if (is_done)
-        fputs(text_str(&held).data, stdout);
+    if (is_done) {
+        settle_str whole = text_str(&held);
+
+        fwrite(whole.data, 1, whole.size, stdout);
+    }
     text_close(&held);
     return is_done ? EXIT_DONE : EXIT_TROUBLE;
 }

@@ -2,8 +2,6 @@
 
 #include "shell/print.h"
 
-#include <inttypes.h>
-
 struct json
 json_writer(FILE *out)
 {
@@ -14,11 +12,13 @@ static void
 put_name(struct json *json, const char *name)
 {
     if (json->needs_comma)
-        fputc(',', json->out);
+        putc_unlocked(',', json->out);
     if (name) {
-        fputc('"', json->out);
-        fputs(name, json->out);
-        fputs("\":", json->out);
+        putc_unlocked('"', json->out);
+        for (; *name; name++)
+            putc_unlocked(*name, json->out);
+        putc_unlocked('"', json->out);
+        putc_unlocked(':', json->out);
     }
     json->needs_comma = true;
 }
@@ -48,7 +48,7 @@ put_value(struct json *json, const char *name, settle_str value, bool has_line_b
     if (json->is_for_terminal || has_line_breaks)
         put_without_controls(json->out, value);
     else
-        fwrite(value.data, 1, value.size, json->out);
+        fwrite_unlocked(value.data, 1, value.size, json->out);
 }
 
 void
@@ -62,14 +62,14 @@ void
 json_open(struct json *json, const char *name, char bracket)
 {
     put_name(json, name);
-    fputc(bracket, json->out);
+    putc_unlocked(bracket, json->out);
     json->needs_comma = false;
 }
 
 void
 json_close(struct json *json, char bracket)
 {
-    fputc(bracket, json->out);
+    putc_unlocked(bracket, json->out);
     json->needs_comma = true;
 }
 
@@ -114,12 +114,24 @@ json_text(struct json *json, const char *name, const char *text)
         json_value(json, name, str_from("null"));
 }
 
+/* A log has a dozen numbers for each turn, for which fprintf() is slow. */
+static void
+put_digits(FILE *out, uint64_t number)
+{
+    if (number >= 10)
+        put_digits(out, number / 10);
+    putc_unlocked('0' + (int)(number % 10), out);
+}
+
 void
 json_number(struct json *json, const char *name, int64_t number)
 {
     put_name(json, name);
-    if (number == SETTLE_UNREPORTED)
-        fputs("null", json->out);
-    else
-        fprintf(json->out, "%" PRId64, number);
+    if (number == SETTLE_UNREPORTED) {
+        fputs_unlocked("null", json->out);
+        return;
+    }
+    if (number < 0)
+        putc_unlocked('-', json->out);
+    put_digits(json->out, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }

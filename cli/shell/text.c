@@ -34,10 +34,32 @@ array_grow(void *array, size_t count, size_t element_size)
     return must_have(reallocarray(array, count > 0 ? 2 * count : 1, element_size));
 }
 
+static ssize_t
+append(void *cookie, const char *bytes, size_t size)
+{
+    struct text *text = cookie;
+
+    if (size >= text->capacity - text->size) {
+        size_t capacity = 2 * (text->size + size) + 1;
+        char *grown = realloc(text->data, capacity);
+
+        if (!grown)
+            return 0;
+        text->data = grown;
+        text->capacity = capacity;
+    }
+    memcpy(text->data + text->size, bytes, size);
+    text->size += size;
+    text->data[text->size] = '\0';
+    return (ssize_t)size;
+}
+
+/* open_memstream() copies and clears all its memory as it grows, where realloc() moves pages. */
 FILE *
 text_open(struct text *text)
 {
-    text->file = must_have(open_memstream(&text->data, &text->size));
+    *text = (struct text){.data = must_have(calloc(1, 1)), .capacity = 1};
+    text->file = must_have(fopencookie(text, "w", (cookie_io_functions_t){.write = append}));
     return text->file;
 }
 

@@ -27,7 +27,7 @@ void *array_grow(void *array, size_t count, size_t element_size);
 struct text {
     FILE *file;
     char *data;
-    size_t size;
+    size_t size, capacity;
 };
 
 FILE *text_open(struct text *text);
