@@ -1,4 +1,4 @@
-/** What turns have in common: models, system prompt, tools, budgets and hooks. */
+/* What turns have in common: models, system prompt, tools, budgets and hooks. */
 #ifndef SETTLE_CONFIG_H
 #define SETTLE_CONFIG_H
 
@@ -9,81 +9,175 @@ extern "C" {
 #endif
 
 /**
- * Turns borrow a config, and it must not change while they do; then any number of threads may share
- * it. A setter that fails changes nothing, and settle_config_error() says why.
+ * The models, system prompt, tools, budgets and hooks of any number of turns. Turns borrow it, and
+ * it must not change while they do; then any number of threads may share it. A setter that fails
+ * changes nothing, and settle_config_error() says why.
  */
 typedef struct settle_config settle_config;
 
-/** A model and its server. Only `size` and `name` are needed; leave the rest zero for defaults. */
+/**
+ * A model and its server, for settle_config_add_model(), which copies all of it. Only `size` and
+ * `name` are needed: leave the other members zero for their defaults.
+ */
 typedef struct settle_model {
-    size_t size; /**< sizeof (settle_model) */
+    /** Set this to sizeof (settle_model), so that the struct can grow. */
+    size_t size;
+    /** The server's name for the model, such as "claude-sonnet-4-5", in UTF-8. It is needed. */
     const char *name;
-    settle_dialect dialect; /**< SETTLE_DIALECT_AUTO tells it from `url` and `name` */
-    const char *url;        /**< the base URL, as the official SDKs take it */
+    /** The server's wire format. SETTLE_DIALECT_AUTO, the default, tells it by `url` and `name`. */
+    settle_dialect dialect;
+    /**
+     * The server's base URL, as the official SDKs take it. With NULL it is the provider's own, or
+     * the environment's after settle_config_use_environment().
+     */
+    const char *url;
+    /**
+     * The API key, which is masked wherever a server echoes it. With NULL there is none, or the
+     * environment's after settle_config_use_environment().
+     */
     const char *key;
-    int64_t max_tokens; /**< with 0, none is sent, or 32,000 where the dialect needs one */
-    /** A JSON object, merged into each request: objects member by member, arrays end to end, and
-     * null takes a member out. */
+    /**
+     * The most tokens that a response may have, up to INT32_MAX; recovery may change it. With 0 no
+     * limit is sent, or 32,000 where the dialect needs one.
+     */
+    int64_t max_tokens;
+    /**
+     * NULL, or a JSON object that is merged into each request's body: objects member by member and
+     * arrays end to end, while null takes a member out.
+     */
     const char *params;
-    /** "Name: value" lines, ended by NULL. One replaces a header of settle's with its name. Without
-     * a `key`, an Authorization or api-key header is the key. */
+    /**
+     * NULL, or "Name: value" lines for each request, ended by NULL. One replaces settle's own
+     * header of that name. Without a `key`, an Authorization or api-key header is the key.
+     */
     const char *const *headers;
-    /** openai-chat: the member that carries the token limit. */
+    /**
+     * In openai-chat, the request's member for the token limit. With NULL, the server and the model
+     * decide between "max_tokens" and "max_completion_tokens".
+     */
     const char *limit_field;
-    /** openai-chat: the member in which the model gets its reasoning back; "" for none. */
+    /**
+     * In openai-chat, the member in which the model gets its reasoning back, or "" for none. With
+     * NULL it is the member that the reasoning came in.
+     */
     const char *reasoning_field;
 } settle_model;
 
-/** Budgets count in one turn. A timeout of 0 is off. */
+/**
+ * The budgets and timeouts of settle_config_set_option(). A budget counts within one turn, and is
+ * at most 10,000. A time is in milliseconds, and at most INT32_MAX.
+ */
 typedef enum settle_option {
-    SETTLE_OPTION_REQUESTS,           /**< the cap over all paths and hooks: 16 */
-    SETTLE_OPTION_BACKOFFS,           /**< for each model: 4 */
-    SETTLE_OPTION_RAISES,             /**< 2 */
-    SETTLE_OPTION_CONTINUES,          /**< 3 */
-    SETTLE_OPTION_PAUSES,             /**< 8 */
-    SETTLE_OPTION_COMPACTIONS,        /**< 3 */
-    SETTLE_OPTION_REPAIRS,            /**< for each cause: 1 */
-    SETTLE_OPTION_BACKOFF_BASE_MS,    /**< the first wait, and the most jitter: 1,000 */
-    SETTLE_OPTION_MAX_WAIT_MS,        /**< the longest wait that a server may ask for: 5 minutes */
-    SETTLE_OPTION_CONNECT_TIMEOUT_MS, /**< 30 s; only settle_client can see it pass */
-    SETTLE_OPTION_STALL_TIMEOUT_MS,   /**< for silence, which any byte ends: 5 minutes */
-    SETTLE_OPTION_ATTEMPT_TIMEOUT_MS, /**< 2 hours */
-    SETTLE_OPTION_TURN_TIMEOUT_MS     /**< off */
+    /** The most requests in a turn, over all recovery and hooks: 16 by default, and at least 1. */
+    SETTLE_OPTION_REQUESTS,
+    /** How often a turn may wait and ask the same model again: by default 4 times a model. */
+    SETTLE_OPTION_BACKOFFS,
+    /** How often a turn may ask again with a higher token limit: twice by default. */
+    SETTLE_OPTION_RAISES,
+    /** How often a turn may ask for the rest of text that the token limit cut: 3 by default. */
+    SETTLE_OPTION_CONTINUES,
+    /** How often a turn may resume an answer that the server paused: 8 times by default. */
+    SETTLE_OPTION_PAUSES,
+    /** How often a turn may summarise or clip a request that does not fit: 3 times by default. */
+    SETTLE_OPTION_COMPACTIONS,
+    /** How often a turn may repair each cause that a server names: once by default. */
+    SETTLE_OPTION_REPAIRS,
+    /**
+     * The wait of the first backoff, in milliseconds: 1,000 by default. It doubles with each later
+     * one, up to 64 times this, and each wait gets up to this much jitter.
+     */
+    SETTLE_OPTION_BACKOFF_BASE_MS,
+    /**
+     * The longest wait that a server may ask for, in milliseconds: 5 minutes by default. Asked for
+     * more, a turn falls back or fails.
+     */
+    SETTLE_OPTION_MAX_WAIT_MS,
+    /**
+     * The milliseconds that settle_client may take to connect, before SETTLE_FAULT_CONNECT: 30
+     * seconds by default, and 0 is off. A host with its own I/O has to time this itself.
+     */
+    SETTLE_OPTION_CONNECT_TIMEOUT_MS,
+    /**
+     * The milliseconds for which a server may send no byte, before SETTLE_FAULT_STALL: 5 minutes by
+     * default, and 0 is off.
+     */
+    SETTLE_OPTION_STALL_TIMEOUT_MS,
+    /**
+     * The milliseconds that one request and its response may take, before SETTLE_FAULT_TIMEOUT: 2
+     * hours by default, and 0 is off.
+     */
+    SETTLE_OPTION_ATTEMPT_TIMEOUT_MS,
+    /**
+     * The milliseconds that a whole turn may take, waits included, before SETTLE_FAULT_DEADLINE. By
+     * default it is 0, which is off.
+     */
+    SETTLE_OPTION_TURN_TIMEOUT_MS
 } settle_option;
 
-/** What settle itself says to a model. */
+/** The things that settle itself says to a model, which settle_config_set_wording() can replace. */
 typedef enum settle_wording {
-    SETTLE_WORDING_CONTINUE,  /**< asks for the rest of a cut answer */
-    SETTLE_WORDING_SUMMARISE, /**< follows a transcript, and asks for its summary */
-    SETTLE_WORDING_CARRY_ON   /**< goes before a summary, and says that the work goes on */
+    /** The user message that asks for the rest of an answer that the token limit cut. */
+    SETTLE_WORDING_CONTINUE,
+    /** The instruction that follows a transcript, and asks for its summary. */
+    SETTLE_WORDING_SUMMARISE,
+    /** The introduction to a summary in later requests, which says that the work goes on. */
+    SETTLE_WORDING_CARRY_ON
 } settle_wording;
 
-/** What a decide hook may change. Its strings are copied when the hook returns. */
+/** What is to be done about a fault. The decide hook gets settle's choice, and may change it. */
 typedef struct settle_choice {
-    settle_decision_kind kind; /**< one that does not fit the fault is ignored */
+    /**
+     * What to do. It may pass its budget, but not SETTLE_OPTION_REQUESTS. If it does not fit the
+     * fault, settle's own decision stands, with its wait and its reason.
+     */
+    settle_decision_kind kind;
+    /** The milliseconds to wait before the next request. A commit or a failure ignores it. */
     int64_t wait_ms;
-    const char *reason; /**< NULL at first */
-    const char *key;    /**< NULL at first; replaces this model's key for the rest of the turn */
+    /** NULL at first. The hook may set a reason for the journal, which is copied as it returns. */
+    const char *reason;
+    /**
+     * NULL at first. The hook may set an API key, which is copied as it returns, to replace this
+     * model's for the rest of the turn.
+     */
+    const char *key;
 } settle_choice;
 
-/** Each may be NULL. A hook gets its turn's `user`, and may call only settle_turn_cancel(). */
+/**
+ * The host's say in a turn, for settle_config_set_hooks(). Each hook may be NULL. It runs on the
+ * turn's thread with the `user` of settle_turn_on_event(), and what it is given lasts until it
+ * returns.
+ */
 typedef struct settle_hooks {
-    size_t size; /**< sizeof (settle_hooks) */
+    /** Set this to sizeof (settle_hooks), so that the struct can grow. */
+    size_t size;
     /**
-     * Sees a valid answer before it commits, so must not run its calls. Returning false makes the
-     * fault SETTLE_FAULT_VETOED. If decide then retries, the model is told `*note`, if it was set.
+     * Sees each valid answer before it commits, so it must not run the answer's calls. Returning
+     * false gives SETTLE_FAULT_VETOED; if the decide hook then retries, the model is told `*note`,
+     * if that was set, which is copied. On the turn it may call only settle_turn_cancel().
      */
     bool (*validate)(const settle_message *answer, const char **note, void *user);
-    /** Sees each fault of an attempt, with the default decision in `choice`. */
+    /**
+     * Sees the fault of each attempt, with settle's decision in `choice`, which it may change. On
+     * the turn it may call only settle_turn_cancel().
+     */
     void (*decide)(const settle_fault *fault, settle_choice *choice, void *user);
-    /** Returns the summary of a transcript, which is copied; or NULL to have the model write it. */
+    /**
+     * Returns a summary of the transcript of older turns, which is copied; or NULL, to have the
+     * model write one. On the turn it may call only settle_turn_cancel().
+     */
     const char *(*compact)(settle_str transcript, void *user);
 } settle_hooks;
 
+/**
+ * Make a config with the default budgets and limits, and no model yet.
+ * @param[out] out The caller releases it with settle_config_free(). It is NULL on failure.
+ */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_new(settle_config **out);
+
+/** Release a config, after every turn that borrows it has been freed. NULL is harmless. */
 SETTLE_API void settle_config_free(settle_config *config);
 
-/** Why the last setter failed, until the next one. It holds no key. */
+/** Why the config's last setter failed, or "". It lasts until the next setter, and holds no key. */
 SETTLE_API const char *settle_config_error(const settle_config *config);
 
 /**
@@ -96,41 +190,54 @@ SETTLE_API void settle_config_use_environment(settle_config *config);
 
 /**
  * Add a model, copying all of it. Turns start on the first; the others are its fallbacks, in order.
- * @retval SETTLE_ERR_USAGE One of its members is malformed.
+ * @retval SETTLE_ERR_USAGE One of its members is malformed; settle_config_error() says which.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_add_model(settle_config *config,
                                                                  const settle_model *model);
 
 /**
- * Set the system prompt; a size of 0 removes it. Unless this is called, a conversation keeps the
- * one that it has.
+ * Set the system prompt, which each turn's conversation has from then on. The text is copied, and
+ * blank text removes the prompt. Unless this is called, a conversation keeps the one that it has.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_system(settle_config *config,
                                                                   const char *text, size_t size);
 
 /**
- * Set the tools, a JSON array of {name, description, input_schema}. Unless this is called, a
+ * Set the tools, which each turn's conversation has from then on. Unless this is called, a
  * conversation keeps those that it has. A provider's hosted tools go in a model's `params`.
- * @retval SETTLE_ERR_INPUT It is not such an array.
+ * @param json An array of {name, description, input_schema}, which is copied; `[]` for no tools.
+ * @retval SETTLE_ERR_INPUT It is not such an array, or two tools have one name.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_tools(settle_config *config,
                                                                  const char *json, size_t size);
 
-/** @retval SETTLE_ERR_USAGE The value is out of range. */
+/**
+ * Change a budget, to at most 10,000, or a time, to at most INT32_MAX milliseconds.
+ * @retval SETTLE_ERR_USAGE The option is unknown, or the value is negative or out of range.
+ */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_option(settle_config *config,
                                                                   settle_option option,
                                                                   int64_t value);
 
-/** As settle_stream_set_limit(), for every response. */
+/**
+ * Change a limit on the size of every response that the config's turns read.
+ * @retval SETTLE_ERR_USAGE The limit is unknown, or the value is under 1 or past its maximum.
+ */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_limit(settle_config *config,
                                                                  settle_limit limit, int64_t value);
 
-/** @retval SETTLE_ERR_USAGE The text is blank. */
+/**
+ * Replace one of the things that settle itself says to a model. The text is copied.
+ * @retval SETTLE_ERR_USAGE The wording is unknown, or the text is blank.
+ */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_wording(settle_config *config,
                                                                    settle_wording wording,
                                                                    const char *text);
 
-/** Copies `hooks`. @retval SETTLE_ERR_USAGE It has an unknown size. */
+/**
+ * Replace all of the config's hooks with a copy of `hooks`.
+ * @retval SETTLE_ERR_USAGE `hooks` has an unknown size.
+ */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_hooks(settle_config *config,
                                                                  const settle_hooks *hooks);
 

@@ -1,4 +1,4 @@
-/** Events: an answer as it arrives, all of it provisional until SETTLE_EVENT_COMMIT. */
+/* Events: an answer as it arrives, all of it provisional until SETTLE_EVENT_COMMIT. */
 #ifndef SETTLE_EVENT_H
 #define SETTLE_EVENT_H
 
@@ -8,45 +8,85 @@
 extern "C" {
 #endif
 
+/** What a settle_event reports. New values are added only at the end, so ignore unknown ones. */
 typedef enum settle_event_kind {
-    SETTLE_EVENT_BLOCK_START, /**< `text` is the tool's name or the block's type, if known yet */
-    SETTLE_EVENT_DELTA,     /**< `text` is more of the block: whole UTF-8 characters, never none */
-    SETTLE_EVENT_BLOCK_END, /**< no more deltas; the block can still be retracted */
-    SETTLE_EVENT_RETRACT,   /**< take back all that was shown of the block; `text` is all of it */
-    /* Only a turn gives these: */
-    SETTLE_EVENT_REQUEST,  /**< `attempt` is about to be sent */
-    SETTLE_EVENT_DECISION, /**< `attempt` had a fault, and has its decision */
-    SETTLE_EVENT_COMMIT,   /**< the turn is on disk; settle_turn_message() has the answer */
-    SETTLE_EVENT_FAIL      /**< the turn is over, with `fault`, and every block was retracted */
+    /**
+     * A provisional block begins. `text` is a call's tool name, or the provider's type for
+     * SETTLE_BLOCK_OTHER, if that is known yet.
+     */
+    SETTLE_EVENT_BLOCK_START,
+    /** A provisional block grows by `text`, which is one or more whole UTF-8 characters. */
+    SETTLE_EVENT_DELTA,
+    /** A block will have no more deltas. It can still be retracted. */
+    SETTLE_EVENT_BLOCK_END,
+    /** A block is discarded, so take back all that was shown of it. `text` is all of it. */
+    SETTLE_EVENT_RETRACT,
+    /** A turn is about to send the request of `attempt`. A bare stream never gives this. */
+    SETTLE_EVENT_REQUEST,
+    /** A turn's `attempt` had `fault`, and now has its decision. A bare stream never gives this. */
+    SETTLE_EVENT_DECISION,
+    /** A turn is on disk, and settle_turn_message() has its answer. It is the turn's last event. */
+    SETTLE_EVENT_COMMIT,
+    /** A turn has failed with `fault`, and every block was retracted. It is its last event. */
+    SETTLE_EVENT_FAIL
 } settle_event_kind;
 
-/** It and all that it points to last until the callback returns. */
+/**
+ * What a stream or a turn tells its host as it goes. The event and all that it points to last until
+ * the callback returns. It may gain members at its end.
+ */
 typedef struct settle_event {
+    /** What has happened, which says which other members have a meaning. */
     settle_event_kind kind;
+    /** The kind of the block that the event is about. It means nothing if `block` is 0. */
     settle_block_kind block_kind;
-    uint64_t block;  /**< from 1, never reused in a stream or a turn; 0 if not about a block */
-    settle_str text; /**< not NUL-terminated */
+    /** The block's number, from 1 and never reused in a stream or a turn; 0 for no block. */
+    uint64_t block;
+    /**
+     * A block's name at its start, the new text of a delta, or all the text of a retracted block.
+     * It is not NUL-terminated.
+     */
+    settle_str text;
+    /** The turn's latest attempt; NULL before its first, and in an event about a block. */
     const settle_attempt *attempt;
+    /** The attempt's fault in SETTLE_EVENT_DECISION, the turn's in SETTLE_EVENT_FAIL, or NULL. */
     const settle_fault *fault;
+    /** The library's own, for settle_event_preview(). Do not use it. */
     void *internal;
 } settle_event;
 
+/**
+ * Receives each event, inside the call that feeds the stream or steps the turn. It must not feed,
+ * step or free either one. It may call settle_event_preview(), settle_turn_cancel(), and the
+ * functions that take a const turn.
+ */
 typedef void settle_event_fn(const settle_event *event, void *user);
 
-/** One finished top-level member of a call's arguments. This struct will not grow. */
+/** One finished top-level member of a call's provisional arguments. This struct will not grow. */
 typedef struct settle_preview_member {
+    /** The member's name, decoded. It is not NUL-terminated. */
     settle_str name;
+    /** The JSON type of the member's value. */
     settle_value_type type;
-    settle_str text; /**< a string decoded; any other value as JSON */
+    /** The member's value: a string decoded, and any other as JSON. It is not NUL-terminated. */
+    settle_str text;
 } settle_preview_member;
 
-/** A call's unfinished arguments, for display. It has no call id: nothing can be run from it. */
+/**
+ * A call's unfinished arguments, for display. It has no call id, so nothing can be run from it. It
+ * lasts until the event's callback returns, and may gain members at its end.
+ */
 typedef struct settle_preview {
-    const settle_preview_member *members; /**< in order; later previews only add to them */
+    /** The top-level arguments that are finished, in order. Later previews only add to them. */
+    const settle_preview_member *members;
+    /** How many elements `members` has. */
     size_t member_count;
-    bool in_string;     /**< a string value, at any depth, is in progress */
-    settle_str pointer; /**< if so, its JSON Pointer, such as "/edits/0/content" */
-    settle_str text;    /**< and its decoded text so far, in whole characters */
+    /** Whether a string value, at any depth, is in progress; `pointer` and `text` describe it. */
+    bool in_string;
+    /** The JSON Pointer of the string in progress, such as "/edits/0/text"; not NUL-terminated. */
+    settle_str pointer;
+    /** The string in progress so far, decoded, in whole characters; not NUL-terminated. */
+    settle_str text;
 } settle_preview;
 
 /**

@@ -1,10 +1,12 @@
-/**
+/*
  * settle streams a model's answer and commits it to a history only when all of it is valid.
  *
  * The API has three heights:
  *   settle_stream  one response: bytes in, events out, then a valid message or a fault
  *   settle_turn    recovery and commit, on the host's own I/O and clock
  *   settle_client  turns over libcurl: one blocking call, or many on one event loop
+ *
+ * docs/glossary.md explains the words that these headers use.
  *
  * These rules hold wherever a declaration does not say otherwise:
  *   - Arguments are borrowed for the call only, and pointers must not be NULL.
@@ -27,6 +29,7 @@
 #include <settle/fault.h>
 #include <settle/history.h>
 #include <settle/message.h>
+#include <settle/names.h>
 #include <settle/sse.h>
 #include <settle/stream.h>
 #include <settle/turn.h>

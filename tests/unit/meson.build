@@ -10,6 +10,7 @@ suites += {
       'import.c',
       'json.c',
       'message.c',
+      'names.c',
       'paths.c',
       'preview.c',
       'reading.c',
