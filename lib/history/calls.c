@@ -58,7 +58,7 @@ calls_claim(settle_history *history, int64_t family, int64_t first, settle_messa
             submit(history, family, &claims[i]);
         store_wait(history);
         open = 0;
-        for (size_t i = 0; history->status == SETTLE_OK && i < submitted; i++) {
+        for (size_t i = 0; store_is_sound(history) && i < submitted; i++) {
             if (!claims[i].granted) {
                 rename_call(history, &claims[i]);
                 claims[open++] = claims[i];

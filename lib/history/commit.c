@@ -38,10 +38,10 @@ begin(settle_history *history, struct history_write *write, struct conversation 
 
     store_begin(history, STORE_WRITE);
     conversation_lock(history, write->conversation, conversation);
-    if (is_first_try && history->status == SETTLE_OK) {
+    if (is_first_try && store_is_sound(history)) {
         int64_t token = store_random(history);
 
-        write->token = history->status == SETTLE_OK ? token : 0;
+        write->token = store_is_sound(history) ? token : 0;
     }
     return is_first_try;
 }
@@ -52,18 +52,19 @@ finish(settle_history *history, struct history_write *write, struct conversation
 {
     journal_write(history, conversation, write, is_committed);
     conversation_save(history, conversation);
-    store_end(history);
+    if (store_end(history) == SETTLE_OK && !write->is_fork)
+        write->base.conversation_id = conversation->id;
     for (size_t i = 0; i < write->attempt_count; i++) {
         struct history_attempt *attempt = write->attempts[i];
 
-        if (history->status == SETTLE_OK) {
+        if (store_is_sound(history)) {
             attempt->view.is_kept = attempt->view.is_kept || (is_committed && attempt->is_useful);
             attempt->is_journalled = true;
         } else if (!attempt->is_journalled) {
             attempt->view.time_ms = 0;
         }
     }
-    return history->status;
+    return store_status(history);
 }
 
 static void
@@ -71,6 +72,15 @@ start_if_new(settle_history *history, struct conversation *conversation)
 {
     if (store_wait(history) && conversation->id == 0)
         conversation_start(conversation, store_random(history), (struct tip){0});
+}
+
+/* Whether the conversation that the write builds on has been deleted or renamed. */
+static bool
+is_base_gone(const struct history_write *write, const struct conversation *conversation)
+{
+    if (write->base.conversation_id != 0)
+        return write->base.conversation_id != conversation->id;
+    return write->base.head != 0 && conversation->id == 0;
 }
 
 settle_status
@@ -84,6 +94,8 @@ history_journal(settle_history *history, struct history_write *write)
     if (journalled == write->attempt_count)
         return SETTLE_OK;
     begin(history, write, &conversation);
+    if (store_wait(history) && is_base_gone(write, &conversation))
+        return store_end(history);
     start_if_new(history, &conversation);
     return finish(history, write, &conversation, false);
 }
@@ -93,19 +105,19 @@ static void
 start_fork(settle_history *history, const struct history_write *write,
            struct conversation *conversation, int64_t landed)
 {
-    int64_t from = landed != 0 ? landed : write->head;
+    int64_t from = landed != 0 ? landed : write->base.head;
     struct tip tip;
 
     if (!conversation_must_be_new(history, conversation))
         return;
     tip = records_find(history, from);
-    if (history->status == SETTLE_OK && tip.id != from)
+    if (store_is_sound(history) && tip.id != from)
         history_fail(history, SETTLE_ERR_NOT_FOUND, "the conversation to fork has been deleted");
     conversation_start(conversation, store_random(history), tip);
 }
 
 settle_status
-commit_with(settle_history *history, struct history_write *write, commit_fn *prepare, void *context)
+commit_with(settle_history *history, struct history_write *write, commit_fn *prepare)
 {
     struct conversation conversation;
     struct landing landing = {.conversation = &conversation};
@@ -119,43 +131,44 @@ commit_with(settle_history *history, struct history_write *write, commit_fn *pre
     store_wait(history);
     if (write->is_fork && !landing.is_here)
         start_fork(history, write, &conversation, landing.record);
+    else if (store_is_sound(history) && !write->is_fork && is_base_gone(write, &conversation))
+        history_fail(history, SETTLE_ERR_CONFLICT,
+                     "another writer deleted or renamed conversation \"%s\"", conversation.name);
     start_if_new(history, &conversation);
     is_stored = write->is_fork ? landing.record != 0 : landing.is_here;
-    if (history->status == SETTLE_OK && !is_stored) {
-        prepare(history, write, &conversation, context);
+    if (store_is_sound(history) && !is_stored) {
+        prepare(history, write, &conversation);
         records_append(history, &conversation.tip, conversation.id, write);
     }
     return finish(history, write, &conversation, true);
 }
 
-bool
-commit_check_head(settle_history *history, const struct history_write *write,
-                  const struct conversation *conversation)
+static void
+check_head_and_complete(settle_history *history, struct history_write *write,
+                        const struct conversation *conversation)
 {
-    if (conversation->tip.id != write->head)
+    if (conversation->tip.id != write->base.head) {
         history_fail(history, SETTLE_ERR_CONFLICT, "another writer changed conversation \"%s\"",
                      conversation->name);
-    return history->status == SETTLE_OK;
-}
-
-static void
-check_head_only(settle_history *history, struct history_write *write,
-                const struct conversation *conversation, void *unused)
-{
-    (void)unused;
-    commit_check_head(history, write, conversation);
+    } else if (write->complete) {
+        write->record_count = 0;
+        chain_fini(write->tail);
+        records_load(history, &conversation->tip, HISTORY_TAIL, write->tail);
+        if (store_is_sound(history))
+            store_check(history, write->complete(write, write->tail, write->context));
+    }
 }
 
 settle_status
 history_commit(settle_history *history, struct history_write *write)
 {
-    return commit_with(history, write, check_head_only, NULL);
+    return commit_with(history, write, check_head_and_complete);
 }
 
 settle_status
 history_check_writable(settle_history *history, const char *conversation)
 {
-    if (history->connection && history->backend->is_read_only(history))
+    if (store_is_read_only(history))
         return history_fail(history, SETTLE_ERR_STORE, "the history is read-only");
     return conversation_check_name(history, conversation);
 }

@@ -8,14 +8,9 @@
  * set the write's records, or fail the transaction.
  */
 typedef void commit_fn(settle_history *history, struct history_write *write,
-                       const struct conversation *conversation, void *context);
+                       const struct conversation *conversation);
 
 /* As history_commit(), with `prepare` in the place of the head check. */
-settle_status commit_with(settle_history *history, struct history_write *write, commit_fn *prepare,
-                          void *context);
-
-/* Fails the transaction with SETTLE_ERR_CONFLICT unless the write's head is the head. */
-bool commit_check_head(settle_history *history, const struct history_write *write,
-                       const struct conversation *conversation);
+settle_status commit_with(settle_history *history, struct history_write *write, commit_fn *prepare);
 
 #endif

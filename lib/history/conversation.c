@@ -75,7 +75,7 @@ conversation_must_exist(settle_history *history, const struct conversation *conv
     if (store_wait(history) && conversation->id == 0)
         history_fail(history, SETTLE_ERR_NOT_FOUND, "there is no conversation named \"%s\"",
                      conversation->name);
-    return history->status == SETTLE_OK;
+    return store_is_sound(history);
 }
 
 bool
@@ -84,7 +84,7 @@ conversation_must_be_new(settle_history *history, const struct conversation *con
     if (store_wait(history) && conversation->id != 0)
         history_fail(history, SETTLE_ERR_CONFLICT, "there is already a conversation named \"%s\"",
                      conversation->name);
-    return history->status == SETTLE_OK;
+    return store_is_sound(history);
 }
 
 void

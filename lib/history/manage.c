@@ -144,7 +144,7 @@ settle_history_delete(settle_history *history, const char *conversation)
     settle_status status =
         history_patiently(history, try_delete, &(struct deletion){conversation, 0});
 
-    if (status == SETTLE_OK && history->backend->scrub)
-        history->backend->scrub(history);
+    if (status == SETTLE_OK)
+        store_scrub(history);
     return status;
 }

@@ -1,11 +1,12 @@
 /* Storing the outcome of a stream that the caller ran, without a turn. */
 #include "base/utf8.h"
-#include "history/commit.h"
+#include "history/history.h"
 #include "message/seal.h"
 #include "recovery/decide.h"
 #include "stream/stream.h"
 
 struct outcome {
+    settle_history *history;
     struct history_write write;
     settle_message *answer;
     struct chain tail; /* what was read, then the closing results and the prompt */
@@ -23,48 +24,38 @@ add_prompt(struct chain *chain, settle_str text)
     return chain_add(chain, prompt) == SETTLE_OK ? status : SETTLE_ERR_NOMEM;
 }
 
-static void
+static settle_status
 check_awaits_answer(settle_history *history, const struct chain *tail)
 {
     const settle_message *last = chain_last_dialogue(tail);
     settle_message *open;
+    settle_status status = chain_open_calls(tail, &open);
 
-    store_check(history, chain_open_calls(tail, &open));
     if (open && (open->call_count > 0 || !last || last->role == SETTLE_ROLE_ASSISTANT))
-        history_fail(history, SETTLE_ERR_USAGE,
-                     "the answer needs a prompt, or a result for each open call");
+        status = history_fail(history, SETTLE_ERR_USAGE,
+                              "the answer needs a prompt, or a result for each open call");
     settle_message_free(open);
-}
-
-static void
-list_records(settle_history *history, struct history_write *write,
-             const struct conversation *conversation, void *context)
-{
-    struct outcome *outcome = context;
-    size_t read;
-
-    chain_fini(&outcome->tail);
-    write->record_count = 0;
-    if (commit_check_head(history, write, conversation))
-        records_load(history, &conversation->tip, HISTORY_TAIL, &outcome->tail);
-    if (history->status != SETTLE_OK)
-        return;
-    read = outcome->tail.count;
-    if (write->prompt.size > 0)
-        store_check(history, add_prompt(&outcome->tail, write->prompt));
-    else
-        check_awaits_answer(history, &outcome->tail);
-    while (read < outcome->tail.count)
-        write->records[write->record_count++] = outcome->tail.records[read++];
-    write->records[write->record_count++] = outcome->answer;
+    return status;
 }
 
 static settle_status
-try_commit(settle_history *history, void *context)
+list_records(struct history_write *write, struct chain *tail, void *context)
 {
     struct outcome *outcome = context;
+    size_t read = tail->count;
+    settle_status status = write->prompt.size > 0 ? add_prompt(tail, write->prompt)
+                                                  : check_awaits_answer(outcome->history, tail);
 
-    return commit_with(history, &outcome->write, list_records, outcome);
+    while (read < tail->count)
+        write->records[write->record_count++] = tail->records[read++];
+    write->records[write->record_count++] = outcome->answer;
+    return status;
+}
+
+static settle_status
+try_commit(settle_history *history, void *write)
+{
+    return history_commit(history, write);
 }
 
 static settle_status
@@ -118,7 +109,7 @@ store_outcome(settle_history *history, struct outcome *outcome)
                    ? history_fail(history, SETTLE_ERR_FAULT, "the response had a fault")
                    : status;
     }
-    status = history_patiently(history, try_commit, outcome);
+    status = history_patiently(history, try_commit, &outcome->write);
     return status == SETTLE_ERR_CONFLICT ? journal_conflict(history, &outcome->write) : status;
 }
 
@@ -128,7 +119,8 @@ settle_history_commit(settle_history *history, const char *conversation, settle_
 {
     struct history_attempt attempt = {.view = attempt_of(stream), .is_useful = true},
                            *attempts = &attempt;
-    struct outcome outcome = {.answer = stream->state == STREAM_VALID ? stream->message : NULL};
+    struct outcome outcome = {.history = history,
+                              .answer = stream->state == STREAM_VALID ? stream->message : NULL};
     struct buf text = {0};
     settle_status status;
 
@@ -137,12 +129,15 @@ settle_history_commit(settle_history *history, const char *conversation, settle_
     utf8_add_mended(&text, prompt_size > 0 ? (settle_str){prompt, prompt_size} : STR(""));
     outcome.write = (struct history_write){
         .conversation = conversation,
-        .head = head,
+        .base.head = head,
         .token = stream->write_token,
         .prompt = utf8_is_blank(buf_str(&text)) ? STR("") : buf_str(&text),
         .records = outcome.records,
         .attempts = &attempts,
         .attempt_count = 1,
+        .complete = list_records,
+        .context = &outcome,
+        .tail = &outcome.tail,
     };
     status = text.failed ? history_fail(history, SETTLE_ERR_NOMEM, "out of memory")
                          : store_outcome(history, &outcome);

@@ -2,6 +2,7 @@
  * The PostgreSQL back end. Statements go down a pipeline, so a round trip is paid only where the
  * logic waits for rows. A connection that is in doubt is dropped, and the next call makes another.
  */
+#include "history/backend.h"
 #include "history/postgres_connect.h"
 
 #include <stdio.h>
@@ -19,9 +20,10 @@ struct sent {
 };
 
 struct connection {
-    PGconn *session;
-    struct buf
-        statements; /* the SQL of each that the server has, or is about to; NULL if refused */
+    settle_history *history;
+    struct buf url;
+    PGconn *session;       /* It is NULL from when one is dropped until the next call. */
+    struct buf statements; /* The SQL of each that the server has or will get; NULL if rejected. */
     struct sent sent[PIPELINE_DEPTH];
     size_t sent_count;
     bool is_broken;
@@ -79,11 +81,9 @@ deliver_rows(settle_history *history, const struct query *query, const PGresult 
 }
 
 static void
-break_off(settle_history *history, const PGresult *result)
+break_off(struct connection *connection, const PGresult *result)
 {
-    struct connection *connection = history->connection;
-
-    postgres_fail(history, connection->session, result);
+    postgres_fail(connection->history, connection->session, result);
     connection->is_broken = true;
 }
 
@@ -99,20 +99,19 @@ find_statement(const struct connection *connection, const char *sql)
 }
 
 static void
-read_reply(settle_history *history, const struct sent *sent)
+read_reply(struct connection *connection, const struct sent *sent)
 {
-    struct connection *connection = history->connection;
     PGresult *result = PQgetResult(connection->session);
     ExecStatusType status = PQresultStatus(result);
 
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
-        deliver_rows(history, &sent->query, result);
+        deliver_rows(connection->history, &sent->query, result);
     } else if (status == PGRES_PIPELINE_ABORTED || PQresultErrorField(result, PG_DIAG_SQLSTATE)) {
-        postgres_fail(history, connection->session, result);
+        postgres_fail(connection->history, connection->session, result);
         if (sent->is_prepare)
             *find_statement(connection, sent->query.sql) = NULL;
     } else {
-        break_off(history, result);
+        break_off(connection, result);
     }
     PQclear(result);
     if (!connection->is_broken)
@@ -120,42 +119,39 @@ read_reply(settle_history *history, const struct sent *sent)
 }
 
 static void
-wait_for_replies(settle_history *history)
+wait_for_replies(void *context)
 {
-    struct connection *connection = history->connection;
+    struct connection *connection = context;
 
     if (connection->sent_count == 0)
         return;
     if (!connection->is_broken && !PQpipelineSync(connection->session))
-        break_off(history, NULL);
+        break_off(connection, NULL);
     for (size_t i = 0; !connection->is_broken && i < connection->sent_count; i++)
-        read_reply(history, &connection->sent[i]);
+        read_reply(connection, &connection->sent[i]);
     connection->sent_count = 0;
     if (!connection->is_broken) {
         PGresult *result = PQgetResult(connection->session);
 
         if (PQresultStatus(result) != PGRES_PIPELINE_SYNC)
-            break_off(history, result);
+            break_off(connection, result);
         PQclear(result);
     }
 }
 
 static bool
-note_sent(settle_history *history, bool is_sent, struct sent sent)
+note_sent(struct connection *connection, bool is_sent, struct sent sent)
 {
-    struct connection *connection = history->connection;
-
     if (is_sent)
         connection->sent[connection->sent_count++] = sent;
     else
-        break_off(history, NULL);
+        break_off(connection, NULL);
     return is_sent;
 }
 
 static void
-send_query(settle_history *history, const struct query *query)
+send_query(struct connection *connection, const struct query *query)
 {
-    struct connection *connection = history->connection;
     const char **statement = find_statement(connection, query->sql);
     bool is_new = !statement;
     int count = (int)query->values.count;
@@ -163,7 +159,7 @@ send_query(settle_history *history, const struct query *query)
     char name[32];
 
     if (is_new && !(statement = BUF_PUSH(&connection->statements, const char *))) {
-        store_check(history, SETTLE_ERR_NOMEM);
+        store_check(connection->history, SETTLE_ERR_NOMEM);
         connection->is_broken = true;
         return;
     }
@@ -172,105 +168,135 @@ send_query(settle_history *history, const struct query *query)
                    statement - BUF_ITEMS(&connection->statements, const char *));
     encode_parameters(&parameters, query->values);
     if (is_new &&
-        !note_sent(history,
+        !note_sent(connection,
                    PQsendPrepare(connection->session, name, query->sql, count, parameters.types),
                    (struct sent){*query, true}))
         return;
-    note_sent(history,
+    note_sent(connection,
               PQsendQueryPrepared(connection->session, name, count, parameters.data,
                                   parameters.sizes, parameters.formats, BINARY),
               (struct sent){*query, false});
 }
 
 static void
-run(settle_history *history, const struct query *query)
+run(void *context, const struct query *query)
 {
-    struct connection *connection = history->connection;
+    struct connection *connection = context;
 
-    send_query(history, query);
+    if (!store_is_sound(connection->history))
+        return;
+    send_query(connection, query);
     if (connection->sent_count + 2 > PIPELINE_DEPTH)
-        wait_for_replies(history);
+        wait_for_replies(connection);
 }
 
 static void
-disconnect(settle_history *history)
+disconnect(struct connection *connection)
 {
-    struct connection *connection = history->connection;
-
     PQfinish(connection->session);
     buf_fini(&connection->statements);
-    free(connection);
-    history->connection = NULL;
+    connection->session = NULL;
+    connection->is_broken = false;
 }
 
 static void
-connect_to_server(settle_history *history)
+connect_to_server(struct connection *connection, enum postgres_purpose purpose)
 {
-    struct connection *connection = history->connection = calloc(1, sizeof *connection);
-
-    if (!connection) {
-        store_check(history, SETTLE_ERR_NOMEM);
-        return;
+    connection->session =
+        postgres_connect(connection->history, buf_text(&connection->url), purpose);
+    if (connection->session && !PQenterPipelineMode(connection->session)) {
+        break_off(connection, NULL);
+        disconnect(connection);
     }
-    connection->session = postgres_connect(history);
-    if (connection->session && !PQenterPipelineMode(connection->session))
-        break_off(history, NULL);
-    if (history->status != SETTLE_OK)
-        disconnect(history);
+}
+
+static void *
+open_store(settle_history *history, const char *url, settle_history_mode mode)
+{
+    struct connection *connection = calloc(1, sizeof *connection);
+
+    if (connection) {
+        connection->history = history;
+        buf_add_text(&connection->url, url);
+    }
+    if (!connection || connection->url.failed)
+        store_check(history, SETTLE_ERR_NOMEM);
+    else
+        connect_to_server(connection,
+                          mode == SETTLE_HISTORY_CREATE ? POSTGRES_CREATE : POSTGRES_OPEN);
+    return connection;
+}
+
+static void
+close_store(void *context)
+{
+    struct connection *connection = context;
+
+    disconnect(connection);
+    buf_fini(&connection->url);
+    free(connection);
 }
 
 static bool
-is_read_only(const settle_history *history)
+is_read_only(const void *context)
 {
-    const PGconn *session = ((const struct connection *)history->connection)->session;
+    const PGconn *session = ((const struct connection *)context)->session;
 
     return str_is(str_of(PQparameterStatus(session, "in_hot_standby")), "on") ||
            str_is(str_of(PQparameterStatus(session, "default_transaction_read_only")), "on");
 }
 
 static void
-begin(settle_history *history, enum store_access access)
+begin(void *context, enum store_access access)
 {
-    store_run(history,
-              access == STORE_WRITE ? "BEGIN ISOLATION LEVEL READ COMMITTED"
-                                    : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-              (struct values){0});
+    struct connection *connection = context;
+
+    if (!connection->session)
+        connect_to_server(connection, POSTGRES_RECONNECT);
+    run(connection,
+        &(struct query){.sql = access == STORE_WRITE
+                                   ? "BEGIN ISOLATION LEVEL READ COMMITTED"
+                                   : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"});
 }
 
 /* Unlike a row's lock, this one covers a conversation that does not exist yet. */
 static void
-lock(settle_history *history, int64_t key)
+lock(void *connection, int64_t key)
 {
     /* The table's number keeps apart the stores in different schemas of one database. */
-    store_run(history, "SELECT pg_advisory_xact_lock($1 # 'settle_format'::regclass::oid::bigint)",
-              VALUES(NUMBER(key)));
+    static const char sql[] =
+        "SELECT pg_advisory_xact_lock($1 # 'settle_format'::regclass::oid::bigint)";
+
+    run(connection, &(struct query){.sql = sql, .values = VALUES(NUMBER(key))});
 }
 
 /* After an error the server skips the rest of the pipeline, and so this COMMIT. */
 static void
-commit(settle_history *history)
+commit(void *connection)
 {
-    store_run(history, "COMMIT", (struct values){0});
-    store_wait(history);
+    run(connection, &(struct query){.sql = "COMMIT"});
+    wait_for_replies(connection);
 }
 
 static void
-rollback(settle_history *history)
+rollback(void *context)
 {
-    struct connection *connection = history->connection;
+    struct connection *connection = context;
 
-    wait_for_replies(history);
+    if (!connection->session)
+        return;
+    wait_for_replies(connection);
     if (!connection->is_broken && PQtransactionStatus(connection->session) != PQTRANS_IDLE) {
-        send_query(history, &(struct query){.sql = "ROLLBACK"});
-        wait_for_replies(history);
+        send_query(connection, &(struct query){.sql = "ROLLBACK"});
+        wait_for_replies(connection);
     }
     if (connection->is_broken || PQtransactionStatus(connection->session) != PQTRANS_IDLE)
-        disconnect(history);
+        disconnect(connection);
 }
 
 const struct backend postgres_backend = {
-    .connect = connect_to_server,
-    .disconnect = disconnect,
+    .open = open_store,
+    .close = close_store,
     .is_read_only = is_read_only,
     .begin = begin,
     .run = run,

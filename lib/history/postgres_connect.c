@@ -1,5 +1,6 @@
 #include "history/postgres_connect.h"
 
+#include "history/backend.h"
 #include "history/schema.h"
 
 #define UNDEFINED_TABLE "42P01"
@@ -49,7 +50,7 @@ postgres_fail(settle_history *history, PGconn *session, const PGresult *result)
     const char *text = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     settle_str state = state_of(result);
 
-    if (history->status != SETTLE_OK)
+    if (!store_is_sound(history))
         return;
     /* An error without a state is libpq's own, and nearly always about the connection. */
     fail_with(history, state.size == 0 || is_passing(state) ? SETTLE_ERR_BUSY : SETTLE_ERR_STORE,
@@ -70,10 +71,10 @@ has_stray_at(const char *url)
 }
 
 static bool
-check_url(settle_history *history)
+check_url(settle_history *history, const char *url)
 {
     char *error = NULL;
-    PQconninfoOption *options = PQconninfoParse(history->location, &error);
+    PQconninfoOption *options = PQconninfoParse(url, &error);
 
     if (error) {
         /* libpq goes on to quote the URL, so keep only its first words. */
@@ -85,18 +86,18 @@ check_url(settle_history *history)
                      STR_ARG(str_trim((settle_str){error, size}), size));
     } else if (!options) {
         store_check(history, SETTLE_ERR_NOMEM);
-    } else if (has_stray_at(history->location)) {
+    } else if (has_stray_at(url)) {
         history_fail(history, SETTLE_ERR_USAGE,
                      "the PostgreSQL URL is malformed: in a name or a password, write @ as %%40 "
                      "and / as %%2F");
     }
     PQconninfoFree(options);
     PQfreemem(error);
-    return history->status == SETTLE_OK;
+    return store_is_sound(history);
 }
 
 static PGconn *
-dial(settle_history *history)
+dial(settle_history *history, const char *url, enum postgres_purpose purpose)
 {
     /* The URL comes last, so that its own parameters win. */
     const char *const keys[] = {"connect_timeout",
@@ -106,7 +107,7 @@ dial(settle_history *history)
                                 "fallback_application_name",
                                 "dbname",
                                 NULL};
-    const char *const values[] = {"5", "15000", "5", "5", "settle", history->location, NULL};
+    const char *const values[] = {"5", "15000", "5", "5", "settle", url, NULL};
     PGconn *session = PQconnectdbParams(keys, values, true);
     settle_status status = SETTLE_ERR_BUSY;
 
@@ -114,7 +115,7 @@ dial(settle_history *history)
      * libpq does not say why it failed. A server that is up and refuses twice, when it has never
      * let us in, objects to the user, the password or the database, and waiting will not help.
      */
-    if (PQstatus(session) != CONNECTION_OK && !history->is_open) {
+    if (PQstatus(session) != CONNECTION_OK && purpose != POSTGRES_RECONNECT) {
         PGPing ping = PQpingParams(keys, values, true);
 
         if (ping == PQPING_OK) {
@@ -159,20 +160,19 @@ read_version(settle_history *history, PGconn *session)
 }
 
 static void
-check_schema(settle_history *history, PGconn *session)
+check_schema(settle_history *history, PGconn *session, enum postgres_purpose purpose)
 {
-    bool may_create = history->mode == SETTLE_HISTORY_CREATE && !history->is_open;
     int64_t version = read_version(history, session);
 
-    if (history->status == SETTLE_OK && version == 0 && may_create) {
+    if (store_is_sound(history) && version == 0 && purpose == POSTGRES_CREATE) {
         PQclear(execute(history, session, creation, DUPLICATE_TABLE));
         version = read_version(history, session);
     }
-    if (history->status != SETTLE_OK || version == FORMAT_VERSION)
+    if (!store_is_sound(history) || version == FORMAT_VERSION)
         return;
     if (version > FORMAT_VERSION)
         store_fail_later_format(history, "PostgreSQL", version);
-    else if (version == 0 && history->mode == SETTLE_HISTORY_EXISTING && !history->is_open)
+    else if (version == 0 && purpose == POSTGRES_OPEN)
         fail_with(history, SETTLE_ERR_NOT_FOUND, "the database holds no settle history");
     else
         fail_with(history, SETTLE_ERR_STORE, "the tables named settle_* are not a settle history");
@@ -185,17 +185,17 @@ ignore_notice(void *unused, const char *message)
 }
 
 PGconn *
-postgres_connect(settle_history *history)
+postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose)
 {
-    PGconn *session = check_url(history) ? dial(history) : NULL;
+    PGconn *session = check_url(history, url) ? dial(history, url, purpose) : NULL;
 
-    if (history->status == SETTLE_OK) {
+    if (store_is_sound(history)) {
         PQsetNoticeProcessor(session, ignore_notice, NULL);
         PQclear(execute(history, session, settings, NULL));
     }
-    if (history->status == SETTLE_OK)
-        check_schema(history, session);
-    if (history->status == SETTLE_OK)
+    if (store_is_sound(history))
+        check_schema(history, session, purpose);
+    if (store_is_sound(history))
         return session;
     PQfinish(session);
     return NULL;

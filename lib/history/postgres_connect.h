@@ -6,11 +6,16 @@
 
 #include <libpq-fe.h>
 
-/* A session with settle's settings, on tables of this version; or NULL, with the history failed. */
-PGconn *postgres_connect(settle_history *history);
+enum postgres_purpose {
+    POSTGRES_CREATE,   /* To open a store, and make its tables if there are none. */
+    POSTGRES_OPEN,     /* To open one that exists. */
+    POSTGRES_RECONNECT /* To go back to one that was open. */
+};
 
-/* Fails the history, unless it has failed already, with `result`, or if that is NULL the session.
- */
+/* A session with settle's settings, on tables of this version; or NULL, with the history failed. */
+PGconn *postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose);
+
+/* Fails a history that is still sound, with `result`, or if that is NULL with the session. */
 void postgres_fail(settle_history *history, PGconn *session, const PGresult *result);
 
 #endif

@@ -6,7 +6,7 @@ struct reading {
     enum history_extent extent;
     bool must_exist;
     struct chain *chain; /* NULL if only the head is wanted */
-    settle_head head;
+    struct history_base base;
 };
 
 static settle_status
@@ -22,20 +22,20 @@ try_read(settle_history *history, void *context)
     if (reading->chain && store_wait(history))
         records_load(history, &conversation.tip, reading->extent, reading->chain);
     if (store_end(history) == SETTLE_OK)
-        reading->head = conversation.tip.id;
+        reading->base = (struct history_base){conversation.tip.id, conversation.id};
     else if (reading->chain)
         chain_fini(reading->chain);
-    return history->status;
+    return store_status(history);
 }
 
 settle_status
 history_load(settle_history *history, const char *conversation, enum history_extent extent,
-             struct chain *chain, settle_head *head)
+             struct chain *chain, struct history_base *base)
 {
     struct reading reading = {.name = conversation, .extent = extent, .chain = chain};
     settle_status status = try_read(history, &reading);
 
-    *head = reading.head;
+    *base = reading.base;
     return status;
 }
 
@@ -45,7 +45,7 @@ settle_history_head(settle_history *history, const char *conversation, settle_he
     struct reading reading = {.name = conversation};
     settle_status status = history_patiently(history, try_read, &reading);
 
-    *out = reading.head;
+    *out = reading.base.head;
     return status;
 }
 
@@ -59,7 +59,7 @@ settle_history_open_calls(settle_history *history, const char *conversation, set
     if (history_patiently(history, try_read, &reading) == SETTLE_OK)
         store_check(history, chain_open_calls(&tail, out));
     chain_fini(&tail);
-    return history->status;
+    return store_status(history);
 }
 
 static settle_status

@@ -41,7 +41,7 @@ has_moved(settle_history *history, const struct place *place, int64_t depth)
 {
     if (store_wait(history) && place->depth == depth)
         store_check(history, SETTLE_ERR_STORE);
-    return history->status == SETTLE_OK;
+    return store_is_sound(history);
 }
 
 settle_status
@@ -150,7 +150,7 @@ records_load(settle_history *history, const struct tip *tip, enum history_extent
     struct load load = {{tip->id, tip->depth}, chain};
 
     chain->pool.is_bulk = true;
-    while (history->status == SETTLE_OK && load.place.depth >= start) {
+    while (store_is_sound(history) && load.place.depth >= start) {
         struct place from = load.place;
 
         store_query(history,
@@ -192,7 +192,7 @@ records_append(settle_history *history, struct tip *tip, int64_t writer,
     struct buf body = {0};
 
     calls_claim(history, tip->family, writer + tip->depth + 1, write->records, write->record_count);
-    for (size_t i = 0; history->status == SETTLE_OK && i < write->record_count; i++) {
+    for (size_t i = 0; store_is_sound(history) && i < write->record_count; i++) {
         const settle_message *record = write->records[i];
         struct tip next = extend(*tip, writer, record);
         int64_t token = i + 1 == write->record_count ? write->token : 0;
@@ -245,7 +245,7 @@ records_prune(settle_history *history, const struct tip *tip)
     struct place place = {tip->id, tip->depth};
     int64_t reached = 0;
 
-    while (history->status == SETTLE_OK && reached == 0 && place.id != 0) {
+    while (store_is_sound(history) && reached == 0 && place.id != 0) {
         struct place top = place;
 
         store_query(history,

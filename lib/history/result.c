@@ -19,14 +19,13 @@ takes_result(const struct chain *tail, settle_str id)
 /* It runs under the conversation's lock, so results that race need no head and never conflict. */
 static void
 check_call(settle_history *history, struct history_write *write,
-           const struct conversation *conversation, void *unused)
+           const struct conversation *conversation)
 {
     settle_str id = write->records[0]->blocks[0].id;
     struct chain tail = {0};
 
-    (void)unused;
     records_load(history, &conversation->tip, HISTORY_TAIL, &tail);
-    if (history->status == SETTLE_OK && !takes_result(&tail, id))
+    if (store_is_sound(history) && !takes_result(&tail, id))
         history_fail(history, SETTLE_ERR_USAGE,
                      "call \"%.*s\" is unknown or closed in conversation \"%s\"",
                      STR_ARG(utf8_prefix(id, SHOWN_ID_BYTES), SHOWN_ID_BYTES), conversation->name);
@@ -36,7 +35,7 @@ check_call(settle_history *history, struct history_write *write,
 static settle_status
 try_add(settle_history *history, void *write)
 {
-    return commit_with(history, write, check_call, NULL);
+    return commit_with(history, write, check_call);
 }
 
 settle_status

@@ -1,9 +1,9 @@
 /* The SQLite back end. It has no busy timeout: waiting is its callers' choice. */
+#include "history/backend.h"
 #include "history/schema.h"
 #include "history/sqlite_error.h"
 #include "history/sqlite_file.h"
 #include "history/sqlite_guard.h"
-#include "history/store.h"
 
 #include <stdlib.h>
 
@@ -13,26 +13,22 @@ struct prepared {
 };
 
 struct connection {
-    sqlite3 *db;
-    struct buf prepared;
+    settle_history *history;
+    char *path;  /* It is NULL for a store in memory. */
+    sqlite3 *db; /* It is NULL if a frozen file could not be opened again. */
     enum sqlite_file_state state;
-    struct guard *guard; /* NULL where nothing can be written to a file */
+    struct guard *guard; /* It is NULL where nothing can be written to a file. */
+    struct buf prepared;
 };
 
-static sqlite3 *
-db_of(const settle_history *history)
-{
-    return ((const struct connection *)history->connection)->db;
-}
-
 static bool
-check(settle_history *history, int code)
+check(const struct connection *connection, int code)
 {
-    return sqlite_check(history, history->location, db_of(history), code);
+    return sqlite_check(connection->history, connection->path, connection->db, code);
 }
 
 static sqlite3_stmt *
-compile(settle_history *history, const char *sql)
+compile(struct connection *connection, const char *sql)
 {
     sqlite3_stmt *statement = NULL;
     struct buf text = {0};
@@ -40,31 +36,32 @@ compile(settle_history *history, const char *sql)
     /* To SQLite, $2 is a name; the second parameter is ?2. */
     for (const char *at = sql; *at; at++)
         buf_add_char(&text, (char)(*at == '$' ? '?' : *at));
-    check(history, text.failed ? SQLITE_NOMEM
-                               : sqlite3_prepare_v3(db_of(history), buf_text(&text), -1,
-                                                    SQLITE_PREPARE_PERSISTENT, &statement, NULL));
+    check(connection, text.failed
+                          ? SQLITE_NOMEM
+                          : sqlite3_prepare_v3(connection->db, buf_text(&text), -1,
+                                               SQLITE_PREPARE_PERSISTENT, &statement, NULL));
     buf_fini(&text);
     return statement;
 }
 
 static sqlite3_stmt *
-prepare(settle_history *history, const char *sql)
+prepare(struct connection *connection, const char *sql)
 {
-    struct buf *cache = &((struct connection *)history->connection)->prepared;
+    struct buf *cache = &connection->prepared;
     struct prepared *entry;
     sqlite3_stmt *statement;
 
     for (size_t i = 0; i < BUF_COUNT(cache, struct prepared); i++)
         if (BUF_ITEMS(cache, struct prepared)[i].sql == sql)
             return BUF_ITEMS(cache, struct prepared)[i].statement;
-    statement = compile(history, sql);
+    statement = compile(connection, sql);
     if (!statement)
         return NULL;
     entry = BUF_PUSH(cache, struct prepared);
     if (!entry) {
         cache->failed = false; /* what it holds is whole, and a later call may find memory */
         sqlite3_finalize(statement);
-        check(history, SQLITE_NOMEM);
+        check(connection, SQLITE_NOMEM);
         return NULL;
     }
     *entry = (struct prepared){sql, statement};
@@ -87,7 +84,7 @@ bind_values(sqlite3_stmt *statement, struct values values)
 }
 
 static void
-deliver_row(settle_history *history, const struct query *query, sqlite3_stmt *statement)
+deliver_row(struct connection *connection, const struct query *query, sqlite3_stmt *statement)
 {
     struct value row[STORE_MAX_VALUES];
     int count = sqlite3_column_count(statement);
@@ -100,191 +97,212 @@ deliver_row(settle_history *history, const struct query *query, sqlite3_stmt *st
             row[i].number = sqlite3_column_int64(statement, i);
         else if ((bytes = sqlite3_column_blob(statement, i)) != NULL)
             row[i].bytes = (settle_str){bytes, (size_t)sqlite3_column_bytes(statement, i)};
-        else if (sqlite3_errcode(db_of(history)) == SQLITE_NOMEM)
-            check(history, SQLITE_NOMEM);
+        else if (sqlite3_errcode(connection->db) == SQLITE_NOMEM)
+            check(connection, SQLITE_NOMEM);
     }
-    store_deliver(history, query, row);
+    store_deliver(connection->history, query, row);
 }
 
 static void
-run(settle_history *history, const struct query *query)
+run(void *context, const struct query *query)
 {
-    sqlite3_stmt *statement = prepare(history, query->sql);
+    struct connection *connection = context;
+    sqlite3_stmt *statement =
+        store_is_sound(connection->history) ? prepare(connection, query->sql) : NULL;
 
-    if (!statement || !check(history, bind_values(statement, query->values)))
+    if (!statement || !check(connection, bind_values(statement, query->values)))
         return;
-    while (history->status == SETTLE_OK) {
+    while (store_is_sound(connection->history)) {
         int code = sqlite3_step(statement);
 
-        if (!check(history, code) || code == SQLITE_DONE)
+        if (code != SQLITE_ROW) {
+            check(connection, code);
             break;
-        deliver_row(history, query, statement);
+        }
+        deliver_row(connection, query, statement);
     }
     sqlite3_reset(statement);
 }
 
 static bool
-execute(settle_history *history, const char *script)
+execute(struct connection *connection, const char *script)
 {
-    return history->status == SETTLE_OK &&
-           check(history, sqlite3_exec(db_of(history), script, NULL, NULL, NULL));
+    return store_is_sound(connection->history) &&
+           check(connection, sqlite3_exec(connection->db, script, NULL, NULL, NULL));
 }
 
 static int64_t
-read_number(settle_history *history, const char *sql)
+read_number(struct connection *connection, const char *sql)
 {
     int64_t number = 0;
 
-    store_query(history, sql, (struct values){0}, store_take_number, &number);
+    run(connection, &(struct query){.sql = sql, .on_row = store_take_number, .context = &number});
     return number;
 }
 
 static bool
-is_blank(settle_history *history)
+is_blank(struct connection *connection)
 {
-    return read_number(history, "PRAGMA schema_version") == 0 && history->status == SETTLE_OK;
+    return read_number(connection, "PRAGMA schema_version") == 0 &&
+           store_is_sound(connection->history);
 }
 
 /* This precedes the switch to WAL, so that the marks are in the main file from the start. */
 static void
-create_schema(settle_history *history)
+create_schema(struct connection *connection)
 {
-    if (execute(history, "BEGIN IMMEDIATE") && is_blank(history)) {
-        execute(history, "PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID));
-        execute(history, "PRAGMA user_version = " SQL_NUMBER(FORMAT_VERSION));
-        execute(history, SCHEMA("INTEGER", "BLOB", " WITHOUT ROWID"));
+    if (execute(connection, "BEGIN IMMEDIATE") && is_blank(connection)) {
+        execute(connection, "PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID));
+        execute(connection, "PRAGMA user_version = " SQL_NUMBER(FORMAT_VERSION));
+        execute(connection, SCHEMA("INTEGER", "BLOB", " WITHOUT ROWID"));
     }
-    execute(history, "COMMIT");
+    execute(connection, "COMMIT");
 }
 
 static bool
-is_read_only(const settle_history *history)
+is_read_only(const void *context)
 {
-    return sqlite3_db_readonly(db_of(history), "main") == 1;
+    const struct connection *connection = context;
+
+    return !connection->db || sqlite3_db_readonly(connection->db, "main") == 1;
 }
 
 static void
-set_up(settle_history *history)
+set_up(struct connection *connection)
 {
-    struct connection *connection = history->connection;
+    settle_history *history = connection->history;
     int64_t application_id, version;
 
     sqlite3_extended_result_codes(connection->db, true);
     /* A later version may show only in the log, which closing must then leave as it is. */
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (connection->state == SQLITE_FILE_PLAIN && !is_read_only(history)) {
-        if (is_blank(history))
-            create_schema(history);
-        execute(history, "PRAGMA journal_mode = WAL");
+    if (connection->state == SQLITE_FILE_PLAIN && !is_read_only(connection)) {
+        if (is_blank(connection))
+            create_schema(connection);
+        execute(connection, "PRAGMA journal_mode = WAL");
     }
-    if (history->status == SETTLE_OK && history->location && !is_read_only(history))
+    if (store_is_sound(history) && connection->path && !is_read_only(connection))
         connection->guard = guard_new(history, connection->db);
-    execute(history, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON");
-    application_id = read_number(history, "PRAGMA application_id");
-    version = read_number(history, "PRAGMA user_version");
-    if (history->status == SETTLE_OK &&
-        sqlite_file_check_marks(history, history->location, application_id, version) &&
+    execute(connection,
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON");
+    application_id = read_number(connection, "PRAGMA application_id");
+    version = read_number(connection, "PRAGMA user_version");
+    if (store_is_sound(history) &&
+        sqlite_file_check_marks(history, connection->path, application_id, version) &&
         connection->guard)
         guard_log(connection->guard);
 }
 
 static void
-disconnect(settle_history *history)
+disconnect(struct connection *connection)
 {
-    struct connection *connection = history->connection;
-
     for (size_t i = 0; i < BUF_COUNT(&connection->prepared, struct prepared); i++)
         sqlite3_finalize(BUF_ITEMS(&connection->prepared, struct prepared)[i].statement);
+    buf_fini(&connection->prepared);
     if (connection->guard)
         guard_close(connection->guard);
     else
         sqlite3_close(connection->db);
-    buf_fini(&connection->prepared);
-    free(connection);
-    history->connection = NULL;
+    connection->guard = NULL;
+    connection->db = NULL;
 }
 
 static void
-connect(settle_history *history)
+connect(struct connection *connection)
 {
-    struct connection *connection = history->connection = calloc(1, sizeof *connection);
-    char *path;
+    if (connection->path)
+        connection->state =
+            sqlite_file_open(connection->history, connection->path, &connection->db);
+    else
+        check(connection, sqlite3_open_v2(":memory:", &connection->db,
+                                          SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
+    if (store_is_sound(connection->history))
+        set_up(connection);
+    if (!store_is_sound(connection->history))
+        disconnect(connection);
+}
+
+static void *
+open_store(settle_history *history, const char *location, settle_history_mode mode)
+{
+    struct connection *connection = calloc(1, sizeof *connection);
 
     if (!connection) {
         store_check(history, SETTLE_ERR_NOMEM);
-        return;
+        return NULL;
     }
-    if (!history->location) {
-        check(history, sqlite3_open_v2(":memory:", &connection->db,
-                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
-    } else if (history->is_open) {
-        connection->state = sqlite_file_open(history, history->location, &connection->db);
-    } else if ((path = sqlite_file_find(history, history->location, history->mode)) != NULL) {
-        free(history->location);
-        history->location = path;
-        connection->state = sqlite_file_open(history, path, &connection->db);
-    }
-    if (history->status == SETTLE_OK)
-        set_up(history);
-    if (history->status != SETTLE_OK)
-        disconnect(history);
-}
-
-static struct guard *
-guard_of(const settle_history *history)
-{
-    return ((const struct connection *)history->connection)->guard;
+    connection->history = history;
+    if (!location || (connection->path = sqlite_file_find(history, location, mode)) != NULL)
+        connect(connection);
+    return connection;
 }
 
 static void
-begin(settle_history *history, enum store_access access)
+close_store(void *context)
 {
-    if (((const struct connection *)history->connection)->state == SQLITE_FILE_FROZEN) {
-        disconnect(history);
-        connect(history);
-    }
-    if (history->status == SETTLE_OK && access == STORE_WRITE && guard_of(history))
-        guard_begin_write(guard_of(history));
-    store_run(history, access == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN", (struct values){0});
+    struct connection *connection = context;
+
+    disconnect(connection);
+    free(connection->path);
+    free(connection);
 }
 
 static void
-commit(settle_history *history)
+begin(void *context, enum store_access access)
 {
-    store_run(history, "COMMIT", (struct values){0});
-    if (history->status == SETTLE_OK && guard_of(history))
-        guard_end_write(guard_of(history));
+    struct connection *connection = context;
+
+    if (!connection->db || connection->state == SQLITE_FILE_FROZEN) {
+        disconnect(connection);
+        connect(connection);
+    }
+    if (access == STORE_WRITE && connection->guard)
+        guard_begin_write(connection->guard);
+    run(connection, &(struct query){.sql = access == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN"});
+}
+
+static void
+commit(void *context)
+{
+    struct connection *connection = context;
+
+    run(connection, &(struct query){.sql = "COMMIT"});
+    if (connection->guard && store_is_sound(connection->history))
+        guard_end_write(connection->guard);
 }
 
 /* Some failures end the transaction and some do not, so ask. */
 static void
-rollback(settle_history *history)
+rollback(void *context)
 {
-    if (!sqlite3_get_autocommit(db_of(history)))
-        sqlite3_exec(db_of(history), "ROLLBACK", NULL, NULL, NULL);
-    if (guard_of(history))
-        guard_end_write(guard_of(history));
+    struct connection *connection = context;
+
+    if (connection->db && !sqlite3_get_autocommit(connection->db))
+        sqlite3_exec(connection->db, "ROLLBACK", NULL, NULL, NULL);
+    if (connection->guard)
+        guard_end_write(connection->guard);
 }
 
 /* secure_delete clears the pages, but their old versions stay in the log until it is emptied. */
 static void
-scrub(settle_history *history)
+scrub(void *context)
 {
-    if (guard_of(history) && guard_begin_write(guard_of(history))) {
-        sqlite3_wal_checkpoint_v2(db_of(history), NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-        guard_end_write(guard_of(history));
+    struct connection *connection = context;
+
+    if (connection->guard && guard_begin_write(connection->guard)) {
+        sqlite3_wal_checkpoint_v2(connection->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+        guard_end_write(connection->guard);
     }
-    history->status = SETTLE_OK;
 }
 
 const struct backend sqlite_backend = {
-    .connect = connect,
-    .disconnect = disconnect,
+    .open = open_store,
+    .close = close_store,
     .is_read_only = is_read_only,
     .begin = begin,
     .run = run,
     .commit = commit,
     .rollback = rollback,
     .scrub = scrub,
-    .longest_pause_ms = 4, /* its lock has no queue, so whoever asks seldom is starved */
+    .longest_pause_ms = 4, /* Its lock has no queue, so whoever asks seldom is starved. */
 };

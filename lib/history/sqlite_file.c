@@ -4,9 +4,9 @@
  */
 #include "history/sqlite_file.h"
 
+#include "history/backend.h"
 #include "history/schema.h"
 #include "history/sqlite_error.h"
-#include "history/store.h"
 #include "os/file.h"
 
 #include <errno.h>

@@ -1,30 +1,145 @@
 #include "history/store.h"
 
+#include "base/clock.h"
+#include "history/backend.h"
+#include "history/busy.h"
 #include "history/schema.h"
 #include "os/entropy.h"
 
+#include <assert.h>
 #include <inttypes.h>
+#include <stdlib.h>
+
+enum { DEFAULT_TIMEOUT_MS = 30000 };
 
 /* Both databases stop at about a gigabyte, and PostgreSQL does so by hanging up. */
 enum { LARGEST_VALUE = 900 << 20 };
+
+struct settle_history {
+    const struct backend *backend;
+    void *connection; /* It is NULL if the store could not be opened. */
+    int64_t timeout_ms;
+    settle_status status;
+    struct buf error;
+};
+
+settle_history *
+store_new(void)
+{
+    settle_history *history = calloc(1, sizeof *history);
+
+    if (history)
+        history->timeout_ms = DEFAULT_TIMEOUT_MS;
+    return history;
+}
+
+settle_status
+store_connect(settle_history *history, const struct backend *backend, const char *location,
+              settle_history_mode mode)
+{
+    assert(!history->connection);
+    history->status = SETTLE_OK;
+    history->backend = backend;
+    history->connection = backend->open(history, location, mode);
+    if (history->status != SETTLE_OK && history->connection) {
+        backend->close(history->connection);
+        history->connection = NULL;
+    }
+    return history->status;
+}
+
+void
+settle_history_close(settle_history *history)
+{
+    if (!history)
+        return;
+    if (history->connection)
+        history->backend->close(history->connection);
+    buf_fini(&history->error);
+    free(history);
+}
+
+settle_status
+history_fail(settle_history *history, settle_status status, const char *format, ...)
+{
+    struct buf error = {0}; /* a fresh one, as an argument may be the last error */
+    va_list arguments;
+
+    va_start(arguments, format);
+    buf_vprintf(&error, format, arguments);
+    va_end(arguments);
+    buf_fini(&history->error);
+    history->error = error;
+    return history->status = status;
+}
+
+const char *
+settle_history_error(const settle_history *history)
+{
+    if (!history)
+        return settle_status_text(SETTLE_ERR_NOMEM);
+    if (history->status == SETTLE_OK)
+        return "";
+    return history->error.size > 0 ? history->error.data : settle_status_text(history->status);
+}
+
+void
+settle_history_set_timeout(settle_history *history, int64_t timeout_ms)
+{
+    history->timeout_ms = MIN(MAX(timeout_ms, 0), NUMBER_MAX);
+}
+
+int64_t
+history_timeout_ms(const settle_history *history)
+{
+    return history->timeout_ms;
+}
+
+settle_status
+history_patiently(settle_history *history,
+                  settle_status (*attempt)(settle_history *history, void *context), void *context)
+{
+    int64_t since_ms = monotonic_ms();
+    settle_status status;
+
+    while ((status = attempt(history, context)) == SETTLE_ERR_BUSY) {
+        struct busy_wait wait = {since_ms, history->timeout_ms, history->backend->longest_pause_ms};
+        int64_t now_us = clock_us(CLOCK_MONOTONIC), pause_ms;
+
+        if (!busy_next_pause(wait, now_us / 1000, mix_bits((uint64_t)now_us), &pause_ms))
+            break;
+        nanosleep(&(struct timespec){pause_ms / 1000, pause_ms % 1000 * 1000000}, NULL);
+    }
+    return status;
+}
+
+settle_status
+store_status(const settle_history *history)
+{
+    return history->status;
+}
+
+bool
+store_is_read_only(const settle_history *history)
+{
+    return history->connection && history->backend->is_read_only(history->connection);
+}
 
 void
 store_begin(settle_history *history, enum store_access access)
 {
     history->status = SETTLE_OK;
-    if (!history->is_open)
+    if (history->connection)
+        history->backend->begin(history->connection, access);
+    else
         history_fail(history, SETTLE_ERR_USAGE, "the history could not be opened");
-    else if (!history->connection)
-        history->backend->connect(history);
-    if (history->status == SETTLE_OK)
-        history->backend->begin(history, access);
 }
 
 void
 store_lock(settle_history *history, settle_str name)
 {
     if (history->status == SETTLE_OK && history->backend->lock)
-        history->backend->lock(history, str_key(name));
+        history->backend->lock(history->connection, str_key(name));
 }
 
 void
@@ -42,14 +157,14 @@ store_query(settle_history *history, const char *sql, struct values values, row_
             history_fail(history, SETTLE_ERR_STORE, "a message of over %d MiB cannot be stored",
                          LARGEST_VALUE >> 20);
     if (history->status == SETTLE_OK)
-        history->backend->run(history, &(struct query){sql, values, on_row, context});
+        history->backend->run(history->connection, &(struct query){sql, values, on_row, context});
 }
 
 bool
 store_wait(settle_history *history)
 {
     if (history->status == SETTLE_OK && history->backend->wait)
-        history->backend->wait(history);
+        history->backend->wait(history->connection);
     return history->status == SETTLE_OK;
 }
 
@@ -57,10 +172,19 @@ settle_status
 store_end(settle_history *history)
 {
     if (history->status == SETTLE_OK)
-        history->backend->commit(history);
+        history->backend->commit(history->connection);
     if (history->status != SETTLE_OK && history->connection)
-        history->backend->rollback(history);
+        history->backend->rollback(history->connection);
     return history->status;
+}
+
+void
+store_scrub(settle_history *history)
+{
+    assert(history->status == SETTLE_OK);
+    if (history->backend->scrub)
+        history->backend->scrub(history->connection);
+    history->status = SETTLE_OK;
 }
 
 void

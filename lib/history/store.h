@@ -34,48 +34,9 @@ struct values {
 /* Takes a row, which lasts for the call. SETTLE_ERR_STORE says that it is damaged. */
 typedef settle_status row_fn(const struct value *row, void *context);
 
-struct query {
-    const char *sql; /* static, as its address names the prepared statement; it has $1, $2, ... */
-    struct values values;
-    row_fn *on_row;
-    void *context;
-};
-
 enum store_access { STORE_READ, STORE_WRITE };
 
-/* Each of these reports a failure through history_fail(). */
-struct backend {
-    void (*connect)(settle_history *history);
-    void (*disconnect)(settle_history *history);
-    bool (*is_read_only)(const settle_history *history);
-    void (*begin)(settle_history *history, enum store_access access);
-    void (*run)(settle_history *history, const struct query *query);
-    void (*commit)(settle_history *history);
-    void (*rollback)(settle_history *history);
-
-    /* These three are NULL where there is nothing to do. */
-    void (*lock)(settle_history *history, int64_t key);
-    void (*wait)(settle_history *history);
-    void (*scrub)(settle_history *history); /* drops stray copies of deleted rows, if it can */
-
-    int64_t longest_pause_ms; /* between tries at a busy store */
-};
-
-extern const struct backend sqlite_backend, postgres_backend;
-
-struct settle_history {
-    const struct backend *backend;
-    void *connection; /* the back end's; NULL while there is none */
-    char *location;   /* NULL for a store in memory */
-    settle_history_mode mode;
-    bool is_open;
-    int64_t timeout_ms;
-    settle_status status; /* of the current or last transaction */
-    struct buf error;
-};
-
-/* A reader sees one state of the store. A writer sees the latest, and locks what must not change.
- */
+/* A reader sees one state of the store. A writer sees the latest, and locks what it relies on. */
 void store_begin(settle_history *history, enum store_access access);
 
 /* Keeps out other writers that lock the same name, until the transaction ends. */
@@ -94,11 +55,19 @@ settle_status store_end(settle_history *history);
 /* Fails the transaction unless `status` is SETTLE_OK; SETTLE_ERR_STORE means damaged contents. */
 void store_check(settle_history *history, settle_status status);
 
-/* For a back end: refuses the store called `name`, whose format is a later one. */
-void store_fail_later_format(settle_history *history, const char *name, int64_t version);
+/* The status of the current transaction, or else of the last call. */
+settle_status store_status(const settle_history *history);
 
-/* For a back end: hands a row to its query, unless the transaction has failed. */
-void store_deliver(settle_history *history, const struct query *query, const struct value *row);
+static inline bool
+store_is_sound(const settle_history *history)
+{
+    return store_status(history) == SETTLE_OK;
+}
+
+bool store_is_read_only(const settle_history *history);
+
+/* After a transaction, drops the stray copies of deleted rows if nobody stands in the way. */
+void store_scrub(settle_history *history);
 
 /* A row_fn that copies the first column to an int64_t. */
 settle_status store_take_number(const struct value *row, void *number);

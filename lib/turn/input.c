@@ -75,7 +75,7 @@ settle_status
 turn_load(settle_turn *turn)
 {
     settle_status status = history_load(turn->history, turn->write.conversation, HISTORY_NEEDED,
-                                        &turn->chain, &turn->write.head);
+                                        &turn->chain, &turn->write.base);
 
     if (status != SETTLE_OK)
         chain_fini(&turn->chain);

@@ -9,7 +9,7 @@ history_tests = files(
   'test_streams.c',
   'workers.c',
 )
-sqlite_tests = files('place_sqlite.c', 'test_disk.c', 'test_files.c', 'test_format.c', 'test_hosts.c')
+sqlite_tests = files('place_sqlite.c', 'test_busy.c', 'test_disk.c', 'test_files.c', 'test_format.c', 'test_hosts.c')
 postgresql_tests = files('place_postgres.c', 'proxy.c', 'test_postgres.c')
 
 suites += {'history': {'sources': history_tests + sqlite_tests}}

@@ -133,6 +133,17 @@ head_of(settle_history *history, const char *conversation)
     return head;
 }
 
+struct history_base
+base_of(settle_history *history, const char *conversation)
+{
+    struct chain tail = {0};
+    struct history_base base;
+
+    ASSERT_OK(history_load(history, conversation, HISTORY_TAIL, &tail, &base));
+    chain_fini(&tail);
+    return base;
+}
+
 static settle_status
 try_commit(settle_history *history, void *write)
 {
@@ -159,7 +170,7 @@ settle_status
 try_say(settle_history *history, const char *conversation, const char *script)
 {
     struct history_write write = {.conversation = conversation};
-    settle_status status = settle_history_head(history, conversation, &write.head);
+    settle_status status = settle_history_head(history, conversation, &write.base.head);
 
     return status == SETTLE_OK ? commit_script(history, &write, script) : status;
 }
@@ -192,8 +203,8 @@ loaded(settle_history *history, const char *conversation, enum history_extent ex
 {
     struct chain chain = {0};
     struct buf script = {0};
-    settle_head head;
-    settle_status status = history_load(history, conversation, extent, &chain, &head);
+    struct history_base base;
+    settle_status status = history_load(history, conversation, extent, &chain, &base);
 
     cr_assert_eq(status, SETTLE_OK, "%s", settle_history_error(history));
     for (size_t i = 0; i < chain.count; i++) {

@@ -21,6 +21,7 @@ settle_history *open_store(void);
 settle_history *open_at(const char *location);
 
 settle_head head_of(settle_history *history, const char *conversation);
+struct history_base base_of(settle_history *history, const char *conversation);
 
 /* Commits a write, whose records the script gives, waiting as the public calls do. */
 settle_status commit_script(settle_history *history, struct history_write *write,

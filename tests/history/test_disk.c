@@ -105,7 +105,7 @@ survives(struct disk plan)
     disk = plan;
     status = settle_history_open(&history, place_location(), SETTLE_HISTORY_CREATE);
     while (status == SETTLE_OK && done < COUNT_OF(turns)) {
-        writes[done].head = head_of(history, "a");
+        writes[done].base.head = head_of(history, "a");
         status = commit_script(history, &writes[done], turns[done]);
         done += status == SETTLE_OK;
     }
@@ -122,7 +122,7 @@ survives(struct disk plan)
                   (done < COUNT_OF(turns) && strcmp(stored, after[done + 1]) == 0),
               "step %d left \"%.100s\"", plan.fails_at, stored);
     for (; done < COUNT_OF(turns); done++) {
-        writes[done].head = head_of(history, "a");
+        writes[done].base.head = head_of(history, "a");
         ASSERT_OK(commit_script(history, &writes[done], turns[done]));
     }
     ASSERT_HOLDS(history, "a", after[done]);

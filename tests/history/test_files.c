@@ -96,7 +96,8 @@ Test(files, are_private_and_marked)
 
 Test(files, have_plain_names)
 {
-    const char *names[] = {":memory:", "file:x?mode=memory", "a%20b#c", "caf\xc3\xa9 \xff"};
+    const char *names[] = {":memory:", "file:x?mode=memory", "a%20b#c",
+                           "run=3",    "./host=h",           "caf\xc3\xa9 \xff"};
 
     cr_assert_eq(chdir(scratch_path("")), 0);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -127,6 +128,9 @@ Test(files, need_a_place)
     assert_refused(scratch_path(""), SETTLE_ERR_STORE, "not a regular file");
     assert_refused(scratch_path("no/such.db"), SETTLE_ERR_STORE, "No such file");
     assert_refused("postgresql+psycopg://u:secret@h/d", SETTLE_ERR_USAGE, "postgresql://");
+    assert_refused("host=h password=secret", SETTLE_ERR_USAGE, "keywords");
+    assert_refused(" keepalives = 1 password = 'secret/a'", SETTLE_ERR_USAGE, "keywords");
+    assert_refused("Server=h;Password=secret", SETTLE_ERR_USAGE, "keywords");
 #ifndef SETTLE_HAVE_POSTGRESQL
     assert_refused("postgres://u:secret@h/d", SETTLE_ERR_UNSUPPORTED, "PostgreSQL");
 #endif

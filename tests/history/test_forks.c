@@ -85,7 +85,7 @@ Test(forks, take_an_answer_that_lost)
     struct history_write write = {.conversation = "a"};
 
     say(history, "a", "u:1 a:1");
-    write.head = head_of(history, "a");
+    write.base.head = head_of(history, "a");
     say(history, "a", "u:won a:2");
     ASSERT_STATUS(commit_script(history, &write, "u:lost a:2"), SETTLE_ERR_CONFLICT);
     write.is_fork = true;
@@ -124,7 +124,7 @@ Test(forks, of_a_name_that_is_used_again_have_new_heads)
     struct history_write write = {.conversation = "a"};
 
     say(history, "a", "u:1 a:1");
-    write.head = head_of(history, "a");
+    write.base.head = head_of(history, "a");
     ASSERT_OK(settle_history_delete(history, "a"));
     ASSERT_STATUS(commit_script(history, &write, "u:2 a:2"), SETTLE_ERR_CONFLICT);
     say(history, "a", "u:1 a:1");

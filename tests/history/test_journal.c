@@ -58,12 +58,12 @@ Test(journal, keeps_useful_attempts_only_with_their_commit)
     cr_assert_eq(count_rows("conversations"), 0);
     write.attempt_count = 2;
     ASSERT_OK(history_journal(history, &write));
-    write.attempt_count = 3, write.head = 1;
+    write.attempt_count = 3, write.base.head = 1;
     ASSERT_STATUS(commit_script(history, &write, "u:hi a:1"), SETTLE_ERR_CONFLICT);
     ASSERT_TEXT(journal_of(history, "a"), "1:overloaded/backoff 2:ok/commit");
     cr_assert(!piece.view.is_kept && !last.is_journalled && last.view.time_ms == 0);
 
-    write.head = 0;
+    write.base.head = 0;
     ASSERT_OK(commit_script(history, &write, "u:hi a:1"));
     cr_assert(!failed.view.is_kept && piece.view.is_kept && last.view.is_kept);
 
@@ -97,7 +97,7 @@ Test(journal, is_read_in_order_and_totalled)
         struct history_attempt failed = attempt_of(turn, &overloaded);
         struct history_attempt good = attempt_of(turn + 1, NULL), *attempts[] = {&failed, &good};
         struct history_write write = {.conversation = "a",
-                                      .head = head_of(history, "a"),
+                                      .base.head = head_of(history, "a"),
                                       .prompt = STR("hi"),
                                       .attempts = attempts + (turn == 0),
                                       .attempt_count = turn == 0 ? 1 : 2};
@@ -114,5 +114,50 @@ Test(journal, is_read_in_order_and_totalled)
                  (settle_usage){640, 64, 0, -1, -1});
     ASSERT_OK(settle_history_fork(history, "a", SETTLE_ALL_TURNS, "b"));
     assert_usage(history, "b", none, none);
+    settle_history_close(history);
+}
+
+/* Deletes the conversation under a write, which must then leave no trace. */
+static void
+assert_stays_deleted(settle_history *history, struct history_write *write)
+{
+    struct history_attempt failed = attempt_of(2, &overloaded), *attempts = &failed;
+
+    write->attempts = &attempts, write->attempt_count = 1;
+    ASSERT_OK(settle_history_delete(history, "a"));
+    for (int is_name_reused = 0; is_name_reused < 2; is_name_reused++) {
+        ASSERT_OK(history_journal(history, write));
+        ASSERT_REFUSED(history, commit_script(history, write, "u:private a:1"), SETTLE_ERR_CONFLICT,
+                       "deleted");
+        cr_assert_eq(count_rows("conversations"), is_name_reused);
+        cr_assert_eq(count_rows("attempts") + count_rows("prompts"), 0);
+        say(history, "a", "u:anew");
+    }
+    ASSERT_OK(settle_history_delete(history, "a"));
+}
+
+Test(journal, does_not_bring_back_a_deleted_conversation)
+{
+    settle_history *history = open_store();
+    struct history_attempt failed = attempt_of(1, &overloaded), *attempts = &failed;
+    const struct history_write fresh = {
+        .conversation = "a", .prompt = STR("private"), .attempts = &attempts, .attempt_count = 1};
+    struct history_write write = fresh, earlier = fresh;
+
+    say(history, "a", "u:one a:1");
+    write.base = base_of(history, "a");
+    assert_stays_deleted(history, &write);
+
+    /* The conversation has only another turn's journal. */
+    ASSERT_OK(history_journal(history, &earlier));
+    write = fresh;
+    write.base = base_of(history, "a");
+    assert_stays_deleted(history, &write);
+
+    /* This turn's own journal made it. */
+    write = fresh;
+    failed.is_journalled = false;
+    ASSERT_OK(history_journal(history, &write));
+    assert_stays_deleted(history, &write);
     settle_history_close(history);
 }

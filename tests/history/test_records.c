@@ -41,7 +41,7 @@ Test(records, keep_every_field_and_nul)
     const settle_block block = {SETTLE_BLOCK_OTHER, 0xffffffff,     STR("a\0b\xc3\xa9"), STR("id"),
                                 STR("name"),        STR("\"m\":1"), STR("\"o\":2")};
     struct chain chain = {0};
-    settle_head head;
+    struct history_base base;
 
     message_add_copy(in, &block);
     message_add(in, SETTLE_BLOCK_THINKING);
@@ -52,9 +52,9 @@ Test(records, keep_every_field_and_nul)
     in->members = STR("\"id\":\"x\"");
     in->from_depth = 1, in->from_block = 2, in->clip_bytes = 1 << 30;
     ASSERT_OK(history_commit(history, &write));
-    ASSERT_OK(history_load(history, "a", HISTORY_ALL, &chain, &head));
+    ASSERT_OK(history_load(history, "a", HISTORY_ALL, &chain, &base));
 
-    cr_assert(chain.count == 1 && head == head_of(history, "a"));
+    cr_assert(chain.count == 1 && base.head == head_of(history, "a"));
     out = chain.records[0];
     cr_assert(out->role == in->role && out->flags == in->flags && out->stop == in->stop);
     cr_assert_eq(out->origin.dialect, SETTLE_DIALECT_GEMINI);
@@ -117,7 +117,7 @@ Test(records, of_two_writers_one_wins)
     settle_history *first = open_store(), *second = open_store();
 
     for (int turn = 0; turn < 2; turn++) {
-        struct history_write late = {.conversation = "a", .head = head_of(second, "a")};
+        struct history_write late = {.conversation = "a", .base.head = head_of(second, "a")};
 
         say(first, "a", "u:first a:1");
         ASSERT_REFUSED(second, commit_script(second, &late, "u:second a:2"), SETTLE_ERR_CONFLICT,
@@ -137,7 +137,7 @@ Test(records, of_a_repeated_write_are_stored_once)
     ASSERT_OK(commit_script(history, &write, "u:one a:1+x"));
     say(history, "a", "r:x=ok a:2");
     ASSERT_OK(commit_script(history, &write, "u:one a:1+x"));
-    write.head = head_of(history, "a");
+    write.base.head = head_of(history, "a");
     ASSERT_OK(commit_script(history, &write, "u:one a:1+x"));
     ASSERT_HOLDS(history, "a", "u:one a:1+x r:x=ok a:2");
     settle_history_close(history);
@@ -203,7 +203,7 @@ Test(records, get_call_ids_that_are_unique)
     write.records = chain.records, write.record_count = 1;
     ASSERT_STATUS(history_commit(history, &write), SETTLE_ERR_CONFLICT);
     assert_str(calls[0].id, "x");
-    write.head = head_of(history, "a");
+    write.base.head = head_of(history, "a");
     for (int i = 0; i < 2; i++) {
         ASSERT_OK(history_commit(history, &write));
         cr_assert(str_starts(calls[0].id, "call_") && str_starts(calls[2].id, "call_"));
@@ -247,7 +247,7 @@ Test(records, wait_for_a_lock_only_in_public_calls)
     struct history_write write = {.conversation = "a"};
 
     say(history, "a", "u:one a:1+x");
-    write.head = head_of(history, "a");
+    write.base.head = head_of(history, "a");
     hold_lock(holder, "a");
 
     ASSERT_REFUSED(history, history_commit(history, &write), SETTLE_ERR_BUSY, "lock");

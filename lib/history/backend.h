@@ -1,0 +1,48 @@
+/* What a database has to do to hold a history. Each call reports a failure by history_fail(). */
+#ifndef HISTORY_BACKEND_H
+#define HISTORY_BACKEND_H
+
+#include "history/store.h"
+
+struct query {
+    const char *sql; /* Static, as its address names the prepared statement. It has $1, $2, ... */
+    struct values values;
+    row_fn *on_row;
+    void *context;
+};
+
+/* The calls take the connection that `open` gave. */
+struct backend {
+    /* What it gives, unless that is NULL, has to be closed even if the history has failed. */
+    void *(*open)(settle_history *history, const char *location, settle_history_mode mode);
+    void (*close)(void *connection);
+    bool (*is_read_only)(const void *connection);
+    void (*begin)(void *connection, enum store_access access);
+    void (*run)(void *connection, const struct query *query);
+    void (*commit)(void *connection);
+    void (*rollback)(void *connection);
+
+    /* These three are NULL where there is nothing to do. */
+    void (*lock)(void *connection, int64_t key);
+    void (*wait)(void *connection);
+    void (*scrub)(void *connection);
+
+    int64_t longest_pause_ms; /* Between tries at a busy store. */
+};
+
+extern const struct backend sqlite_backend, postgres_backend;
+
+/* A handle that is not connected yet, or NULL. */
+settle_history *store_new(void);
+
+/* Tries once to connect a new handle. */
+settle_status store_connect(settle_history *history, const struct backend *backend,
+                            const char *location, settle_history_mode mode);
+
+/* Rejects the store called `name`, whose format is a later one. */
+void store_fail_later_format(settle_history *history, const char *name, int64_t version);
+
+/* Hands a row to its query, unless the transaction has failed. */
+void store_deliver(settle_history *history, const struct query *query, const struct value *row);
+
+#endif
