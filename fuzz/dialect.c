@@ -56,12 +56,14 @@ read_body(struct buf *outcome, settle_str body, const struct terms *terms, struc
 static void
 add_substance(struct buf *text, struct buf *calls, const settle_message *answer)
 {
-    for (const settle_block *block = answer->blocks; block < answer->blocks + answer->block_count;
+    for (const struct block *block = answer->blocks; block < answer->blocks + answer->block_count;
          block++) {
-        struct buf *out = block->kind == SETTLE_BLOCK_CALL ? calls : text;
-        settle_str rest = block->text;
+        struct buf *out = block->kind == BLOCK_CALL ? calls : text;
+        settle_str rest = block->kind == BLOCK_CALL   ? block->call.input
+                          : block->kind == BLOCK_TEXT ? block->prose.text
+                                                      : STR("");
 
-        while (rest.size > 0 && (block->kind == SETTLE_BLOCK_TEXT || out == calls)) {
+        while (rest.size > 0) {
             settle_str character =
                 str_prefix(rest, (size_t)utf8_measure(rest.data, rest.data + rest.size));
 
@@ -91,14 +93,11 @@ check_reading_back(const struct chain *chain, settle_str body, settle_dialect di
     struct chain again = {0};
     settle_status status = import_noting(&again, body, dialect, &findings);
 
-    /* A request nests arguments deeper than their stream did. */
-    if (status != SETTLE_ERR_LIMIT) {
-        REQUIRE(status == SETTLE_OK, "a request does not read back:%s%.*s", buf_text(&findings),
-                SHOWN(body));
-        describe_substance(&got, &again);
-        describe_substance(&wanted, chain);
-        require_same("an answer that was read back", buf_str(&got), buf_str(&wanted));
-    }
+    REQUIRE(status == SETTLE_OK, "a request does not read back:%s%.*s", buf_text(&findings),
+            SHOWN(body));
+    describe_substance(&got, &again);
+    describe_substance(&wanted, chain);
+    require_same("an answer that was read back", buf_str(&got), buf_str(&wanted));
     chain_fini(&again);
     buf_fini(&findings);
     buf_fini(&got);
@@ -111,7 +110,7 @@ check_rendering(settle_message *answer)
     settle_message *prompt = message_new(SETTLE_ROLE_USER), *records[] = {prompt, answer};
     const struct chain chain = {.records = records, .count = 2};
 
-    message_add_text(prompt, SETTLE_BLOCK_TEXT, STR("Go on."));
+    message_add_text(prompt, STR("Go on."));
     prompt->depth = 1;
     answer->depth = 2;
     answer->origin.model = STR(OWN_MODEL);

@@ -1,5 +1,6 @@
 #include "render.h"
 
+#include "dialect/dialect.h"
 #include "import/import.h"
 #include "oracle/describe.h"
 #include "oracle/require.h"
@@ -9,7 +10,7 @@
 void
 render_sendable(struct buf *body, const struct chain *chain, settle_dialect dialect)
 {
-    struct target target = {.dialect = dialect_of(dialect),
+    struct target target = {.writer = dialect_of(dialect)->writer,
                             .origin = {dialect, STR(""), STR(OWN_MODEL)}};
     struct plan plan = {.target = &target};
 

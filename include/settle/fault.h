@@ -91,6 +91,10 @@ typedef struct settle_attempt {
     settle_usage usage;
     int64_t time_ms;   /**< Unix time at which it was journalled; 0 before that */
     settle_str prompt; /**< from the journal, of a turn that had a fault: its prompt's text */
+    /** Milliseconds from sending the request to the end of its response, or SETTLE_UNREPORTED. */
+    int64_t duration_ms;
+    /** Milliseconds from sending the request to its first block, or SETTLE_UNREPORTED. */
+    int64_t first_content_ms;
 } settle_attempt;
 
 /** Static names, as the command prints them; NULL for unknown values. */

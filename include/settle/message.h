@@ -30,7 +30,8 @@ typedef enum settle_role { SETTLE_ROLES(SETTLE_ENUMERATOR) } settle_role;
     X(SETTLE_BLOCK_RESULT, "result")     /* the id is its call's */                              \
     X(SETTLE_BLOCK_IMAGE, "image")       /* base64 named by its media type, or an unnamed URL */ \
     X(SETTLE_BLOCK_TOOL, "tool")         /* a declaration; the text is its description */        \
-    X(SETTLE_BLOCK_OTHER, "other")       /* a server's tool, media, or unknown: its own JSON */
+    X(SETTLE_BLOCK_OTHER, "other")       /* a server's tool, media, or unknown: its own JSON */ \
+    X(SETTLE_BLOCK_DOCUMENT, "document") /* such as a PDF; it reads as an image does */
 
 typedef enum settle_block_kind { SETTLE_BLOCK_KINDS(SETTLE_ENUMERATOR) } settle_block_kind;
 
@@ -73,6 +74,18 @@ SETTLE_API const char *settle_message_model(const settle_message *message);
 
 /** The turn, from 1, of a message that settle_history_messages() gave. */
 SETTLE_API int64_t settle_message_turn(const settle_message *message);
+
+/**
+ * The number that names a stored message in its history, and in every fork that shares it. No other
+ * message ever gets it. It is 0 for a message that is not stored, and may need all 63 bits.
+ */
+SETTLE_API int64_t settle_message_id(const settle_message *message);
+
+/** The Unix time, in milliseconds, at which a message was stored; 0 if that is not known. */
+SETTLE_API int64_t settle_message_time_ms(const settle_message *message);
+
+/** The JSON that the host stored with a message, without its white space; empty if none. */
+SETTLE_API settle_str settle_message_metadata(const settle_message *message);
 
 /** All text blocks, or all thinking blocks, joined with nothing between. */
 SETTLE_API settle_str settle_message_text(const settle_message *message);

@@ -9,7 +9,8 @@ enum {
     SMALLEST_CHUNK = 256,
     LARGEST_SHARED_CHUNK = 64 << 10,
     BULK_FROM = 256 << 10,
-    BULK_CHUNK = 24 << 20,
+    BULK_GROWTH = 4,
+    LARGEST_BULK_CHUNK = 24 << 20,
     WORTH_COPYING = 256
 };
 
@@ -39,7 +40,7 @@ static size_t
 shared_chunk_size(const struct arena *arena)
 {
     if (arena->is_bulk && arena->held >= BULK_FROM)
-        return BULK_CHUNK;
+        return MIN(BULK_GROWTH * arena->held, (size_t)LARGEST_BULK_CHUNK);
     return MIN(SMALLEST_CHUNK + arena->held, (size_t)LARGEST_SHARED_CHUNK);
 }
 

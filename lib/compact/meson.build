@@ -1,4 +1,4 @@
 sources += files(
-  'compaction.c',
+  'compactor.c',
   'scope.c',
 )

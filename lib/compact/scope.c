@@ -26,33 +26,33 @@ capacity_after(const struct fault *overflow, size_t size, int round)
     return (struct capacity){size / (round == 0 ? 2 : 4), false};
 }
 
+static size_t
+weigh_block(struct scale scale, const struct block *block, size_t clip_bytes)
+{
+    size_t size = block_size(block);
+
+    if (block->kind == BLOCK_MEDIA && block->media->kind == MEDIA_IMAGE && scale.counts_tokens)
+        return MIN(size, (size_t)IMAGE_WEIGHT);
+    for (size_t i = 0; block->kind == BLOCK_RESULT && i < block->result.part_count; i++) {
+        const struct block *part = &block->result.parts[i];
+
+        if (part->kind == BLOCK_TEXT)
+            size -= part->prose.text.size - MIN(part->prose.text.size, clip_bytes);
+        else
+            size -= block_size(part) - weigh_block(scale, part, clip_bytes);
+    }
+    return size;
+}
+
 /* The size of the messages in [from, to), were their results clipped. */
 static size_t
 weigh(struct scale scale, size_t from, size_t to, size_t clip_bytes)
 {
     size_t size = 0;
 
-    for (const struct planned *message = scale.plan->messages + from;
-         message < scale.plan->messages + to; message++) {
-        for (const settle_block *block = message->blocks; block < message->blocks + message->count;
-             block++) {
-            size_t most = block->kind == SETTLE_BLOCK_RESULT                         ? clip_bytes
-                          : block->kind == SETTLE_BLOCK_IMAGE && scale.counts_tokens ? IMAGE_WEIGHT
-                                                                                     : SIZE_MAX;
-
-            size += block_size(block) - block->text.size + MIN(block->text.size, most);
-        }
-    }
-    return size;
-}
-
-static size_t
-weigh_setup(const struct setup *setup)
-{
-    size_t size = setup->system.size;
-
-    for (size_t i = 0; i < setup->tool_count; i++)
-        size += block_size(&setup->tools[i]);
+    for (size_t i = from; i < to; i++)
+        for (size_t j = 0; j < scale.plan->messages[i].count; j++)
+            size += weigh_block(scale, &scale.plan->messages[i].blocks[j], clip_bytes);
     return size;
 }
 
@@ -60,7 +60,7 @@ weigh_setup(const struct setup *setup)
 static size_t
 weigh_request(struct scale scale, size_t from, size_t clip_bytes)
 {
-    return weigh_setup(&scale.plan->setup) + weigh(scale, from, scale.plan->count, clip_bytes);
+    return setup_size(&scale.plan->setup) + weigh(scale, from, scale.plan->count, clip_bytes);
 }
 
 size_t
@@ -106,6 +106,17 @@ find_clip(struct scale scale, size_t from, size_t budget)
     return low;
 }
 
+static size_t
+longest_text_within(const struct result *result, size_t most)
+{
+    size_t longest = 0;
+
+    for (size_t i = 0; i < result->part_count; i++)
+        if (result->parts[i].kind == BLOCK_TEXT && result->parts[i].prose.text.size <= most)
+            longest = MAX(longest, result->parts[i].prose.text.size);
+    return longest;
+}
+
 /* Leaves room for later turns, but not at the cost of clipping a result that could stay whole. */
 static size_t
 choose_clip(struct scale scale, size_t from, size_t fixed, size_t room)
@@ -116,8 +127,7 @@ choose_clip(struct scale scale, size_t from, size_t fixed, size_t room)
     for (const struct planned *message = scale.plan->messages + from;
          message < scale.plan->messages + scale.plan->count; message++)
         for (size_t i = 0; message->role == SETTLE_ROLE_TOOL && i < message->count; i++)
-            if (message->blocks[i].text.size <= most)
-                clip = MAX(clip, message->blocks[i].text.size);
+            clip = MAX(clip, longest_text_within(&message->blocks[i].result, most));
     return clip;
 }
 
@@ -128,7 +138,7 @@ keep_recent(struct scale scale, size_t cut, size_t clip_bytes, size_t budget)
     size_t kept = weigh_request(scale, cut, clip_bytes);
 
     for (size_t at = cut; at-- > 1 && (kept += weigh(scale, at, at + 1, clip_bytes)) <= budget;)
-        if (scale.plan->messages[at].role == SETTLE_ROLE_USER &&
+        if (scale.plan->messages[at].record->role == SETTLE_ROLE_USER &&
             !(scale.plan->messages[at].record->flags & MESSAGE_SYNTHETIC))
             cut = at;
     return cut;

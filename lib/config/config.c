@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "base/map.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>
@@ -121,11 +122,11 @@ settle_status
 settle_config_set_system(settle_config *config, const char *text, size_t size)
 {
     settle_message *record = message_new(SETTLE_ROLE_SYSTEM);
-    const settle_block *block =
-        record ? message_add_text(record, SETTLE_BLOCK_TEXT, (settle_str){text, size}) : NULL;
+    settle_str system =
+        record ? utf8_copy_mended(&record->arena, (settle_str){text, size}) : STR("");
 
-    if (block && utf8_is_blank(block->text))
-        record->block_count = 0;
+    if (!utf8_is_blank(system))
+        record->setup->system = system;
     return replace(config, &config->system, record, SETTLE_OK, &(struct buf){0});
 }
 

@@ -1,6 +1,8 @@
 /* Which key may go to which server. */
 #include "config/model.h"
 
+#include "dialect/dialect.h"
+
 #include <stdlib.h>
 
 static const char *
@@ -21,7 +23,7 @@ is_server_of(struct model *model, const char *url)
 }
 
 static const char *
-provider_key(struct model *model, const struct dialect_writer *provider)
+provider_key(struct model *model, const struct endpoint *provider)
 {
     if (is_server_of(model, provider->base_url) ||
         is_server_of(model, variable(provider->url_variable)))
@@ -37,11 +39,11 @@ environment_key(struct model *model, const struct model *first)
     if (!first || str_equal(first->base.server, model->base.server))
         key = variable("SETTLE_API_KEY");
     if (!key)
-        key = provider_key(model, model->target.dialect->writer);
+        key = provider_key(model, model->provider);
     /* A provider may speak another's dialect too, as Gemini does. */
     FOR_EACH_DIALECT (dialect)
         if (!key)
-            key = provider_key(model, dialect->writer);
+            key = provider_key(model, endpoint_of_provider(dialect->id));
     return key;
 }
 
@@ -49,13 +51,12 @@ const char *
 environment_key_name(const struct model *model)
 {
     FOR_EACH_DIALECT (dialect)
-        if (str_has(str_of(dialect->writer->base_url), model->base.host.data))
-            return dialect->writer->key_variable;
+        if (str_has(str_of(endpoint_of_provider(dialect->id)->base_url), model->base.host.data))
+            return endpoint_of_provider(dialect->id)->key_variable;
     return "SETTLE_API_KEY";
 }
 
 const char *
-environment_url(const struct dialect *dialect)
-{
-    return variable(dialect->writer->url_variable);
+environment_url(const struct endpoint *provider)
+{ return variable(provider->url_variable);
 }

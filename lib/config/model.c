@@ -1,11 +1,12 @@
 #include "config/model.h"
 
 #include "base/utf8.h"
+#include "dialect/dialect.h"
 #include "json/write.h"
 
 #include <strings.h>
 
-#define REFUSE(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
+#define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
 bool
 is_header_safe(settle_str text)
@@ -16,27 +17,6 @@ is_header_safe(settle_str text)
     return true;
 }
 
-/* A base URL with a path is a compatible server's; without one it is a provider's, or stands in. */
-static settle_dialect
-guess_dialect(const struct model *model, settle_str name)
-{
-    settle_dialect by_name = dialect_of_model(name);
-
-    if (!model->has_own_url)
-        return by_name;
-    if (str_ends(model->base.path, "/anthropic") || str_is(model->base.host, "api.anthropic.com"))
-        return SETTLE_DIALECT_ANTHROPIC;
-    if (str_is(model->base.host, "api.openai.com"))
-        return SETTLE_DIALECT_OPENAI_RESPONSES;
-    if (str_ends(model->base.host, "googleapis.com") && !str_has(model->base.path, "/openai") &&
-        !str_has(model->base.path, "/openapi"))
-        return SETTLE_DIALECT_GEMINI;
-    if (model->base.path.size == 0 &&
-        (by_name == SETTLE_DIALECT_ANTHROPIC || by_name == SETTLE_DIALECT_GEMINI))
-        return by_name;
-    return SETTLE_DIALECT_OPENAI_CHAT;
-}
-
 static settle_status
 parse_base(struct model *model, const char *url, const char *what, struct buf *error)
 {
@@ -44,7 +24,7 @@ parse_base(struct model *model, const char *url, const char *what, struct buf *e
 
     if (model->arena.failed)
         return SETTLE_ERR_NOMEM;
-    return problem ? REFUSE(error, "%s %s", what, problem) : SETTLE_OK;
+    return problem ? REJECT(error, "%s %s", what, problem) : SETTLE_OK;
 }
 
 static settle_status
@@ -57,34 +37,17 @@ locate(struct model *model, const settle_model *given, bool uses_environment, st
     if (status != SETTLE_OK)
         return status;
     model->has_own_url = given->url != NULL;
-    target->dialect = dialect_of(given->dialect != SETTLE_DIALECT_AUTO
-                                     ? given->dialect
-                                     : guess_dialect(model, target->origin.model));
-    if (!target->dialect)
-        return REFUSE(error, "the dialect of the model %s is not known: name one, or a URL",
+    target->origin.dialect = given->dialect != SETTLE_DIALECT_AUTO ? given->dialect : endpoint_guess_dialect(given->url ? &model->base : NULL, target->origin.model);
+    model->provider = endpoint_of_provider(target->origin.dialect);
+    if (!model->provider)
+        return REJECT(error, "the dialect of the model %s is not known: name one, or a URL",
                       given->name);
     if (given->url)
         return SETTLE_OK;
-    inherited = uses_environment ? environment_url(target->dialect) : NULL;
+    inherited = uses_environment ? environment_url(model->provider) : NULL;
     model->has_own_url = inherited != NULL;
-    return parse_base(model, inherited ? inherited : target->dialect->writer->base_url,
-                      target->dialect->writer->url_variable, error);
-}
-
-static void
-write_endpoint(struct model *model)
-{
-    const struct url *base = &model->base;
-    struct buf url = {0};
-
-    buf_add(&url, base->root);
-    buf_add(&url, base->path);
-    model->target.dialect->writer->write_path(&url, base->path, model->target.origin.model);
-    if (base->query.size > 1) {
-        buf_add_char(&url, str_has(buf_str(&url), "?") ? '&' : '?');
-        buf_add(&url, str_after(base->query, 1));
-    }
-    model->url = arena_adopt(&model->arena, &url);
+    return parse_base(model, inherited ? inherited : model->provider->base_url,
+                      model->provider->url_variable, error);
 }
 
 static void
@@ -169,12 +132,12 @@ take_header(struct model *model, const char *given, size_t number, struct buf *e
     if (model->arena.failed)
         return SETTLE_ERR_NOMEM;
     if (!is_header_safe(line))
-        return REFUSE(error, "header %zu has a line break or another control character", number);
+        return REJECT(error, "header %zu has a line break or another control character", number);
     if (name.size == 0 || value.size == 0 || !str_is_made_of(name, "!#$%&'*+-.^_`|~"))
-        return REFUSE(error, "header %zu is not of the form \"Name: value\"", number);
+        return REJECT(error, "header %zu is not of the form \"Name: value\"", number);
     if (str_is_nocase(name, "host") || str_is_nocase(name, "content-length") ||
         str_is_nocase(name, "transfer-encoding"))
-        return REFUSE(error, "the header %.*s is the transport's to set", STR_ARG(name, 100));
+        return REJECT(error, "the header %.*s is the transport's to set", STR_ARG(name, 100));
     if (space)
         value = str_between(space + 1, value.data + value.size);
     if (names_a_secret(name))
@@ -191,10 +154,10 @@ take_header(struct model *model, const char *given, size_t number, struct buf *e
 static settle_status
 take_headers(struct model *model, const char *const *given, struct buf *error)
 {
-    const struct dialect_writer *writer = model->target.dialect->writer;
+    const struct route *route = model->provider->route;
     const char *const usual[] = {"content-type: application/json",
-                                 "accept: text/event-stream, application/json",
-                                 "user-agent: settle/" SETTLE_VERSION, writer->extra_header};
+                                 route->accept_header,
+                                 "user-agent: settle/" SETTLE_VERSION, route->version_header};
     settle_status status = SETTLE_OK;
 
     for (size_t i = 0; given && given[i] && status == SETTLE_OK; i++)
@@ -217,14 +180,14 @@ static settle_status
 read_params(struct model *model, struct json *params, struct buf *error)
 {
     struct target *target = &model->target;
-    const struct dialect_writer *writer = target->dialect->writer;
+    const struct dialect_writer *writer = target->writer;
     struct buf text = {0};
 
     if (params->type != JSON_OBJECT)
-        return REFUSE(error, "the parameters are not a JSON object");
+        return REJECT(error, "the parameters are not a JSON object");
     for (const char *const *pointer = writer->reserved_params; *pointer; pointer++)
         if (json_find(params, *pointer))
-            return REFUSE(error, "the parameter %s is settle's to set%s", *pointer + 1,
+            return REJECT(error, "the parameter %s is settle's to set%s", *pointer + 1,
                           str_has(str_of(*pointer), "okens") ? "; give it as the token limit" : "");
     for (const char *const *pointer = writer->structured_output_params; *pointer; pointer++)
         target->has_structured_output |= asks_for_structure(json_find(params, *pointer));
@@ -250,7 +213,7 @@ take_params(struct model *model, const char *given, struct buf *error)
     if (status == SETTLE_OK)
         status = read_params(model, params, error);
     else if (status != SETTLE_ERR_NOMEM)
-        status = REFUSE(error, "the object of parameters cannot be read: %s", buf_text(&cause));
+        status = REJECT(error, "the object of parameters cannot be read: %s", buf_text(&cause));
     json_tape_fini(&tape);
     buf_fini(&cause);
     return status;
@@ -262,7 +225,7 @@ take_key(struct model *model, const char *key, struct buf *error)
     /* A key that was read from a file may end in a line break. */
     model->key = arena_copy(&model->arena, str_trim(str_of(key)));
     if (!is_header_safe(model->key))
-        return REFUSE(error, "the key has a line break or another control character in it");
+        return REJECT(error, "the key has a line break or another control character in it");
     add_secret(model, model->key);
     return SETTLE_OK;
 }
@@ -271,15 +234,15 @@ static settle_status
 check_members(const settle_model *given, struct buf *error)
 {
     if (given->size != sizeof *given)
-        return REFUSE(error, "the settle_model has an unknown size");
+        return REJECT(error, "the settle_model has an unknown size");
     if (str_of(given->name).size == 0 || !utf8_is_valid(str_of(given->name)) ||
         !is_header_safe(str_of(given->name)))
-        return REFUSE(error, "a model needs a name, in UTF-8 and without control characters");
+        return REJECT(error, "a model needs a name, in UTF-8 and without control characters");
     if (given->max_tokens < 0 || given->max_tokens > INT32_MAX)
-        return REFUSE(error, "the token limit is out of range");
+        return REJECT(error, "the token limit is out of range");
     if (!str_is_made_of(str_of(given->limit_field), "_") ||
         !str_is_made_of(str_of(given->reasoning_field), "_"))
-        return REFUSE(error, "the name of a field may have only letters, digits and _");
+        return REJECT(error, "the name of a field may have only letters, digits and _");
     return SETTLE_OK;
 }
 
@@ -289,6 +252,7 @@ model_init(struct model *model, const settle_model *given, struct key_source sou
 {
     struct target *target = &model->target;
     settle_status status = check_members(given, error);
+ struct buf url = {0};
 
     if (status != SETTLE_OK)
         return status;
@@ -296,17 +260,18 @@ model_init(struct model *model, const settle_model *given, struct key_source sou
     status = locate(model, given, source.uses_environment, error);
     if (status != SETTLE_OK)
         return status;
-    target->origin.dialect = target->dialect->id;
+    target->writer = dialect_of(target->origin.dialect)->writer;
     target->origin.server = model->base.server;
-    target->traits = server_traits(model->base.host, target->origin.model);
+    target->traits = endpoint_traits(model->base.host, target->origin.model);
     target->max_tokens =
-        given->max_tokens > 0 ? given->max_tokens : target->dialect->writer->default_max_tokens;
+        given->max_tokens > 0 ? given->max_tokens : target->writer->default_max_tokens;
     target->limit_field = arena_copy(&model->arena, str_of(given->limit_field));
     if (given->reasoning_field)
         target->reasoning_field = arena_copy(&model->arena, str_of(given->reasoning_field));
-    write_endpoint(model);
+    endpoint_write_url(&url, model->provider->route, &model->base, target->origin.model);
+ model->url = arena_adopt(&model->arena, &url);
     find_query_secrets(model);
-    model->key_header = str_of(target->dialect->writer->key_header);
+    model->key_header = str_of(model->provider->route->key_header);
     status = take_key(model,
                       given->key || !source.uses_environment ? given->key
                                                              : environment_key(model, source.first),

@@ -2,12 +2,14 @@
 #ifndef CONFIG_MODEL_H
 #define CONFIG_MODEL_H
 
+#include "endpoint/endpoint.h"
 #include "plan/target.h"
 
 #include <settle/config.h>
 
 struct model {
     struct target target;
+    const struct endpoint *provider; /* The API of its dialect, which its server is or copies. */
     struct url base;
     bool has_own_url;
     settle_str url;        /* of the endpoint */
@@ -39,8 +41,8 @@ model_lacks_key(const struct model *model)
     return (model->target.traits & SERVER_NEEDS_KEY) && model->secrets.size == 0;
 }
 
-/* The base URL that the environment has for a dialect's provider, or NULL. */
-const char *environment_url(const struct dialect *dialect);
+/* The base URL that the environment has for a provider, or NULL. */
+const char *environment_url(const struct endpoint *provider);
 
 /* The key that the environment has for a model's server, or NULL. */
 const char *environment_key(struct model *model, const struct model *first);

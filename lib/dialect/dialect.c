@@ -7,12 +7,10 @@
 #include "dialect/openai-responses/responses.h"
 
 static const struct dialect dialects[] = {
-    {SETTLE_DIALECT_ANTHROPIC, "anthropic", &anthropic_reader, &anthropic_writer,
-     &anthropic_importer},
-    {SETTLE_DIALECT_OPENAI_CHAT, "openai-chat", &chat_reader, &chat_writer, &chat_importer},
-    {SETTLE_DIALECT_OPENAI_RESPONSES, "openai-responses", &responses_reader, &responses_writer,
-     &responses_importer},
-    {SETTLE_DIALECT_GEMINI, "gemini", &gemini_reader, &gemini_writer, &gemini_importer},
+    {SETTLE_DIALECT_ANTHROPIC, "anthropic", &anthropic_reader, &anthropic_writer},
+    {SETTLE_DIALECT_OPENAI_CHAT, "openai-chat", &chat_reader, &chat_writer},
+    {SETTLE_DIALECT_OPENAI_RESPONSES, "openai-responses", &responses_reader, &responses_writer},
+    {SETTLE_DIALECT_GEMINI, "gemini", &gemini_reader, &gemini_writer},
 };
 
 const struct dialect *

@@ -1,67 +1,87 @@
 #include "endpoint/endpoint.h"
 
+#include "endpoint/family.h"
+
+#define BEARER "authorization: Bearer "
+#define ACCEPT_SSE "accept: text/event-stream, application/json"
+
 enum {
-    OPENAI_REASONING = SERVER_COMPLETION_LIMIT | SERVER_ENCRYPTS_REASONING,
     MISTRAL = SERVER_NO_STREAM_OPTIONS | SERVER_NINE_CHARACTER_IDS | SERVER_NO_PROMPT_AFTER_RESULTS
 };
 
-/* Hosted providers, each with its subdomains. */
-static const struct {
-    const char *domain;
-    unsigned traits;
-} hosts[] = {
-    {"api.anthropic.com", SERVER_CHECKS_THINKING},
-    {"api.openai.com", SERVER_COMPLETION_LIMIT},
-    {"openai.azure.com", SERVER_COMPLETION_LIMIT},
-    {"services.ai.azure.com", SERVER_COMPLETION_LIMIT},
-    {"cognitiveservices.azure.com", SERVER_COMPLETION_LIMIT},
-    {"googleapis.com", SERVER_SIGNS_CALLS},
-    {"api.x.ai", SERVER_COMPLETION_LIMIT},
-    {"api.deepseek.com", SERVER_NEEDS_REASONING},
-    {"api.moonshot.ai", SERVER_NEEDS_REASONING},
-    {"api.moonshot.cn", SERVER_NEEDS_REASONING},
-    {"api.kimi.com", SERVER_NEEDS_REASONING},
-    {"mistral.ai", MISTRAL},
-    {"aliyuncs.com", SERVER_QUOTA_IS_RATE},
-    {"openrouter.ai", 0},
-    {"api.groq.com", 0},
-    {"api.together.xyz", 0},
-    {"api.cerebras.ai", 0},
-    {"api.perplexity.ai", 0},
-    {"api.z.ai", 0},
-    {"api.minimax.io", 0},
-    {"api.aws", 0},
-};
-
-/* The first row whose prefix starts the name decides. */
-static const struct model_row {
-    const char *prefix;
-    settle_dialect dialect;
-    unsigned traits;
-} models[] = {
-    {"claude", SETTLE_DIALECT_ANTHROPIC, SERVER_CHECKS_THINKING},
-    {"gemini-1", SETTLE_DIALECT_GEMINI, SERVER_LEAVES_CALLS_UNSIGNED},
-    {"gemini-2", SETTLE_DIALECT_GEMINI, SERVER_LEAVES_CALLS_UNSIGNED},
-    {"gemini", SETTLE_DIALECT_GEMINI, 0},
-    {"gpt-oss", SETTLE_DIALECT_AUTO, 0},
-    {"gpt-3", SETTLE_DIALECT_OPENAI_RESPONSES, 0},
-    {"gpt-4", SETTLE_DIALECT_OPENAI_RESPONSES, 0},
-    {"gpt-", SETTLE_DIALECT_OPENAI_RESPONSES, OPENAI_REASONING},
-    {"o1", SETTLE_DIALECT_OPENAI_RESPONSES, OPENAI_REASONING},
-    {"o3", SETTLE_DIALECT_OPENAI_RESPONSES, OPENAI_REASONING},
-    {"o4", SETTLE_DIALECT_OPENAI_RESPONSES, OPENAI_REASONING},
-    {"grok", SETTLE_DIALECT_AUTO, SERVER_ENCRYPTS_REASONING},
-    {"", SETTLE_DIALECT_AUTO, 0},
-};
-
-static const struct model_row *
-find_model(settle_str model)
+static void
+write_messages_path(struct buf *url, settle_str base_path, settle_str model)
 {
-    const struct model_row *row = models;
+    (void)model;
+    buf_add_text(url, str_ends(base_path, "/v1") ? "/messages" : "/v1/messages");
+}
 
-    while (!str_starts(model, row->prefix))
-        row++;
-    return row;
+static void
+write_chat_path(struct buf *url, settle_str base_path, settle_str model)
+{
+    (void)base_path, (void)model;
+    buf_add_text(url, "/chat/completions");
+}
+
+static void
+write_responses_path(struct buf *url, settle_str base_path, settle_str model)
+{
+    (void)base_path, (void)model;
+    buf_add_text(url, "/responses");
+}
+
+static void
+write_gemini_path(struct buf *url, settle_str base_path, settle_str model)
+{
+    /* A base for Vertex, or one with a version in it, goes as far as the models. */
+    buf_add_text(url, str_has(base_path, "/v1") ? "/models/" : "/v1beta/models/");
+    url_add_segment(url, str_without_prefix(model, "models/"));
+    buf_add_text(url, ":streamGenerateContent?alt=sse");
+}
+
+static const struct route messages = {write_messages_path, "x-api-key: ", ACCEPT_SSE,
+                                      "anthropic-version: 2023-06-01"};
+static const struct route chat = {write_chat_path, BEARER, ACCEPT_SSE, NULL};
+static const struct route responses = {write_responses_path, BEARER, ACCEPT_SSE, NULL};
+static const struct route gemini = {write_gemini_path, "x-goog-api-key: ", ACCEPT_SSE, NULL};
+
+/* Every hosted server that settle knows. Each needs a key. The first row for a host decides. */
+static const struct endpoint endpoints[] = {
+    {"api.anthropic.com", SERVER_CHECKS_THINKING, SETTLE_DIALECT_ANTHROPIC, &messages,
+     "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"},
+    {"api.openai.com", SERVER_COMPLETION_LIMIT, SETTLE_DIALECT_OPENAI_RESPONSES, &responses,
+     "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY"},
+    {"api.openai.com", SERVER_COMPLETION_LIMIT, SETTLE_DIALECT_OPENAI_CHAT, &chat,
+     "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY"},
+    {"googleapis.com", SERVER_SIGNS_CALLS, SETTLE_DIALECT_GEMINI, &gemini,
+     "https://generativelanguage.googleapis.com", "GEMINI_BASE_URL", "GEMINI_API_KEY"},
+    {"openai.azure.com", .traits = SERVER_COMPLETION_LIMIT},
+    {"services.ai.azure.com", .traits = SERVER_COMPLETION_LIMIT},
+    {"cognitiveservices.azure.com", .traits = SERVER_COMPLETION_LIMIT},
+    {"api.x.ai", .traits = SERVER_COMPLETION_LIMIT},
+    {"api.deepseek.com", .traits = SERVER_NEEDS_REASONING},
+    {"api.moonshot.ai", .traits = SERVER_NEEDS_REASONING},
+    {"api.moonshot.cn", .traits = SERVER_NEEDS_REASONING},
+    {"api.kimi.com", .traits = SERVER_NEEDS_REASONING},
+    {"mistral.ai", .traits = MISTRAL},
+    {"aliyuncs.com", .traits = SERVER_QUOTA_IS_RATE},
+    {.domain = "openrouter.ai"},
+    {.domain = "api.groq.com"},
+    {.domain = "api.together.xyz"},
+    {.domain = "api.cerebras.ai"},
+    {.domain = "api.perplexity.ai"},
+    {.domain = "api.z.ai"},
+    {.domain = "api.minimax.io"},
+    {.domain = "api.aws"},
+};
+
+const struct endpoint *
+endpoint_of_provider(settle_dialect dialect)
+{
+    for (size_t i = 0; dialect != SETTLE_DIALECT_AUTO && i < COUNT_OF(endpoints); i++)
+        if (endpoints[i].dialect == dialect)
+            return &endpoints[i];
+    return NULL;
 }
 
 static bool
@@ -71,23 +91,56 @@ is_within(settle_str host, const char *domain)
            (host.size == strlen(domain) || host.data[host.size - strlen(domain) - 1] == '.');
 }
 
-unsigned
-server_traits(settle_str host, settle_str model)
+static const struct endpoint *
+find_endpoint(settle_str host)
 {
-    unsigned traits = find_model(model)->traits;
-
-    if (str_has(model, "-chat") || str_has(model, "non-reasoning"))
-        traits &= ~(unsigned)SERVER_ENCRYPTS_REASONING;
-    if (str_has_nocase(model, "claude"))
-        traits |= SERVER_CHECKS_THINKING;
-    for (size_t i = 0; i < COUNT_OF(hosts); i++)
-        if (is_within(host, hosts[i].domain))
-            traits |= SERVER_NEEDS_KEY | hosts[i].traits;
-    return traits;
+    for (size_t i = 0; i < COUNT_OF(endpoints); i++)
+        if (is_within(host, endpoints[i].domain))
+            return &endpoints[i];
+    return NULL;
 }
 
-settle_dialect
-dialect_of_model(settle_str model)
+unsigned
+endpoint_traits(settle_str host, settle_str model)
 {
-    return find_model(model)->dialect;
+    const struct endpoint *endpoint = find_endpoint(host);
+
+    return family_traits(model) | (endpoint ? SERVER_NEEDS_KEY | endpoint->traits : 0);
+}
+
+/* A base URL with a path is a compatible server's; without one it is a provider's, or stands in. */
+settle_dialect
+endpoint_guess_dialect(const struct url *base, settle_str model)
+{
+    settle_dialect by_name = family_dialect(model);
+    const struct endpoint *endpoint = base ? find_endpoint(base->host) : NULL;
+
+    if (!base)
+        return by_name;
+    if (str_ends(base->path, "/anthropic"))
+        return SETTLE_DIALECT_ANTHROPIC;
+    /* Google serves OpenAI's dialect too, under these paths. */
+    if (endpoint && endpoint->dialect == SETTLE_DIALECT_GEMINI &&
+        (str_has(base->path, "/openai") || str_has(base->path, "/openapi")))
+        return SETTLE_DIALECT_OPENAI_CHAT;
+    if (endpoint && endpoint->base_url &&
+        (endpoint->dialect == SETTLE_DIALECT_GEMINI || str_is(base->host, endpoint->domain)))
+        return endpoint->dialect;
+    if (base->path.size == 0 &&
+        (by_name == SETTLE_DIALECT_ANTHROPIC || by_name == SETTLE_DIALECT_GEMINI))
+        return by_name;
+    return SETTLE_DIALECT_OPENAI_CHAT;
+}
+
+void
+endpoint_write_url(struct buf *url, const struct route *route, const struct url *base,
+                   settle_str model)
+{
+    buf_add(url, base->root);
+    buf_add(url, base->path);
+    route->write_path(url, base->path, model);
+    if (base->query.size > 1) {
+        buf_add_char(url, str_has(buf_str(url), "?") ? '&' : '?');
+        buf_add(url, str_after(base->query, 1));
+    }
 }

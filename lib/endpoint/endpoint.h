@@ -1,27 +1,40 @@
-/* How the servers that speak a dialect differ. */
+/* Where a request goes, apart from the dialect that it is written in. A new server is a row. */
 #ifndef ENDPOINT_ENDPOINT_H
 #define ENDPOINT_ENDPOINT_H
 
-#include "base/str.h"
+#include "endpoint/traits.h"
+#include "endpoint/url.h"
 
-enum server_trait {
-    SERVER_NEEDS_KEY = 1 << 0,
-    SERVER_COMPLETION_LIMIT = 1 << 1, /* takes max_completion_tokens, and may refuse max_tokens */
-    SERVER_NEEDS_REASONING = 1 << 2,  /* wants reasoning_content on each answer, if only empty */
-    SERVER_NO_STREAM_OPTIONS = 1 << 3,
-    SERVER_NINE_CHARACTER_IDS = 1 << 4,
-    SERVER_NO_PROMPT_AFTER_RESULTS = 1 << 5,
-    SERVER_SIGNS_CALLS = 1 << 6,   /* Gemini's signatures, in openai-chat */
-    SERVER_QUOTA_IS_RATE = 1 << 7, /* its insufficient_quota is a limit on tokens a minute */
-    SERVER_ENCRYPTS_REASONING = 1 << 8,
-    SERVER_CHECKS_THINKING = 1 << 9, /* refuses thinking without Claude's signature */
-    SERVER_LEAVES_CALLS_UNSIGNED = 1 << 10
+/* How a server is asked in one dialect. */
+struct route {
+    /* Appends to the base URL, whose own path is `base_path`, the rest of the request's URL. */
+    void (*write_path)(struct buf *url, settle_str base_path, settle_str model);
+    const char *key_header;     /* The line that carries the key, up to the key. */
+    const char *accept_header;  /* It names the framing in which answers come. */
+    const char *version_header; /* NULL if the server wants none. */
 };
 
-/* By the host; and by the model's name, since gateways pass its needs on. */
-unsigned server_traits(settle_str host, settle_str model);
+struct endpoint {
+    const char *domain; /* Its subdomains count too. */
+    unsigned traits;
+    /* The rest is set only for a provider's own API, which other servers of its dialect copy. */
+    settle_dialect dialect;
+    const struct route *route;
+    const char *base_url;
+    const char *url_variable, *key_variable; /* The provider's SDK reads these. */
+};
 
-/* The dialect of a provider's own models, or SETTLE_DIALECT_AUTO. */
-settle_dialect dialect_of_model(settle_str model);
+/* The API of a dialect's own provider; NULL for SETTLE_DIALECT_AUTO, and past the last dialect. */
+const struct endpoint *endpoint_of_provider(settle_dialect dialect);
+
+/* By the host; and by the model's name, since gateways pass its needs on. */
+unsigned endpoint_traits(settle_str host, settle_str model);
+
+/* The dialect to speak where the caller names none. `base` may be NULL, and the guess AUTO. */
+settle_dialect endpoint_guess_dialect(const struct url *base, settle_str model);
+
+/* Writes the URL to which requests are posted. */
+void endpoint_write_url(struct buf *url, const struct route *route, const struct url *base,
+                        settle_str model);
 
 #endif

@@ -1,4 +1,5 @@
 sources += files(
   'endpoint.c',
+  'family.c',
   'url.c',
 )

@@ -2,7 +2,7 @@
 
 struct claim {
     settle_message *record;
-    settle_block *call;
+    struct call *call;
     int64_t record_id;
     int64_t granted; /* 0 until the table has taken it */
 };
@@ -13,8 +13,8 @@ list_claims(struct buf *claims, settle_message *record, int64_t record_id)
     for (size_t i = 0; i < record->block_count; i++) {
         struct claim *claim;
 
-        if (record->blocks[i].kind == SETTLE_BLOCK_CALL && (claim = BUF_PUSH(claims, struct claim)))
-            *claim = (struct claim){record, &record->blocks[i], record_id, 0};
+        if (record->blocks[i].kind == BLOCK_CALL && (claim = BUF_PUSH(claims, struct claim)))
+            *claim = (struct claim){record, &record->blocks[i].call, record_id, 0};
     }
 }
 

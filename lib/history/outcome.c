@@ -20,7 +20,7 @@ add_prompt(struct chain *chain, settle_str text)
     settle_status status = chain_close_calls(chain);
 
     if (prompt)
-        message_add_text(prompt, SETTLE_BLOCK_TEXT, text);
+        message_add_text(prompt, text);
     return chain_add(chain, prompt) == SETTLE_OK ? status : SETTLE_ERR_NOMEM;
 }
 
@@ -31,7 +31,7 @@ check_awaits_answer(settle_history *history, const struct chain *tail)
     settle_message *open;
     settle_status status = chain_open_calls(tail, &open);
 
-    if (open && (open->call_count > 0 || !last || last->role == SETTLE_ROLE_ASSISTANT))
+    if (open && (open->block_count > 0 || !last || last->role == SETTLE_ROLE_ASSISTANT))
         status = history_fail(history, SETTLE_ERR_USAGE,
                               "the answer needs a prompt, or a result for each open call");
     settle_message_free(open);
@@ -76,6 +76,8 @@ attempt_of(const settle_stream *stream)
         .decision = settle_stream_decision(stream),
         .usage = stream->usage,
         .prompt = STR(""),
+        .duration_ms = SETTLE_UNREPORTED,
+        .first_content_ms = SETTLE_UNREPORTED,
     };
 }
 

@@ -180,8 +180,8 @@ extend(struct tip tip, int64_t writer, const settle_message *record)
         tip.answers++;
     if (record->role == SETTLE_ROLE_ASSISTANT || record->role == SETTLE_ROLE_USER)
         tip.tail_from = tip.depth;
-    if (record->role == SETTLE_ROLE_COMPACTION && record->from_depth > 0)
-        tip.needed_from = MIN(record->from_depth, tip.depth);
+    if (record->role == SETTLE_ROLE_COMPACTION && record->compaction->kept_from > 0)
+        tip.needed_from = MIN(record->compaction->kept_from, tip.depth);
     return tip;
 }
 

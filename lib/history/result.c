@@ -10,8 +10,8 @@ takes_result(const struct chain *tail, settle_str id)
     size_t index = chain_open_answer(tail);
 
     for (size_t i = 0; index < tail->count && i < tail->records[index]->block_count; i++)
-        if (tail->records[index]->blocks[i].kind == SETTLE_BLOCK_CALL &&
-            str_equal(tail->records[index]->blocks[i].id, id))
+        if (tail->records[index]->blocks[i].kind == BLOCK_CALL &&
+            str_equal(tail->records[index]->blocks[i].call.id, id))
             return true;
     return false;
 }
@@ -21,7 +21,7 @@ static void
 check_call(settle_history *history, struct history_write *write,
            const struct conversation *conversation)
 {
-    settle_str id = write->records[0]->blocks[0].id;
+    settle_str id = write->records[0]->blocks[0].result.call_id;
     struct chain tail = {0};
 
     records_load(history, &conversation->tip, HISTORY_TAIL, &tail);
@@ -44,15 +44,12 @@ settle_history_add_result(settle_history *history, const char *conversation, con
 {
     settle_message *record = message_new(SETTLE_ROLE_TOOL);
     settle_str contents = size > 0 ? (settle_str){text, size} : STR("");
-    settle_block *result = record ? message_add_text(record, SETTLE_BLOCK_RESULT, contents) : NULL;
+    const struct block *result =
+        record ? message_add_result(record, str_of(call_id), contents, is_error) : NULL;
     struct history_write write = {
         .conversation = conversation, .records = &record, .record_count = 1};
     settle_status status;
 
-    if (result) {
-        result->id = utf8_copy_mended(&record->arena, str_of(call_id));
-        result->flags = is_error ? BLOCK_ERROR : 0;
-    }
     if (result && !record->arena.failed)
         status = history_patiently(history, try_add, &write);
     else

@@ -1,6 +1,6 @@
 #include "dialect/anthropic/anthropic.h"
 
-#include "import/import.h"
+#include "import/format.h"
 #include "message/setup.h"
 
 static bool
@@ -22,7 +22,7 @@ read_settings(struct importer *importer, struct json *body)
     JSON_EACH (tool, json_get(body, "tools"))
         if (import_is_function(importer, json_has_text(json_get(tool, "name")) &&
                                              json_get(tool, "input_schema")))
-            setup_add_standard_tool(importer->tools, tool);
+            setup_add_standard_tool(import_tools(importer), tool);
 }
 
 static void
@@ -71,7 +71,7 @@ read_message(struct importer *importer, struct json *message)
     } else if (json_is(role, "system")) {
         import_system(importer, content);
     } else if (!json_is(role, "user")) {
-        import_refuse(importer, message);
+        import_reject(importer, message);
     } else if (!json_first(content, JSON_ARRAY)) {
         import_text(importer, content, NULL, NULL);
     } else {
@@ -80,4 +80,4 @@ read_message(struct importer *importer, struct json *message)
     }
 }
 
-const struct dialect_importer anthropic_importer = {recognises, read_settings, read_message};
+const struct import_format anthropic_format = {recognises, read_settings, read_message};

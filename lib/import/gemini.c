@@ -1,6 +1,6 @@
 #include "dialect/gemini/gemini.h"
 
-#include "import/import.h"
+#include "import/format.h"
 #include "message/setup.h"
 
 static bool
@@ -11,29 +11,29 @@ recognises(struct json *object)
 
 /* OpenAPI's subset spells its types in capitals, which JSON Schema does not take. */
 static void
-lower_types(settle_message *tools, settle_block *tool)
+lower_types(settle_message *tools, struct tool *tool)
 {
     struct buf schema = {0};
     bool in_type = false;
 
-    for (size_t i = 0; i < tool->outer.size; i++) {
-        char c = tool->outer.data[i];
+    for (size_t i = 0; i < tool->schema.size; i++) {
+        char c = tool->schema.data[i];
 
-        in_type = c != '"' && (in_type || str_ends(str_prefix(tool->outer, i), "\"type\":\""));
+        in_type = c != '"' && (in_type || str_ends(str_prefix(tool->schema, i), "\"type\":\""));
         buf_add_char(&schema, (char)(in_type ? to_lower(c) : c));
     }
-    tool->outer = arena_adopt(&tools->arena, &schema);
+    tool->schema = arena_adopt(&tools->arena, &schema);
 }
 
 static void
 read_declaration(struct importer *importer, struct json *declaration)
 {
     struct json *schema = gemini_get(declaration, "parametersJsonSchema", "parameters_json_schema");
-    settle_block *tool = setup_add_tool(importer->tools, declaration,
+    struct tool *tool = setup_add_tool(import_tools(importer), declaration,
                                         schema ? schema : json_get(declaration, "parameters"));
 
     if (tool && !schema)
-        lower_types(importer->tools, tool);
+        lower_types(import_tools(importer), tool);
 }
 
 static void
@@ -96,7 +96,7 @@ read_message(struct importer *importer, struct json *content)
             if (!draft->has_failed)
                 gemini_read_part(draft, part);
     } else if (role ? !json_is_any(role, NAMES("user", "function", "tool")) : !parts) {
-        import_refuse(importer, content);
+        import_reject(importer, content);
     } else {
         if (!json_first(parts, JSON_ARRAY))
             import_text(importer, NULL, NULL, NULL);
@@ -105,4 +105,4 @@ read_message(struct importer *importer, struct json *content)
     }
 }
 
-const struct dialect_importer gemini_importer = {recognises, read_settings, read_message};
+const struct import_format gemini_format = {recognises, read_settings, read_message};

@@ -1,7 +1,6 @@
-/* Makes a conversation that can be sent out of what another client left, and says what was wrong.
- */
+#include "import/mend.h"
+
 #include "base/utf8.h"
-#include "import/import.h"
 #include "message/seal.h"
 #include "plan/names.h"
 #include "json/write.h"
@@ -18,10 +17,13 @@ struct pairing {
 struct mender {
     struct importer *importer;
     struct chain *chain;
-    struct map ids; /* of all calls so far */
+    struct json_tape tape; /* For arguments. */
+    struct map ids; /* Of all calls so far. */
+    struct buf indexes; /* By depth, for answers: the index in the file. */
     /* The last answer; and by the id, or else the name, that it came with, the calls that wait. */
     settle_message *answer;
-    struct map waiting;
+ int64_t answer_index;
+ struct map waiting;
     struct buf pairings; /* one for each of its blocks */
     settle_message *results;
     struct chain prompts; /* the user's messages since the answer, held until its results are in */
@@ -38,13 +40,12 @@ static settle_message *
 written_by_settle(settle_str lead, settle_str text)
 {
     settle_message *record = message_new(SETTLE_ROLE_USER);
-    settle_block *block = record ? message_add(record, SETTLE_BLOCK_TEXT) : NULL;
     struct buf joined = {0};
 
-    if (block) {
+    if (record) {
         buf_add(&joined, lead);
         buf_add(&joined, text);
-        block->text = arena_adopt(&record->arena, &joined);
+        message_add(record, block_of_text(arena_adopt(&record->arena, &joined)));
     }
     return record;
 }
@@ -61,10 +62,10 @@ report_open_calls(struct mender *mender, bool is_last)
     settle_message *open;
 
     import_check_memory(mender->importer, chain_open_calls(mender->chain, &open) != SETTLE_OK);
-    for (size_t i = 0; open && i < open->call_count; i++)
+    for (size_t i = 0; open && i < open->block_count; i++)
         import_report(mender->importer, is_last ? "open_call" : "missing_result",
-                      mender->answer->turn, "the call %.*s has no result, so %s",
-                      QUOTED(open->calls[i]->id),
+                      mender->answer_index, "the call %.*s has no result, so %s",
+                      QUOTED(open->blocks[i].call.id),
                       is_last ? "it stays open until it gets one, or a prompt closes it"
                               : "it was given an error result");
     settle_message_free(open);
@@ -91,13 +92,13 @@ flush_input(struct mender *mender, bool is_end)
 }
 
 static void
-mend_prompt(struct mender *mender, settle_message *prompt)
+mend_prompt(struct mender *mender, settle_message *prompt, int64_t index)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < prompt->block_count; i++) {
-        if (utf8_is_blank(prompt->blocks[i].text))
-            import_report(mender->importer, "empty_text", prompt->turn,
+        if (prompt->blocks[i].kind == BLOCK_TEXT && utf8_is_blank(prompt->blocks[i].prose.text))
+            import_report(mender->importer, "empty_text", index,
                           "an empty block was dropped");
         else
             prompt->blocks[kept++] = prompt->blocks[i];
@@ -110,9 +111,9 @@ mend_prompt(struct mender *mender, settle_message *prompt)
 }
 
 static settle_str
-pairing_key(const settle_block *block)
+pairing_key(settle_str id, settle_str name)
 {
-    return block->id.size > 0 ? block->id : block->name;
+    return id.size > 0 ? id : name;
 }
 
 /* The call that a result answers; with several that fit, each in turn and then the last again. */
@@ -128,58 +129,58 @@ take_waiting(struct mender *mender, settle_str key)
 }
 
 static void
-mend_result(struct mender *mender, settle_block result, int64_t index)
-{
-    size_t call = take_waiting(mender, pairing_key(&result));
+mend_result(struct mender *mender, struct block block, int64_t index) { struct result *result = &block.result;
+    settle_str key = pairing_key(result->call_id, result->tool_name);
+    size_t call = take_waiting(mender, key);
     struct pairing *pairing;
 
-    if (call == MAP_NONE && result.id.size > 0 && result.name.size > 0)
-        call = take_waiting(mender, result.name);
+    if (call == MAP_NONE && result->call_id.size > 0 && result->tool_name.size > 0)
+        call = take_waiting(mender, result->tool_name);
     if (call == MAP_NONE) {
         import_report(mender->importer, "orphan_result", index,
                       "the result for %.*s follows no such call, so it became the user's text",
-                      QUOTED(pairing_key(&result)));
-        hold_prompt(mender, written_by_settle(STR(ORPHAN_LEAD), result.text));
+                      QUOTED(key));
+        hold_prompt(mender, written_by_settle(STR(ORPHAN_LEAD), result->parts->prose.text));
         return;
     }
     pairing = &BUF_ITEMS(&mender->pairings, struct pairing)[call];
     if (pairing->is_answered)
         import_report(mender->importer, "repeated_result", index,
                       "the call %.*s has another result, and the later one counts",
-                      QUOTED(pairing_key(&result)));
+                      QUOTED(key));
     if (mender->has_prompt_text)
         import_report(mender->importer, "misplaced_result", index,
                       "the result for %.*s came after the user's text, and was moved before it",
-                      QUOTED(pairing_key(&result)));
+                      QUOTED(key));
     pairing->is_answered = true;
-    result.id = mender->answer->blocks[call].id;
-    result.name = STR("");
+    result->call_id = mender->answer->blocks[call].call.id;
+    result->tool_name = STR("");
     mender->results = mender->results ? mender->results : message_new(SETTLE_ROLE_TOOL);
     import_check_memory(mender->importer, !mender->results);
     if (mender->results)
-        message_add_copy(mender->results, &result);
+        message_add_copy(mender->results, &block);
 }
 
 static void
-mend_call(struct mender *mender, settle_message *answer, settle_block *call)
+mend_call(struct mender *mender, settle_message *answer, struct call *call)
 {
     struct importer *importer = mender->importer;
-    settle_str given = call->text;
-    settle_status status = mend_arguments(&importer->tape, &answer->arena, &call->text);
+    settle_str given = call->input;
+    settle_status status = mend_arguments(&mender->tape, &answer->arena, &call->input);
     struct buf wrapped = {0};
 
     import_check_memory(importer, status == SETTLE_ERR_NOMEM);
     if (status != SETTLE_OK) {
-        import_report(importer, "invalid_arguments", answer->turn,
+        import_report(importer, "invalid_arguments", mender->answer_index,
                       "the arguments of %.*s are no JSON object, so were kept as a string in one",
                       QUOTED(call->name));
         JSON_WRITE(&wrapped, "{'INVALID_JSON':%s}", given);
-        call->text = arena_adopt(&answer->arena, &wrapped);
-    } else if (call->text.size > strlen("{}") && !str_equal(call->text, given)) {
-        import_report(importer, "invalid_text", answer->turn, "a lone surrogate became U+FFFD");
+        call->input = arena_adopt(&answer->arena, &wrapped);
+    } else if (call->input.size > strlen("{}") && !str_equal(call->input, given)) {
+        import_report(importer, "invalid_text", mender->answer_index, "a lone surrogate became U+FFFD");
     }
     if (!is_usable_name(call->name)) {
-        import_report(importer, "invalid_arguments", answer->turn,
+        import_report(importer, "invalid_arguments", mender->answer_index,
                       "a call has no name, so was given one");
         call->name = STR("unnamed");
     }
@@ -188,20 +189,20 @@ mend_call(struct mender *mender, settle_message *answer, settle_block *call)
 static void
 mend_ids(struct mender *mender, settle_message *answer)
 {
-    const struct dialect_writer *writer = mender->importer->dialect->writer;
+    const struct dialect_writer *writer = dialect_of(answer->origin.dialect)->writer;
 
     for (size_t i = 0; i < answer->block_count; i++) {
-        settle_block *call = &answer->blocks[i];
+        struct call *call = &answer->blocks[i].call;
 
-        if (call->kind != SETTLE_BLOCK_CALL)
+        if (answer->blocks[i].kind != BLOCK_CALL)
             continue;
         if (map_get(&mender->ids, call->id) != MAP_NONE)
-            import_report(mender->importer, "repeated_id", answer->turn,
+            import_report(mender->importer, "repeated_id", mender->answer_index,
                           "the id %.*s is used again, so this call got a new one",
                           QUOTED(call->id));
         else if (!takes_own_id(writer, &answer->origin, call->id))
-            import_report(mender->importer, "invalid_id", answer->turn,
-                          "the id \"%.*s\" would be refused, so another is sent", QUOTED(call->id));
+            import_report(mender->importer, "invalid_id", mender->answer_index,
+                          "the id \"%.*s\" would be rejected, so another is sent", QUOTED(call->id));
         mend_call_id(answer, call, &mender->ids);
     }
 }
@@ -217,99 +218,107 @@ await_results(struct mender *mender, settle_message *answer)
     pairings = buf_push(&mender->pairings, answer->block_count * sizeof *pairings);
     import_check_memory(mender->importer, !pairings);
     for (size_t i = answer->block_count; pairings && i-- > 0;) {
-        if (answer->blocks[i].kind == SETTLE_BLOCK_CALL) {
-            pairings[i].next = map_get(&mender->waiting, pairing_key(&answer->blocks[i]));
-            map_set(&mender->waiting, pairing_key(&answer->blocks[i]), i);
+        if (answer->blocks[i].kind == BLOCK_CALL) {
+            settle_str key = pairing_key(answer->blocks[i].call.id, answer->blocks[i].call.name);
+
+    pairings[i].next = map_get(&mender->waiting, key); map_set(&mender->waiting, key, i);
         }
     }
 }
 
 static void
-mend_answer(struct mender *mender, settle_message *answer)
-{
-    flush_input(mender, false);
+mend_answer(struct mender *mender, settle_message *answer, int64_t index)
+{ flush_input(mender, false); mender->answer_index = index;
     mender->has_prompt_text = false;
     if (!chain_last_dialogue(mender->chain)) {
-        import_report(mender->importer, "missing_prompt", answer->turn,
+        import_report(mender->importer, "missing_prompt", mender->answer_index,
                       "it starts with an answer, so a prompt was put before that");
         add(mender, written_by_settle(STR(OPENING_PROMPT), STR("")));
     }
     await_results(mender, answer);
     for (size_t i = 0; i < answer->block_count; i++)
-        if (answer->blocks[i].kind == SETTLE_BLOCK_CALL)
-            mend_call(mender, answer, &answer->blocks[i]);
+        if (answer->blocks[i].kind == BLOCK_CALL)
+            mend_call(mender, answer, &answer->blocks[i].call);
     mend_ids(mender, answer);
-    answer->stop = message_has(answer, SETTLE_BLOCK_CALL) ? SETTLE_STOP_TOOL_USE : SETTLE_STOP_END;
+    answer->stop = message_has(answer, BLOCK_CALL) ? SETTLE_STOP_TOOL_USE : SETTLE_STOP_END;
     add(mender, answer);
-    mender->answer = mender->importer->status == SETTLE_OK ? answer : NULL;
+    mender->answer = import_status(mender->importer) == SETTLE_OK ? answer : NULL;
+    while (BUF_COUNT(&mender->indexes, int64_t) < mender->chain->count && !mender->indexes.failed)
+        BUF_APPEND(&mender->indexes, int64_t, index);
 }
 
 static void
-report_left_out(struct importer *importer, const settle_message *answer, const settle_block *block)
+report_omission(const settle_message *answer, const struct block *block, void *context)
 {
-    if (block->kind == SETTLE_BLOCK_TEXT)
-        import_report(importer, "empty_text", answer->turn, "blank text is left out of requests");
-    else if (block->kind == SETTLE_BLOCK_OTHER)
-        import_report(importer, "unpaired_server_tool", answer->turn,
+    const struct mender *mender = context;
+    struct importer *importer = mender->importer;
+    int64_t index = BUF_ITEMS(&mender->indexes, int64_t)[answer->depth - 1];
+
+    if (!block)
+        import_report(importer, "empty_message", index,
+                      "an answer with nothing in it is left out of requests");
+    else if (block->kind == BLOCK_TEXT)
+        import_report(importer, "empty_text", index, "blank text is left out of requests");
+    else if (block->kind == BLOCK_OPAQUE)
+        import_report(importer, "unpaired_server_tool", index,
                       "a %.*s lacks what must go with it, so is left out of requests",
-                      QUOTED(block->name));
-    else if (block->flags & BLOCK_SIGNED)
-        import_report(importer, "dangling_thinking", answer->turn,
+                      QUOTED(block->opaque.type));
+    else if (block->is_signed)
+        import_report(importer, "dangling_thinking", index,
                       "thinking lacks what must follow it, so is left out of requests");
     else
-        import_report(importer, "unsigned_thinking", answer->turn,
+        import_report(importer, "unsigned_thinking", index,
                       "thinking has no signature, so is left out of requests");
 }
 
+/* What only some targets reject is stored as it is, so a plan for its own origin shows it. */
 static void
-report_omission(const settle_message *answer, const settle_block *block, void *importer)
+report_omissions(struct mender *mender)
 {
-    if (block)
-        report_left_out(importer, answer, block);
-    else
-        import_report(importer, "empty_message", answer->turn,
-                      "an answer with nothing in it is left out of requests");
+    const struct origin *origin = import_origin(mender->importer);
+    struct target target = {.writer = dialect_of(origin->dialect)->writer, .origin = *origin};
+    struct plan plan = {.target = &target, .on_omission = report_omission, .user = mender};
+
+    import_check_memory(mender->importer, plan_make(&plan, mender->chain) != SETTLE_OK);
+    plan_fini(&plan);
 }
 
-/* What only some targets refuse is stored as it is, so a plan for its own origin shows it. */
 static void
-report_omissions(struct importer *importer, const struct chain *chain)
+mend_found(struct mender *mender, struct found found)
 {
-    struct target target = {.dialect = importer->dialect, .origin = importer->origin};
-    struct plan plan = {.target = &target, .on_omission = report_omission, .user = importer};
+    settle_message *record = found.record;
 
-    import_check_memory(importer, plan_make(&plan, chain) != SETTLE_OK);
-    plan_fini(&plan);
+    import_check_memory(mender->importer, record->arena.failed);
+    if (record->arena.failed) {
+        settle_message_free(record);
+    } else if (record->role == SETTLE_ROLE_ASSISTANT) {
+        mend_answer(mender, record, found.index);
+    } else if (record->role == SETTLE_ROLE_USER) {
+        mender->has_prompt_text |= message_has(record, BLOCK_TEXT);
+        mend_prompt(mender, record, found.index);
+    } else {
+        for (size_t i = 0; i < record->block_count; i++)
+            mend_result(mender, record->blocks[i], found.index);
+        settle_message_free(record);
+    }
 }
 
 void
 import_mend(struct importer *importer, struct chain *chain)
 {
-    struct mender mender = {.importer = importer, .chain = chain};
+    struct mender mender = {
+        .importer = importer, .chain = chain, .tape.max_depth = JSON_MAX_DEPTH};
+    struct found found;
 
-    for (size_t i = 0; i < importer->found.count && importer->status == SETTLE_OK; i++) {
-        settle_message *record = importer->found.records[i];
-
-        record->depth = 0;
-        if (record->role == SETTLE_ROLE_TOOL) {
-            import_check_memory(importer, record->arena.failed);
-            for (size_t j = 0; j < record->block_count; j++)
-                mend_result(&mender, record->blocks[j], record->turn);
-            continue;
-        }
-        importer->found.records[i] = NULL;
-        if (record->role == SETTLE_ROLE_ASSISTANT) {
-            mend_answer(&mender, record);
-        } else {
-            mender.has_prompt_text |= message_has(record, SETTLE_BLOCK_TEXT);
-            mend_prompt(&mender, record);
-        }
-    }
+    while (import_status(importer) == SETTLE_OK && (found = import_take(importer)).record)
+        mend_found(&mender, found);
     flush_input(&mender, true);
-    import_check_memory(importer, mender.waiting.failed);
-    if (importer->status == SETTLE_OK)
-        report_omissions(importer, chain);
+    import_check_memory(importer, mender.waiting.failed || mender.indexes.failed);
+    if (import_status(importer) == SETTLE_OK)
+        report_omissions(&mender);
+    json_tape_fini(&mender.tape);
     map_fini(&mender.ids);
+    buf_fini(&mender.indexes);
     map_fini(&mender.waiting);
     buf_fini(&mender.pairings);
     chain_fini(&mender.prompts);

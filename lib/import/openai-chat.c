@@ -1,6 +1,6 @@
 #include "dialect/openai-chat/chat.h"
 
-#include "import/import.h"
+#include "import/format.h"
 #include "message/setup.h"
 
 static bool
@@ -25,7 +25,7 @@ read_settings(struct importer *importer, struct json *body)
         struct json *function = json_get(tool, "function");
 
         if (import_is_function(importer, json_has_text(json_get(function, "name"))))
-            setup_add_tool(importer->tools, function, json_get(function, "parameters"));
+            setup_add_tool(import_tools(importer), function, json_get(function, "parameters"));
     }
 }
 
@@ -63,8 +63,8 @@ read_message(struct importer *importer, struct json *message)
     } else if (json_is_any(role, NAMES("system", "developer"))) {
         import_system(importer, content);
     } else {
-        import_refuse(importer, message);
+        import_reject(importer, message);
     }
 }
 
-const struct dialect_importer chat_importer = {recognises, read_settings, read_message};
+const struct import_format chat_format = {recognises, read_settings, read_message};

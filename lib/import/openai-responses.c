@@ -1,6 +1,6 @@
 #include "dialect/openai-responses/responses.h"
 
-#include "import/import.h"
+#include "import/format.h"
 #include "message/setup.h"
 
 static bool
@@ -21,7 +21,7 @@ read_settings(struct importer *importer, struct json *body)
     JSON_EACH (tool, json_get(body, "tools"))
         if (import_is_function(importer, json_is(json_get(tool, "type"), "function") &&
                                              json_has_text(json_get(tool, "name"))))
-            setup_add_tool(importer->tools, tool, json_get(tool, "parameters"));
+            setup_add_tool(import_tools(importer), tool, json_get(tool, "parameters"));
 }
 
 static void
@@ -71,8 +71,8 @@ read_message(struct importer *importer, struct json *json)
         if (item)
             responses_finish_item(draft, item, json);
     } else {
-        import_refuse(importer, json);
+        import_reject(importer, json);
     }
 }
 
-const struct dialect_importer responses_importer = {recognises, read_settings, read_message};
+const struct import_format responses_format = {recognises, read_settings, read_message};

@@ -11,7 +11,12 @@
 
 #include <settle/message.h>
 
-enum { JSON_DEFAULT_DEPTH = 256, JSON_MAX_DEPTH = 2048, JSON_MAX_BYTES = INT32_MAX };
+enum {
+    JSON_DEFAULT_DEPTH = 256,
+    JSON_MAX_DEPTH = 2048,
+    JSON_MAX_REQUEST_DEPTH = JSON_MAX_DEPTH + 16, /* A request wraps what a response held. */
+    JSON_MAX_BYTES = INT32_MAX
+};
 
 enum json_type {
     JSON_NULL,

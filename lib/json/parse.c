@@ -52,6 +52,12 @@ release(void *context, void *memory)
     (void)context, (void)memory;
 }
 
+static size_t
+depth_limit(const struct json_tape *tape)
+{
+    return tape->max_depth > 0 ? tape->max_depth : JSON_DEFAULT_DEPTH;
+}
+
 static const char *
 token_end(const struct builder *builder)
 {
@@ -179,7 +185,7 @@ check_grammar(struct json_tape *tape, settle_str text)
     builder.text = text.data;
     builder.next_string = BUF_ITEMS(&tape->strings, struct json_span);
     builder.open = NO_VALUE;
-    builder.depth_left = tape->max_depth > 0 ? tape->max_depth : JSON_DEFAULT_DEPTH;
+    builder.depth_left = depth_limit(tape);
     builder.status = SETTLE_ERR_INPUT;
     builder.handle_used = 0;
     builder.yajl = yajl_alloc(&callbacks, &memory, &builder);
@@ -232,7 +238,7 @@ json_parse_file(struct json_tape *tape, settle_str text, struct json **root, str
     if (status == SETTLE_ERR_NOMEM)
         buf_add_text(error, settle_status_text(status));
     else if (status == SETTLE_ERR_LIMIT)
-        buf_printf(error, "it is nested more than %d deep", JSON_DEFAULT_DEPTH);
+        buf_printf(error, "it is nested more than %zu deep", depth_limit(tape));
     else if (encoding)
         buf_printf(error, "it is %s", encoding);
     else if (str_trim(text).size == 0)

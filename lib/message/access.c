@@ -1,4 +1,4 @@
-/* The public view of a message. */
+/* What the public API reads straight from a message, and the names of its enums. */
 #include "message/message.h"
 
 const char *
@@ -61,69 +61,20 @@ settle_message_turn(const settle_message *message)
     return message->turn;
 }
 
-settle_str
-settle_message_text(const settle_message *message)
+int64_t
+settle_message_id(const settle_message *message)
 {
-    return message->text;
+    return message->id;
+}
+
+int64_t
+settle_message_time_ms(const settle_message *message)
+{
+    return message->time_ms;
 }
 
 settle_str
-settle_message_thinking(const settle_message *message)
+settle_message_metadata(const settle_message *message)
 {
-    return message->thinking;
-}
-
-size_t
-settle_message_block_count(const settle_message *message)
-{
-    return message->block_count;
-}
-
-const settle_block *
-settle_message_block(const settle_message *message, size_t index)
-{
-    return index < message->block_count ? &message->blocks[index] : NULL;
-}
-
-size_t
-settle_message_call_count(const settle_message *message)
-{
-    return message->call_count;
-}
-
-const settle_block *
-settle_message_call(const settle_message *message, size_t index)
-{
-    return index < message->call_count ? message->calls[index] : NULL;
-}
-
-settle_block_kind
-settle_block_kind_of(const settle_block *block)
-{
-    return block->kind;
-}
-
-settle_str
-settle_block_text(const settle_block *block)
-{
-    return block->text;
-}
-
-const char *
-settle_block_id(const settle_block *block)
-{
-    return block->kind == SETTLE_BLOCK_CALL || block->kind == SETTLE_BLOCK_RESULT ? block->id.data
-                                                                                  : "";
-}
-
-const char *
-settle_block_name(const settle_block *block)
-{
-    return block->name.data;
-}
-
-bool
-settle_block_is_error(const settle_block *block)
-{
-    return (block->flags & BLOCK_ERROR) != 0;
+    return message->metadata;
 }

@@ -1,5 +1,4 @@
 /* One of a call's arguments, by JSON Pointer. */
-#include "message/message.h"
 #include "json/json.h"
 
 #include <locale.h>
@@ -64,9 +63,9 @@ settle_block_argument(const settle_block *call, const char *pointer, settle_valu
     settle_status status;
 
     *out = NULL;
-    if (call->kind != SETTLE_BLOCK_CALL || !is_pointer(pointer))
+    if (settle_block_kind_of(call) != SETTLE_BLOCK_CALL || !is_pointer(pointer))
         return SETTLE_ERR_USAGE;
-    status = json_parse(&tape, call->text, &value);
+    status = json_parse(&tape, settle_block_text(call), &value);
     if (status == SETTLE_OK) {
         value = json_find(value, pointer);
         status = value ? copy_value(value, out) : SETTLE_ERR_NOT_FOUND;

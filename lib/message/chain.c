@@ -85,7 +85,7 @@ find_call(const settle_message *answer, struct map *calls, settle_str id)
     if (calls->count > 0)
         return map_get(calls, id);
     for (size_t i = 0; i < answer->block_count; i++)
-        if (answer->blocks[i].kind == SETTLE_BLOCK_CALL && str_equal(answer->blocks[i].id, id))
+        if (answer->blocks[i].kind == BLOCK_CALL && str_equal(answer->blocks[i].call.id, id))
             return i;
     return MAP_NONE;
 }
@@ -94,25 +94,25 @@ settle_status
 chain_results(const struct chain *chain, size_t index, struct buf *results)
 {
     const settle_message *answer = chain->records[index];
-    const settle_block **found;
+    struct stored_result *found;
     struct map calls = {0};
     settle_status status;
 
     buf_clear(results);
-    found = buf_push(results, answer->block_count * sizeof(void *));
+    found = buf_push(results, answer->block_count * sizeof *found);
     if (!found)
         return SETTLE_ERR_NOMEM;
     for (size_t i = 0; answer->block_count > FEW_BLOCKS && i < answer->block_count; i++)
-        if (answer->blocks[i].kind == SETTLE_BLOCK_CALL)
-            map_set(&calls, answer->blocks[i].id, i);
+        if (answer->blocks[i].kind == BLOCK_CALL)
+            map_set(&calls, answer->blocks[i].call.id, i);
     while (++index < chain->count && !closes_calls(chain->records[index])) {
         const settle_message *record = chain->records[index];
 
         for (size_t i = 0; record->role == SETTLE_ROLE_TOOL && i < record->block_count; i++) {
-            size_t call = find_call(answer, &calls, record->blocks[i].id);
+            size_t call = find_call(answer, &calls, record->blocks[i].result.call_id);
 
             if (call != MAP_NONE)
-                found[call] = &record->blocks[i];
+                found[call] = (struct stored_result){&record->blocks[i].result, record};
         }
     }
     status = calls.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
@@ -134,8 +134,8 @@ chain_open_calls(const struct chain *chain, settle_message **out)
         message_set_origin(open, &answer->origin);
         status = chain_results(chain, index, &results);
         for (size_t i = 0; status == SETTLE_OK && i < answer->block_count; i++)
-            if (answer->blocks[i].kind == SETTLE_BLOCK_CALL &&
-                !BUF_ITEMS(&results, const settle_block *)[i])
+            if (answer->blocks[i].kind == BLOCK_CALL &&
+                !BUF_ITEMS(&results, struct stored_result)[i].result)
                 message_add_copy(open, &answer->blocks[i]);
     }
     if (status == SETTLE_OK)
@@ -155,17 +155,11 @@ chain_close_calls(struct chain *chain)
     settle_message *open, *closing;
     settle_status status = chain_open_calls(chain, &open);
 
-    if (status == SETTLE_OK && open->call_count > 0) {
+    if (status == SETTLE_OK && open->block_count > 0) {
         closing = message_new(SETTLE_ROLE_TOOL);
-        for (size_t i = 0; closing && i < open->call_count; i++) {
-            settle_block *result =
-                message_add_text(closing, SETTLE_BLOCK_RESULT, STR(CLOSING_RESULT));
-
+        for (size_t i = 0; closing && i < open->block_count; i++) {
             closing->flags = MESSAGE_SYNTHETIC;
-            if (result) {
-                result->flags = BLOCK_ERROR;
-                result->id = arena_copy(&closing->arena, open->calls[i]->id);
-            }
+            message_add_result(closing, open->blocks[i].call.id, STR(CLOSING_RESULT), true);
         }
         status = chain_add(chain, closing);
     }

@@ -34,9 +34,14 @@ const settle_message *chain_last_dialogue(const struct chain *chain);
  */
 size_t chain_open_answer(const struct chain *chain);
 
+struct stored_result {
+    const struct result *result;
+    const settle_message *record; /* The one that holds it. */
+};
+
 /*
- * Fills `results`, which it clears, with one `const settle_block *` for each block of the answer at
- * `index`: for a call its latest result, if it has one; else NULL.
+ * Fills `results`, which it clears, with one stored_result for each block of the answer at `index`:
+ * for a call its latest result, if it has one; else a zeroed one.
  */
 settle_status chain_results(const struct chain *chain, size_t index, struct buf *results);
 

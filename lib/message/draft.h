@@ -24,6 +24,16 @@ struct extras {
     struct buf notes;
 };
 
+/* What a dialect notes of a block. The bits below these are its own, and become the `form`. */
+enum draft_flag {
+    DRAFT_FORM_BITS = UINT8_MAX,
+    DRAFT_SIGNED = 1 << 8,
+    DRAFT_REFUSAL = 1 << 9,
+    DRAFT_JOINED = 1 << 10,
+    DRAFT_SERVER_CALL = 1 << 11,
+    DRAFT_SERVER_RESULT = 1 << 12
+};
+
 enum draft_block_state { DRAFT_OPEN, DRAFT_CLOSED, DRAFT_RETRACTED };
 
 struct draft_block {

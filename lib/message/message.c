@@ -2,36 +2,59 @@
 
 #include "base/utf8.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* The struct of a role lies right behind its message. */
+static size_t
+size_for(settle_role role)
+{
+    static const size_t role_sizes[] = {[SETTLE_ROLE_SYSTEM] = sizeof(struct setup),
+                                        [SETTLE_ROLE_COMPACTION] = sizeof(struct compaction),
+                                        [SETTLE_ROLE_REPAIR] = sizeof(struct repair)};
+
+    assert((size_t)role < COUNT_OF(role_sizes));
+    return sizeof(settle_message) + role_sizes[role];
+}
 
 static settle_message *
 init(settle_message *message, settle_role role, bool is_pooled)
 {
-    if (message)
-        *message = (settle_message){
-            .role = role,
-            .origin = {.server = STR(""), .model = STR("")},
-            .usage = USAGE_UNREPORTED,
-            .members = STR(""),
-            .blocks = (settle_block *)(message + 1), /* none, but not NULL */
-            .text = STR(""),
-            .thinking = STR(""),
-            .is_pooled = is_pooled,
-        };
+    void *behind;
+
+    if (!message)
+        return NULL;
+    behind = message + 1;
+    *message = (settle_message){
+        .role = role,
+        .blocks = behind, /* There are none, but loops may add 0 to this. */
+        .origin = {.server = STR(""), .model = STR("")},
+        .is_pooled = is_pooled,
+        .usage = USAGE_UNREPORTED,
+        .members = STR(""),
+        .metadata = STR(""),
+    };
+    if (role == SETTLE_ROLE_SYSTEM)
+        *(message->setup = behind) = (struct setup){.system = STR("")};
+    else if (role == SETTLE_ROLE_COMPACTION)
+        *(message->compaction = behind) =
+            (struct compaction){.summary = STR(""), .introduction = STR("")};
+    else if (role == SETTLE_ROLE_REPAIR)
+        *(message->repair = behind) = (struct repair){0};
     return message;
 }
 
 settle_message *
 message_new(settle_role role)
 {
-    return init(malloc(sizeof(settle_message)), role, false);
+    return init(malloc(size_for(role)), role, false);
 }
 
 settle_message *
 message_new_in(struct arena *pool, settle_role role)
 {
-    return init(arena_alloc(pool, sizeof(settle_message)), role, true);
+    return init(arena_alloc(pool, size_for(role)), role, true);
 }
 
 void
@@ -44,57 +67,90 @@ settle_message_free(settle_message *message)
         free(message);
 }
 
+/* An array with the `used` items and room for `wanted`, which may be the same one; or NULL. */
+static void *
+make_room(settle_message *message, void *items, size_t item_size, size_t used, size_t wanted)
+{
+    void *larger;
+
+    if (wanted <= message->capacity)
+        return items;
+    wanted = MAX(wanted, 2 * message->capacity);
+    larger = arena_alloc(&message->arena, wanted * item_size);
+    if (!larger)
+        return NULL;
+    if (used > 0)
+        memcpy(larger, items, used * item_size);
+    message->capacity = wanted;
+    return larger;
+}
+
 bool
 message_reserve(settle_message *message, size_t count)
 {
-    struct settle_block *blocks;
+    struct block *blocks =
+        make_room(message, message->blocks, sizeof *blocks, message->block_count, count);
 
-    if (count <= message->block_capacity)
-        return true;
-    count = MAX(count, 2 * message->block_capacity);
-    blocks = arena_alloc(&message->arena, count * sizeof *blocks);
-    if (!blocks)
-        return false;
-    if (message->block_count > 0)
-        memcpy(blocks, message->blocks, message->block_count * sizeof *blocks);
-    message->blocks = blocks;
-    message->block_capacity = count;
-    return true;
+    assert(message->role <= SETTLE_ROLE_TOOL);
+    if (blocks)
+        message->blocks = blocks;
+    return blocks != NULL;
 }
 
-struct settle_block *
-message_add(settle_message *message, settle_block_kind kind)
+struct block *
+message_add(settle_message *message, struct block block)
 {
     if (!message_reserve(message, message->block_count + 1))
         return NULL;
-    message->blocks[message->block_count] =
-        (struct settle_block){kind, 0, STR(""), STR(""), STR(""), STR(""), STR("")};
+    message->blocks[message->block_count] = block;
     return &message->blocks[message->block_count++];
 }
 
-struct settle_block *
-message_add_text(settle_message *message, settle_block_kind kind, settle_str text)
+struct block *
+message_add_text(settle_message *message, settle_str text)
 {
-    struct settle_block *block = message_add(message, kind);
+    return message_add(message, block_of_text(utf8_copy_mended(&message->arena, text)));
+}
 
-    if (block)
-        block->text = utf8_copy_mended(&message->arena, text);
-    return block;
+struct block *
+message_add_result(settle_message *message, settle_str call_id, settle_str text, bool is_error)
+{
+    struct block block = block_of(BLOCK_RESULT);
+
+    block.result.call_id = utf8_copy_mended(&message->arena, call_id);
+    block.result.is_error = is_error;
+    result_set_text(&message->arena, &block.result, utf8_copy_mended(&message->arena, text));
+    return message_add(message, block);
+}
+
+struct block *
+message_add_media(settle_message *message, struct media *media)
+{
+    struct block block = block_of(BLOCK_MEDIA);
+
+    block.media = media;
+    return media ? message_add(message, block) : NULL;
 }
 
 void
-message_add_copy(settle_message *message, const struct settle_block *block)
+message_add_copy(settle_message *message, const struct block *block)
 {
-    struct settle_block *copy = message_add(message, block->kind);
+    message_add(message, block_copy(&message->arena, block));
+}
 
-    if (!copy)
-        return;
-    copy->flags = block->flags;
-    copy->text = arena_copy(&message->arena, block->text);
-    copy->id = arena_copy(&message->arena, block->id);
-    copy->name = arena_copy(&message->arena, block->name);
-    copy->members = arena_copy(&message->arena, block->members);
-    copy->outer = arena_copy(&message->arena, block->outer);
+struct tool *
+message_add_tool(settle_message *message)
+{
+    struct setup *setup = message->setup;
+    struct tool *tools =
+        make_room(message, setup->tools, sizeof *tools, setup->tool_count, setup->tool_count + 1);
+
+    assert(message->role == SETTLE_ROLE_SYSTEM);
+    if (!tools)
+        return NULL;
+    setup->tools = tools;
+    tools[setup->tool_count] = (struct tool){STR(""), STR(""), STR(""), STR(""), false};
+    return &tools[setup->tool_count++];
 }
 
 void
@@ -103,43 +159,6 @@ message_set_origin(settle_message *message, const struct origin *origin)
     message->origin.dialect = origin->dialect;
     message->origin.server = arena_copy(&message->arena, origin->server);
     message->origin.model = arena_copy(&message->arena, origin->model);
-}
-
-static settle_str
-join_blocks(settle_message *message, settle_block_kind kind)
-{
-    struct buf joined = {0};
-    settle_str longest = STR("");
-    size_t size = 0;
-
-    for (size_t i = 0; i < message->block_count; i++) {
-        const struct settle_block *block = &message->blocks[i];
-
-        if (block->kind == kind) {
-            size += block->text.size;
-            longest = block->text.size > longest.size ? block->text : longest;
-        }
-    }
-    if (size == longest.size)
-        return longest;
-    buf_reserve(&joined, size);
-    for (size_t i = 0; i < message->block_count; i++)
-        if (message->blocks[i].kind == kind)
-            buf_add(&joined, message->blocks[i].text);
-    return arena_adopt(&message->arena, &joined);
-}
-
-settle_status
-message_index(settle_message *message)
-{
-    message->text = join_blocks(message, SETTLE_BLOCK_TEXT);
-    message->thinking = join_blocks(message, SETTLE_BLOCK_THINKING);
-    message->call_count = 0;
-    message->calls = arena_alloc(&message->arena, message->block_count * sizeof(void *));
-    for (size_t i = 0; message->calls && i < message->block_count; i++)
-        if (message->blocks[i].kind == SETTLE_BLOCK_CALL)
-            message->calls[message->call_count++] = &message->blocks[i];
-    return message->arena.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
 }
 
 settle_message *
@@ -153,13 +172,16 @@ message_join(settle_message *const *records, size_t count, bool with_calls)
         if (piece->role != SETTLE_ROLE_ASSISTANT)
             continue;
         for (size_t j = 0; j < piece->block_count; j++)
-            if (with_calls || piece->blocks[j].kind != SETTLE_BLOCK_CALL)
+            if (with_calls || piece->blocks[j].kind != BLOCK_CALL)
                 message_add_copy(whole, &piece->blocks[j]);
         usage_add(&whole->usage, &piece->usage);
         message_set_origin(whole, &piece->origin);
         whole->members = arena_copy(&whole->arena, piece->members);
+        whole->metadata = arena_copy(&whole->arena, piece->metadata);
         whole->stop = piece->stop;
         whole->turn = piece->turn;
+        whole->id = piece->id;
+        whole->time_ms = piece->time_ms;
     }
     if (whole && message_index(whole) != SETTLE_OK) {
         settle_message_free(whole);
@@ -168,8 +190,23 @@ message_join(settle_message *const *records, size_t count, bool with_calls)
     return whole;
 }
 
+/* Only the last piece can have calls, so its blocks are the last of the joined answer. */
+void
+message_follow_stored(settle_message *joined, const settle_message *last)
+{
+    struct block *copies = joined->blocks + joined->block_count - last->block_count;
+
+    assert(joined->block_count >= last->block_count);
+    for (size_t i = 0; i < last->block_count; i++)
+        if (last->blocks[i].kind == BLOCK_CALL)
+            copies[i].call.id = last->blocks[i].call.id;
+    joined->turn = last->turn;
+    joined->id = last->id;
+    joined->time_ms = last->time_ms;
+}
+
 bool
-message_has(const settle_message *message, settle_block_kind kind)
+message_has(const settle_message *message, enum block_kind kind)
 {
     for (size_t i = 0; i < message->block_count; i++)
         if (message->blocks[i].kind == kind)
@@ -178,7 +215,7 @@ message_has(const settle_message *message, settle_block_kind kind)
 }
 
 void
-message_rename_call(settle_message *message, struct settle_block *call, uint64_t salt)
+message_rename_call(settle_message *message, struct call *call, uint64_t salt)
 {
     settle_str id = arena_printf(&message->arena, "call_%016" PRIx64, str_hash(call->id, salt));
 

@@ -1,97 +1,92 @@
 /*
- * Blocks and messages. Every record of a history is a message.
- *
- * A block holds the neutral view once, and beside it whatever else its provider sent, verbatim, as
- * JSON members without their braces. A dialect puts the two together again for the same origin.
+ * Messages. Every record of a history is one: a prompt, an answer or results, which have blocks, or
+ * a setup, a compaction or a repair, which have a struct of their own. They are plain data.
  *
  * Invariants:
- * 1. Every string is valid UTF-8, is followed by a NUL, and lasts as long as the message.
- * 2. A call has a name and an id, neither with a NUL in it, and its text is a JSON object.
- * 3. The values of the enums and flags here are stored, so they never change.
+ * 1. All that a message points to lasts as long as it does.
+ * 2. Only prompts, answers and results have blocks.
+ * 3. The values of the flags here are stored, so they never change.
  */
 #ifndef MESSAGE_MESSAGE_H
 #define MESSAGE_MESSAGE_H
 
-#include "base/arena.h"
+#include "message/content.h"
 
 #include <settle/message.h>
 
-enum block_flag {
-    BLOCK_SIGNED = 1 << 0,      /* it carries a signature or ciphertext */
-    BLOCK_ERROR = 1 << 1,       /* a result that reports a failure */
-    BLOCK_REFUSAL = 1 << 2,     /* text in which the model declines */
-    BLOCK_LOCAL_ID = 1 << 3,    /* the provider gave the call no id */
-    BLOCK_SERVER_CALL = 1 << 4, /* paired by `id` with the next */
-    BLOCK_SERVER_RESULT = 1 << 5,
-    BLOCK_JOINED = 1 << 6, /* it shares its wrapping object with the block before it */
-    BLOCK_FORM_SHIFT = 8   /* from this bit up, a dialect notes which of its forms it had */
-};
-
-struct settle_block {
-    settle_block_kind kind;
-    unsigned flags;
-    settle_str text;
-    settle_str id;
-    settle_str name;
-    settle_str members; /* the other members of the block's own object */
-    settle_str outer;   /* those of an object that wraps it; of a tool, its schema */
-};
-
-/* About how many bytes a block takes in a request. */
-static inline size_t
-block_size(const struct settle_block *block)
-{
-    enum { FRAMING = 64 };
-
-    return FRAMING + block->text.size + block->id.size + block->name.size + block->members.size +
-           block->outer.size;
-}
-
 enum message_flag {
-    MESSAGE_HELD = 1 << 0,     /* a piece of an answer, which a later message goes on with */
-    MESSAGE_SYNTHETIC = 1 << 1 /* settle's own words: closing results, or a request to go on */
+    MESSAGE_HELD = 1 << 0,     /* It is a piece of an answer, or the request for the next piece. */
+    MESSAGE_SYNTHETIC = 1 << 1 /* Its words are settle's own, and not the user's or a tool's. */
 };
 
+/* Who wrote an answer. */
 struct origin {
     settle_dialect dialect;
-    settle_str server; /* scheme://host:port; empty if not known, as in a replay */
-    settle_str model;  /* empty if not known */
+    settle_str server; /* scheme://host:port; empty if not known, as in a replay. */
+    settle_str model;  /* Empty if not known. */
+};
+
+struct tool {
+    settle_str name;
+    settle_str description;
+    settle_str schema;  /* The JSON Schema of its input. */
+    settle_str members; /* What else its declaration had, in Anthropic's spelling. */
+    bool is_strict;
+};
+
+/* The system prompt and the tools, from this record on. */
+struct setup {
+    settle_str system;
+    struct tool *tools;
+    size_t tool_count;
+};
+
+/* Makes the records before it smaller in requests. */
+struct compaction {
+    int64_t kept_from;       /* The summary stands for all before this depth; 0 if there is none. */
+    settle_str summary;
+    settle_str introduction; /* The words that go before the summary. */
+    int64_t clip_bytes;      /* Results are clipped to this size; 0 if they are not. */
+};
+
+/* Leaves reasoning out of requests, from one block of one answer up to the repair itself. */
+struct repair {
+    int64_t from_depth;
+    int64_t from_block;
 };
 
 struct settle_message {
     settle_role role;
     unsigned flags;
-    settle_stop stop;
-    bool is_pooled; /* not stored: see message_new_in() */
-    struct origin origin;
-    settle_usage usage;
-    settle_str members; /* what else the provider said of the whole answer */
-    /*
-     * A compaction's text stands for all before `from_depth` (0: it has none), and results before
-     * it are clipped to `clip_bytes` (0: they are not). Its first block, in `outer`, has the words
-     * that introduce the summary. A repair leaves reasoning out from `from_block` of `from_depth`
-     * to itself.
-     */
-    int64_t from_depth;
-    int64_t from_block;
-    int64_t clip_bytes;
-    struct settle_block *blocks;
+    struct block *blocks;
     size_t block_count;
+    union {
+        struct setup *setup;           /* SETTLE_ROLE_SYSTEM */
+        struct compaction *compaction; /* SETTLE_ROLE_COMPACTION */
+        struct repair *repair;         /* SETTLE_ROLE_REPAIR */
+    };
+    struct origin origin;
 
-    /* The rest is not part of the record's body. */
-    int64_t depth; /* its place in the conversation, from 1 */
+    /* Its place in a conversation. A history sets these, except that a chain counts the depth. */
+    int64_t depth; /* From 1. */
     int64_t turn;
-    size_t block_capacity;
-    settle_str text; /* this and the next three are set by message_index() */
-    settle_str thinking;
-    const struct settle_block **calls;
-    size_t call_count;
-    struct arena arena; /* `arena.failed` is the message's one sticky failure */
+    int64_t id;      /* 0 until it is stored. */
+    int64_t time_ms; /* Unix time; 0 if it is not known. */
+
+    settle_stop stop;
+    bool is_pooled; /* See message_new_in(). */
+    settle_usage usage;
+    settle_str members;  /* What else the provider said of the whole answer, verbatim. */
+    settle_str metadata; /* The host's JSON, or empty. */
+
+    size_t capacity;           /* How many blocks, or in a setup tools, there is room for. */
+    struct message_view *view; /* Set by message_index(). */
+    struct arena arena;        /* `arena.failed` is the message's one sticky failure. */
 };
 
 #define USAGE_UNREPORTED ((settle_usage){-1, -1, -1, -1, -1})
 
-/* An empty message, or NULL. It is released with settle_message_free(). */
+/* An empty message, with its role's struct, or NULL. It is released with settle_message_free(). */
 settle_message *message_new(settle_role role);
 
 /* One that lives in `pool`, as its first strings and blocks may. Free it before the pool. */
@@ -100,15 +95,24 @@ settle_message *message_new_in(struct arena *pool, settle_role role);
 /* Makes room for `count` blocks in all. */
 bool message_reserve(settle_message *message, size_t count);
 
-/* Adds a block whose strings are empty, or gives NULL. It may move the earlier blocks. */
-struct settle_block *message_add(settle_message *message, settle_block_kind kind);
+/* Adds a block that is borrowed from, or gives NULL. It may move the earlier blocks. */
+struct block *message_add(settle_message *message, struct block block);
 
-/* Adds a block with a copy of `text`, in which bad UTF-8 is mended. */
-struct settle_block *message_add_text(settle_message *message, settle_block_kind kind,
-                                      settle_str text);
+/* Adds a text block with a copy of `text`, in which bad UTF-8 is mended. */
+struct block *message_add_text(settle_message *message, settle_str text);
+
+/* Adds a result whose only part is text. Both strings are copied and mended. */
+struct block *message_add_result(settle_message *message, settle_str call_id, settle_str text,
+                                 bool is_error);
+
+/* Adds a block of media, which may be NULL if the message's arena has failed. */
+struct block *message_add_media(settle_message *message, struct media *media);
 
 /* Adds a copy of another message's block. */
-void message_add_copy(settle_message *message, const struct settle_block *block);
+void message_add_copy(settle_message *message, const struct block *block);
+
+/* Adds a tool whose strings are empty to a setup, or gives NULL. It may move the earlier tools. */
+struct tool *message_add_tool(settle_message *message);
 
 void message_set_origin(settle_message *message, const struct origin *origin);
 
@@ -116,15 +120,18 @@ void message_set_origin(settle_message *message, const struct origin *origin);
 settle_status message_index(settle_message *message);
 
 /*
- * Joins the answers among `records`, the pieces of one, into an indexed copy that has the stop and
- * origin of the last, and the sum of their usage. NULL if memory runs out.
+ * Joins the answers among `records`, the pieces of one, into an indexed copy that has the sum of
+ * their usage, and all else of the last. NULL if memory runs out.
  */
 settle_message *message_join(settle_message *const *records, size_t count, bool with_calls);
 
-bool message_has(const settle_message *message, settle_block_kind kind);
+/* Gives a joined answer what the history has since settled in its last piece: ids and the time. */
+void message_follow_stored(settle_message *joined, const settle_message *last);
+
+bool message_has(const settle_message *message, enum block_kind kind);
 
 /* Gives a call another id, which `salt` and its old id decide. */
-void message_rename_call(settle_message *message, struct settle_block *call, uint64_t salt);
+void message_rename_call(settle_message *message, struct call *call, uint64_t salt);
 
 /* Adds to a total, in which a count stays unreported only while every term is. */
 void usage_add(settle_usage *total, const settle_usage *term);

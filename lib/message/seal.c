@@ -37,10 +37,10 @@ is_usable_name(settle_str name)
 }
 
 void
-mend_call_id(settle_message *message, settle_block *call, struct map *taken)
+mend_call_id(settle_message *message, struct call *call, struct map *taken)
 {
     if (call->id.size == 0)
-        call->flags |= BLOCK_LOCAL_ID;
+        call->has_local_id = true;
     while (!message->arena.failed &&
            (!is_usable_name(call->id) || map_get(taken, call->id) != MAP_NONE))
         message_rename_call(message, call, str_hash(call->name, taken->count));
@@ -51,7 +51,7 @@ mend_call_id(settle_message *message, settle_block *call, struct map *taken)
 static bool
 is_empty(const struct draft_block *block)
 {
-    if (block->text.size > 0 || (block->flags & BLOCK_SIGNED))
+    if (block->text.size > 0 || (block->flags & DRAFT_SIGNED))
         return false;
     if (block->kind == SETTLE_BLOCK_THINKING)
         return block->id.size == 0 && extras_are_empty(&block->own) &&
@@ -81,34 +81,58 @@ release_other(struct draft_block *from, settle_str input, struct arena *arena)
     return arena_adopt(arena, json);
 }
 
+static enum server_step
+server_step_of(const struct draft_block *block)
+{
+    if (block->flags & DRAFT_SERVER_CALL)
+        return SERVER_STEP_CALL;
+    return block->flags & DRAFT_SERVER_RESULT ? SERVER_STEP_RESULT : SERVER_STEP_NONE;
+}
+
+static struct block
+release_block(struct draft_block *from, settle_str text, struct arena *arena)
+{
+    settle_str id = arena_copy(arena, from->id), name = arena_copy(arena, from->name);
+    struct block block = {.form = from->flags & DRAFT_FORM_BITS,
+                          .is_signed = from->flags & DRAFT_SIGNED,
+                          .is_joined = from->flags & DRAFT_JOINED,
+                          .members = STR(""),
+                          .wrapper = arena_adopt(arena, extras_gather(&from->wrapper))};
+
+    if (from->kind == SETTLE_BLOCK_OTHER) {
+        block.kind = BLOCK_OPAQUE;
+        block.opaque =
+            (struct opaque){name, release_other(from, text, arena), server_step_of(from), id};
+        return block;
+    }
+    if (from->kind == SETTLE_BLOCK_CALL) {
+        block.kind = BLOCK_CALL;
+        block.call = (struct call){.id = id, .name = name, .input = text};
+    } else {
+        block.kind = from->kind == SETTLE_BLOCK_TEXT ? BLOCK_TEXT : BLOCK_THINKING;
+        block.prose = (struct prose){text, id, from->flags & DRAFT_REFUSAL};
+    }
+    block.members = arena_adopt(arena, extras_gather(&from->own));
+    return block;
+}
+
 static void
 move_block(struct draft *draft, struct draft_block *from, settle_message *message)
 {
-    settle_block *block = message_add(message, from->kind);
     struct arena *arena = &message->arena;
-    settle_status status;
+    settle_str text = from->moved_text = arena_try_adopt(arena, &from->text);
+    settle_status status = from->has_input ? mend_arguments(draft->tape, arena, &text) : SETTLE_OK;
 
-    if (!block)
-        return;
-    block->flags = from->flags;
-    block->id = arena_copy(arena, from->id);
-    block->name = arena_copy(arena, from->name);
-    block->outer = arena_adopt(arena, extras_gather(&from->wrapper));
-    block->text = from->moved_text = arena_try_adopt(arena, &from->text);
-    status = from->has_input ? mend_arguments(draft->tape, arena, &block->text) : SETTLE_OK;
-    if (status == SETTLE_ERR_NOMEM) {
+    if (status == SETTLE_OK) {
+        message_add(message, release_block(from, text, arena));
+    } else if (status == SETTLE_ERR_NOMEM) {
         draft_fail_memory(draft);
-    } else if (status != SETTLE_OK) {
+    } else {
         /* Only a cut leaves a server's own call unfinished, and then it never ran. */
         if (draft->stop.stop != SETTLE_STOP_MAX_TOKENS)
             draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
                        "the input of a server's tool is not JSON");
         draft_retract(draft, from);
-        message->block_count--;
-    } else if (block->kind == SETTLE_BLOCK_OTHER) {
-        block->text = release_other(from, block->text, arena);
-    } else {
-        block->members = arena_adopt(arena, extras_gather(&from->own));
     }
 }
 

@@ -21,6 +21,6 @@ settle_status mend_arguments(struct json_tape *tape, struct arena *arena, settle
 bool is_usable_name(settle_str name);
 
 /* Gives a call a fresh id if its own is unusable or in `taken`, and adds it to that. */
-void mend_call_id(settle_message *message, settle_block *call, struct map *taken);
+void mend_call_id(settle_message *message, struct call *call, struct map *taken);
 
 #endif

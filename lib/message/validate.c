@@ -18,9 +18,9 @@ check_signal(struct draft *draft)
 }
 
 static void
-check_call(struct draft *draft, settle_message *message, settle_block *call)
+check_call(struct draft *draft, settle_message *message, struct call *call)
 {
-    settle_status status = mend_arguments(draft->tape, &message->arena, &call->text);
+    settle_status status = mend_arguments(draft->tape, &message->arena, &call->input);
 
     if (status == SETTLE_ERR_NOMEM)
         draft_fail_memory(draft);
@@ -39,23 +39,23 @@ check_calls(struct draft *draft, settle_message *message)
     struct map taken = {0};
 
     for (size_t i = 0; i < message->block_count; i++) {
-        if (message->blocks[i].kind == SETTLE_BLOCK_CALL) {
-            check_call(draft, message, &message->blocks[i]);
-            mend_call_id(message, &message->blocks[i], &taken);
+        if (message->blocks[i].kind == BLOCK_CALL) {
+            check_call(draft, message, &message->blocks[i].call);
+            mend_call_id(message, &message->blocks[i].call, &taken);
         }
     }
     map_fini(&taken);
 }
 
-/* Whether some text block with all of `flags` is not blank. */
+/* Whether some text block is not blank. */
 static bool
-has_text(const settle_message *message, unsigned flags)
+has_text(const settle_message *message, bool must_be_refusal)
 {
     for (size_t i = 0; i < message->block_count; i++) {
-        const settle_block *block = &message->blocks[i];
+        const struct block *block = &message->blocks[i];
 
-        if (block->kind == SETTLE_BLOCK_TEXT && (block->flags & flags) == flags &&
-            !utf8_is_blank(block->text))
+        if (block->kind == BLOCK_TEXT && (block->prose.is_refusal || !must_be_refusal) &&
+            !utf8_is_blank(block->prose.text))
             return true;
     }
     return false;
@@ -65,7 +65,7 @@ has_text(const settle_message *message, unsigned flags)
 static bool
 check_content(struct draft *draft, settle_message *message)
 {
-    bool has_calls = message_has(message, SETTLE_BLOCK_CALL), says_something = has_text(message, 0);
+    bool has_calls = message_has(message, BLOCK_CALL), says_something = has_text(message, false);
 
     if (message->stop == SETTLE_STOP_MAX_TOKENS) {
         draft_fail(draft, SETTLE_FAULT_MAX_TOKENS, "the answer reached the token limit %s",
@@ -80,13 +80,13 @@ check_content(struct draft *draft, settle_message *message)
     } else if (message->stop == SETTLE_STOP_TOOL_USE) {
         draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
                    "the answer stopped for a tool call, but has none");
-    } else if (!says_something && !message_has(message, SETTLE_BLOCK_OTHER) &&
+    } else if (!says_something && !message_has(message, BLOCK_OPAQUE) &&
                message->stop != SETTLE_STOP_SEQUENCE) {
         draft_fail(draft, SETTLE_FAULT_EMPTY, "the answer has nothing but blanks or thinking");
     } else if (message->stop == SETTLE_STOP_PAUSE) {
         draft_fail(draft, SETTLE_FAULT_PAUSED, "the server paused its own work on the answer");
         return true;
-    } else if (has_text(message, BLOCK_REFUSAL)) {
+    } else if (has_text(message, true)) {
         message->stop = SETTLE_STOP_REFUSAL;
     }
     return false;

@@ -1,19 +1,20 @@
 #include "plan/body.h"
 
 #include "base/pages.h"
+#include "message/media.h"
 #include "json/write.h"
 
 static settle_status
 write_merged_settings(struct buf *out, const struct plan *plan, settle_str params,
                       int64_t max_tokens)
 {
-    struct json_tape own_tape = {.max_depth = JSON_MAX_DEPTH}, params_tape = {0};
+    struct json_tape own_tape = {.max_depth = JSON_MAX_REQUEST_DEPTH}, params_tape = {0};
     struct json *own = NULL, *patch = NULL;
     struct buf settings = {0};
     settle_status status;
 
     json_write(&settings, "{");
-    plan->target->dialect->writer->write_settings(&settings, plan, max_tokens);
+    plan->target->writer->write_settings(&settings, plan, max_tokens);
     json_write(&settings, "}");
     status = buf_status(&settings);
     if (status == SETTLE_OK)
@@ -43,7 +44,7 @@ likely_size(const struct plan *plan)
 settle_status
 body_write(struct buf *out, const struct plan *plan, settle_str params, int64_t max_tokens)
 {
-    const struct dialect_writer *writer = plan->target->dialect->writer;
+    const struct dialect_writer *writer = plan->target->writer;
     settle_status status = SETTLE_OK;
 
     if (buf_reserve(out, likely_size(plan)))
@@ -61,19 +62,47 @@ body_write(struct buf *out, const struct plan *plan, settle_str params, int64_t 
 }
 
 void
-write_image_url(struct buf *out, const settle_block *image)
+write_media_text(struct buf *out, const struct media *media)
 {
-    if (image->name.size > 0)
-        JSON_WRITE(out, "'data:%e;base64,%e'", image->name, image->text);
-    else
-        JSON_WRITE(out, "%s", image->text);
+    buf_add_char(out, '"');
+    media_add_escaped(out, media);
+    buf_add_char(out, '"');
 }
 
 void
-write_tool_members(struct buf *out, const settle_block *tool, settle_str schema_name)
+write_media_url(struct buf *out, const struct media *media)
+{
+    if (!media_is_inline(media)) {
+        write_media_text(out, media);
+        return;
+    }
+    JSON_WRITE(out, "'data:%e;base64,", media->type);
+    media_add_escaped(out, media);
+    buf_add_char(out, '"');
+}
+
+settle_str
+document_file_name(const struct media *document)
+{
+    return str_is(document->type, "application/pdf") ? STR("document.pdf") : STR("document");
+}
+
+void
+write_arguments_string(struct buf *out, const struct call *call)
+{
+    struct arena arena = {0};
+
+    JSON_WRITE(out, "%s", call_arguments(&arena, call));
+    if (arena.failed)
+        buf_fail(out);
+    arena_fini(&arena);
+}
+
+void
+write_tool_members(struct buf *out, const struct tool *tool, settle_str schema_name)
 {
     JSON_WRITE(out, "'name':%s", tool->name);
-    if (tool->text.size > 0)
-        JSON_WRITE(out, "'description':%s", tool->text);
-    JSON_WRITE(out, "%s:%r", schema_name, tool->outer);
+    if (tool->description.size > 0)
+        JSON_WRITE(out, "'description':%s", tool->description);
+    JSON_WRITE(out, "%s:%r", schema_name, tool->schema);
 }

@@ -8,10 +8,19 @@
 settle_status body_write(struct buf *out, const struct plan *plan, settle_str params,
                          int64_t max_tokens);
 
-/* For writers: an image's own URL, or a data URL, as a string. */
-void write_image_url(struct buf *out, const settle_block *image);
+/* For writers: a medium's base64, URL or id, as a string. */
+void write_media_text(struct buf *out, const struct media *media);
+
+/* For writers: its own URL, or a data URL, as a string. */
+void write_media_url(struct buf *out, const struct media *media);
+
+/* For writers: a name for a document, which OpenAI wants and only reads the ending of. */
+settle_str document_file_name(const struct media *document);
+
+/* For writers: a call's arguments as a string that holds an object. */
+void write_arguments_string(struct buf *out, const struct call *call);
 
 /* For writers: a tool's name, its description if it has one, and its schema under `schema_name`. */
-void write_tool_members(struct buf *out, const settle_block *tool, settle_str schema_name);
+void write_tool_members(struct buf *out, const struct tool *tool, settle_str schema_name);
 
 #endif

@@ -5,14 +5,20 @@
 
 /* A server's call needs its result, unless the next answer may yet bring it; and the reverse. */
 static bool
-is_unpaired(const settle_block *block, const struct map *calls, const struct map *results,
+is_unpaired(const struct opaque *block, const struct map *calls, const struct map *results,
             bool is_open)
 {
-    if (block->flags & (BLOCK_SERVER_CALL | BLOCK_SERVER_RESULT) && block->id.size == 0)
+    if (block->step_id.size == 0)
         return true;
-    if (block->flags & BLOCK_SERVER_CALL)
-        return !is_open && map_get(results, block->id) == MAP_NONE;
-    return (block->flags & BLOCK_SERVER_RESULT) && map_get(calls, block->id) == MAP_NONE;
+    if (block->step == SERVER_STEP_CALL)
+        return !is_open && map_get(results, block->step_id) == MAP_NONE;
+    return map_get(calls, block->step_id) == MAP_NONE;
+}
+
+static bool
+is_server_step(const struct block *block)
+{
+    return block->kind == BLOCK_OPAQUE && block->opaque.step != SERVER_STEP_NONE;
 }
 
 static void
@@ -26,15 +32,20 @@ pair_server_tools(struct plan *plan)
 
         if (message->role != SETTLE_ROLE_TOOL)
             open = message->role == SETTLE_ROLE_ASSISTANT ? i : plan->count;
-        for (size_t j = 0; j < message->count; j++)
-            if (message->blocks[j].flags & (BLOCK_SERVER_CALL | BLOCK_SERVER_RESULT))
-                map_set(message->blocks[j].flags & BLOCK_SERVER_CALL ? &calls : &results,
-                        message->blocks[j].id, i);
+        for (const struct block *block = message->blocks; block < message->blocks + message->count;
+             block++)
+            if (is_server_step(block))
+                map_set(block->opaque.step == SERVER_STEP_CALL ? &calls : &results,
+                        block->opaque.step_id, i);
     }
-    for (size_t i = 0; calls.count + results.count > 0 && i < plan->count; i++)
-        for (size_t j = 0; j < plan->messages[i].count; j++)
-            if (is_unpaired(&plan->messages[i].blocks[j], &calls, &results, i == open))
-                plan->messages[i].blocks[j].flags |= BLOCK_LEFT_OUT;
+    for (size_t i = 0; calls.count + results.count > 0 && i < plan->count; i++) {
+        const struct planned *message = &plan->messages[i];
+
+        for (struct block *block = message->blocks; block < message->blocks + message->count;
+             block++)
+            if (is_server_step(block) && is_unpaired(&block->opaque, &calls, &results, i == open))
+                block->is_left_out = true;
+    }
     plan->arena.failed |= calls.failed || results.failed;
     map_fini(&calls);
     map_fini(&results);
@@ -44,19 +55,19 @@ void
 planned_drop_trailing_thinking(struct planned *message)
 {
     for (size_t i = message->count; i-- > 0;) {
-        if (message->blocks[i].flags & BLOCK_LEFT_OUT)
+        if (message->blocks[i].is_left_out)
             continue;
-        if (message->blocks[i].kind != SETTLE_BLOCK_THINKING)
+        if (message->blocks[i].kind != BLOCK_THINKING)
             return;
-        message->blocks[i].flags |= BLOCK_LEFT_OUT;
+        message->blocks[i].is_left_out = true;
         message->lost_reasoning = true;
     }
 }
 
 static void
-note_omission(const struct plan *plan, const struct planned *message, const settle_block *block)
+note_omission(const struct plan *plan, const struct planned *message, const struct block *block)
 {
-    if (plan->on_omission)
+    if (plan->on_omission && message->role == SETTLE_ROLE_ASSISTANT)
         plan->on_omission(message->record, block, plan->user);
 }
 
@@ -68,15 +79,16 @@ sweep(const struct plan *plan, struct planned *message)
     size_t kept = 0;
 
     for (size_t i = 0; i < message->count; i++) {
-        const settle_block *block = &message->blocks[i];
+        const struct block *block = &message->blocks[i];
 
-        if (block->flags & BLOCK_LEFT_OUT) {
+        if (block->is_left_out) {
             note_omission(plan, message, block);
             continue;
         }
-        has_substance |= block->kind == SETTLE_BLOCK_TEXT ? !utf8_is_blank(block->text)
-                                                          : block->kind != SETTLE_BLOCK_THINKING;
-        message->blocks[kept++] = *block;
+        has_substance |= block->kind == BLOCK_TEXT ? !utf8_is_blank(block->prose.text)
+                                                          : block->kind != BLOCK_THINKING;
+        if (kept++ < i)
+            message->blocks[kept - 1] = *block;
     }
     message->count = kept;
     if (!has_substance)
@@ -87,7 +99,7 @@ sweep(const struct plan *plan, struct planned *message)
 static void
 fit_to_dialect(struct plan *plan)
 {
-    const struct dialect_writer *writer = plan->target->dialect->writer;
+    const struct dialect_writer *writer = plan->target->writer;
     size_t kept = 0;
 
     for (size_t i = 0; i < plan->count; i++) {
@@ -105,19 +117,19 @@ fit_to_dialect(struct plan *plan)
 static size_t
 join_answers(struct plan *plan, size_t first)
 {
-    struct planned *message = plan->messages;
+    struct planned *messages = plan->messages;
     size_t end = first, count = 0;
-    settle_block *blocks;
+    struct block *blocks;
 
-    while (end < plan->count && message[end].role == SETTLE_ROLE_ASSISTANT)
-        count += message[end++].count;
+    while (end < plan->count && messages[end].role == SETTLE_ROLE_ASSISTANT)
+        count += messages[end++].count;
     blocks = end > first + 1 ? arena_alloc(&plan->arena, count * sizeof *blocks) : NULL;
     if (!blocks)
         return first + 1;
-    for (size_t i = first, at = 0; i < end; at += message[i++].count)
-        memcpy(blocks + at, message[i].blocks, message[i].count * sizeof *blocks);
-    message[first].blocks = blocks;
-    message[first].count = count;
+    for (size_t i = first, at = 0; i < end; at += messages[i++].count)
+        memcpy(blocks + at, messages[i].blocks, messages[i].count * sizeof *blocks);
+    messages[first].blocks = blocks;
+    messages[first].count = count;
     return end;
 }
 
@@ -138,6 +150,6 @@ plan_fit(struct plan *plan)
 {
     pair_server_tools(plan);
     fit_to_dialect(plan);
-    if (plan->target->dialect->writer->joins_answers)
+    if (plan->target->writer->joins_answers)
         join_all_answers(plan);
 }

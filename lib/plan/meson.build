@@ -3,4 +3,5 @@ sources += files(
   'fit.c',
   'names.c',
   'plan.c',
+  'results.c',
 )

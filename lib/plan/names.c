@@ -59,7 +59,7 @@ takes_own_id(const struct dialect_writer *writer, const struct origin *origin, s
 static bool
 takes_id(const struct target *target, const struct origin *origin, settle_str id)
 {
-    const struct dialect_writer *writer = target->dialect->writer;
+    const struct dialect_writer *writer = target->writer;
 
     if (target->traits & SERVER_NINE_CHARACTER_IDS)
         return id.size == SHORT_ID_SIZE && str_is_made_of(id, "");
@@ -68,13 +68,13 @@ takes_id(const struct target *target, const struct origin *origin, settle_str id
     return writer->max_id_size == 0 || (id.size <= writer->max_id_size && is_plain_id(id));
 }
 
-void
-fit_names(struct plan *plan, settle_block *call, const struct origin *origin)
+struct call
+fit_names(struct plan *plan, struct call call, const struct origin *origin)
 {
-    if (!target_is_origin(plan->target, origin))
-        call->flags |= BLOCK_LOCAL_ID;
-    if (!takes_id(plan->target, origin, call->id))
-        call->id = short_id(&plan->arena, call->id);
-    if (!takes_name(plan, call->name))
-        call->name = plain_name(&plan->arena, call->name);
+    call.has_local_id |= !target_is_origin(plan->target, origin);
+    if (!takes_id(plan->target, origin, call.id))
+        call.id = short_id(&plan->arena, call.id);
+    if (!takes_name(plan, call.name))
+        call.name = plain_name(&plan->arena, call.name);
+    return call;
 }

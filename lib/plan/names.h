@@ -7,7 +7,7 @@
 /* Whether an id can go back to where it came from. A gateway may give one that it refuses. */
 bool takes_own_id(const struct dialect_writer *writer, const struct origin *origin, settle_str id);
 
-/* Mends a planned call. The result depends on nothing but the call, the target and the tools. */
-void fit_names(struct plan *plan, settle_block *call, const struct origin *origin);
+/* A call as the target takes it. The result depends on nothing but the call, the target and the tools. */
+struct call fit_names(struct plan *plan, struct call call, const struct origin *origin);
 
 #endif

@@ -2,12 +2,11 @@
 #ifndef PLAN_TARGET_H
 #define PLAN_TARGET_H
 
-#include "dialect/dialect.h"
-#include "endpoint/endpoint.h"
-#include "endpoint/url.h"
+#include "endpoint/traits.h"
+#include "plan/writer.h"
 
 struct target {
-    const struct dialect *dialect;
+    const struct dialect_writer *writer;
     struct origin origin;
     unsigned traits;
     int64_t max_tokens;        /* or 0 */

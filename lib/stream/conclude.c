@@ -2,7 +2,7 @@
 #include "stream/stream.h"
 
 #include "base/utf8.h"
-#include "endpoint/endpoint.h"
+#include "endpoint/traits.h"
 #include "message/validate.h"
 #include "recovery/decide.h"
 

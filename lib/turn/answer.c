@@ -16,6 +16,7 @@ turn_add_silence(settle_turn *turn)
         record->stop = SETTLE_STOP_END;
         record->usage = turn->stream->usage;
         message_set_origin(record, &turn_model(turn)->target.origin);
+        message_index(record);
     }
     turn_end_request(turn);
     turn_last_attempt(turn)->entry.is_useful = true;
@@ -48,7 +49,7 @@ turn_tell_model(settle_turn *turn, settle_str text, unsigned flags)
 
     if (record) {
         record->flags = MESSAGE_SYNTHETIC | flags;
-        message_add_text(record, SETTLE_BLOCK_TEXT, text);
+        message_add_text(record, text);
     }
     return chain_add(&turn->chain, record);
 }

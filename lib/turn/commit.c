@@ -22,18 +22,6 @@ turn_write_journal(settle_turn *turn)
     return history_journal(turn->history, &turn->write);
 }
 
-/* The history fixes ids in the records, of which a joined answer is a copy. */
-static void
-adopt_call_ids(settle_turn *turn)
-{
-    const settle_message *last = chain_last(&turn->chain, SETTLE_ROLE_ASSISTANT);
-    size_t next = 0;
-
-    for (size_t i = 0; turn->joined && i < turn->joined->block_count; i++)
-        if (turn->joined->blocks[i].kind == SETTLE_BLOCK_CALL)
-            turn->joined->blocks[i].id = last->calls[next++]->id;
-}
-
 settle_status
 turn_write_commit(settle_turn *turn)
 {
@@ -42,7 +30,7 @@ turn_write_commit(settle_turn *turn)
     describe_write(turn);
     status = history_commit(turn->history, &turn->write);
     if (status == SETTLE_OK) {
-        adopt_call_ids(turn);
+        if (turn->joined) message_follow_stored(turn->joined, chain_last(&turn->chain, SETTLE_ROLE_ASSISTANT));
         turn_release_held(turn);
         turn->status = SETTLE_OK;
         turn->fault = NULL;

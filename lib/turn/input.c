@@ -2,27 +2,29 @@
 #include "turn/turn.h"
 
 #include "base/utf8.h"
+#include "message/media.h"
 #include "plan/body.h"
-#include "turn/image.h"
 
 /* Adds a block that takes over `text`. A failure leaves the prompt as it was. */
 static settle_status
-add_block(settle_turn *turn, settle_block_kind kind, struct buf *text, const char *name)
+add_block(settle_turn *turn, settle_str bytes, const char *media_type)
 {
     settle_message *prompt =
         turn->prompt ? turn->prompt : (turn->prompt = message_new(SETTLE_ROLE_USER));
-    settle_block *block = prompt ? message_add(prompt, kind) : NULL;
+    size_t count = prompt ? prompt->block_count : 0;
 
-    if (block) {
-        block->text = arena_adopt(&prompt->arena, text);
-        block->name = str_of(name);
-        if (!prompt->arena.failed)
-            return SETTLE_OK;
-        prompt->block_count--;
-    }
-    if (prompt)
-        prompt->arena.failed = false;
-    buf_fini(text);
+    if (!prompt)
+        return SETTLE_ERR_NOMEM;
+    if (media_type)
+        message_add_media(prompt,
+                          media_copy(&prompt->arena, &(struct media){MEDIA_IMAGE, MEDIA_BYTES,
+                                                                     str_of(media_type), bytes}));
+    else
+        message_add_text(prompt, bytes);
+    if (!prompt->arena.failed)
+        return SETTLE_OK;
+    prompt->block_count = count;
+    prompt->arena.failed = false;
     return SETTLE_ERR_NOMEM;
 }
 
@@ -41,25 +43,20 @@ has_prompt(const settle_turn *turn)
 settle_status
 settle_turn_add_text(settle_turn *turn, const char *text, size_t size)
 {
-    struct buf mended = {0};
-
-    utf8_add_mended(&mended, (settle_str){text, size});
-    if (takes_input(turn) && (mended.failed || !utf8_is_blank(buf_str(&mended))))
-        return add_block(turn, SETTLE_BLOCK_TEXT, &mended, NULL);
-    buf_fini(&mended);
-    return SETTLE_ERR_USAGE;
+    if (!takes_input(turn) ||
+        (utf8_is_blank((settle_str){text, size}) && utf8_is_valid((settle_str){text, size})))
+        return SETTLE_ERR_USAGE;
+    return add_block(turn, (settle_str){text, size}, NULL);
 }
 
 settle_status
 settle_turn_add_image(settle_turn *turn, const void *bytes, size_t size)
 {
-    const char *media_type = image_media_type((settle_str){bytes, size});
-    struct buf base64 = {0};
+    const char *media_type = image_type_of((settle_str){bytes, size});
 
     if (!takes_input(turn) || !media_type)
         return takes_input(turn) ? SETTLE_ERR_INPUT : SETTLE_ERR_USAGE;
-    add_base64(&base64, (settle_str){bytes, size});
-    return add_block(turn, SETTLE_BLOCK_IMAGE, &base64, media_type);
+    return add_block(turn, (settle_str){bytes, size}, media_type);
 }
 
 settle_status
@@ -102,11 +99,11 @@ check_resumable(settle_turn *turn, const char **problem)
 
     if (status != SETTLE_OK)
         return status;
-    if (open->call_count > 0)
+    if (open->block_count > 0)
         *problem =
             arena_printf(&turn->arena,
                          "the call %s to %s waits for its result: hand one in, or give a prompt",
-                         open->calls[0]->id.data, open->calls[0]->name.data)
+                         open->blocks[0].call.id.data, open->blocks[0].call.name.data)
                 .data;
     else if (!last || last->role == SETTLE_ROLE_ASSISTANT)
         *problem = "there is nothing to send: give a prompt";
@@ -124,8 +121,8 @@ turn_add_input(settle_turn *turn, bool is_export, const char **problem)
         status = add_setup(turn);
     if (status != SETTLE_OK || !has_prompt(turn))
         return status;
-    message_index(turn->prompt);
-    turn->write.prompt = turn->prompt->text;
+    if (message_index(turn->prompt) == SETTLE_OK)
+        turn->write.prompt = settle_message_text(turn->prompt);
     status = chain_add(&turn->chain, turn->prompt);
     turn->prompt = NULL;
     if (status != SETTLE_OK)

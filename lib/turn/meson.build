@@ -1,7 +1,6 @@
 sources += files(
   'answer.c',
   'commit.c',
-  'image.c',
   'input.c',
   'recover.c',
   'request.c',

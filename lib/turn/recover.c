@@ -270,10 +270,10 @@ accept_summary(settle_turn *turn, struct recovery *recovery)
     if (summary->stop == SETTLE_STOP_REFUSAL) {
         recovery->fault = fault_in_valid(turn, SETTLE_FAULT_FILTERED,
                                          "the model refused to write a summary", summary->stop);
-    } else if (summary->stop != SETTLE_STOP_END || utf8_is_blank(summary->text)) {
+    } else if (summary->stop != SETTLE_STOP_END || utf8_is_blank(settle_message_text(summary))) {
         recovery->fault = fault_in_valid(turn, SETTLE_FAULT_EMPTY,
                                          "the model wrote no whole summary", summary->stop);
-    } else if (turn_take_summary(turn, summary->text, &refusal) != SETTLE_OK) {
+    } else if (turn_take_summary(turn, settle_message_text(summary), &refusal) != SETTLE_OK) {
         recovery->fault = out_of_memory();
     } else if (refusal || (!turn->answer &&
                            turn->spent.requests >= turn_option(turn, SETTLE_OPTION_REQUESTS))) {

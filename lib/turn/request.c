@@ -37,7 +37,7 @@ write_body(settle_turn *turn)
 
     if (is_summary)
         status =
-            chain_add(&asking, compaction_prompt(&turn->compaction,
+            chain_add(&asking, compactor_prompt(&turn->compactor,
                                                  turn->config->wordings[SETTLE_WORDING_SUMMARISE],
                                                  parts_left(turn)));
     if (status == SETTLE_OK)
@@ -119,7 +119,7 @@ add_attempt(settle_turn *turn)
                                          .model = origin->model.data,
                                          .request_id = "",
                                          .usage = USAGE_UNREPORTED,
-                                         .prompt = STR(""),
+                                         .prompt = STR(""), .duration_ms = SETTLE_UNREPORTED, .first_content_ms = SETTLE_UNREPORTED,
                                      }};
     BUF_APPEND(&turn->attempts, void *, attempt);
     return SETTLE_OK;

@@ -9,11 +9,11 @@ finish_compaction(settle_turn *turn, const char **refusal)
     settle_str introduction = turn->config->wordings[SETTLE_WORDING_CARRY_ON];
     settle_status status = SETTLE_OK;
 
-    if (compaction_shrinks(&turn->compaction, introduction))
-        status = compaction_record(&turn->compaction, &turn->chain, introduction);
+    if (compactor_shrinks(&turn->compactor, introduction))
+        status = compactor_record(&turn->compactor, &turn->chain, introduction);
     else
         *refusal = "the summary is no shorter than what it stands for";
-    compaction_fini(&turn->compaction);
+    compactor_fini(&turn->compactor);
     if (status == SETTLE_OK && !*refusal && turn->only_compacts)
         turn->answer = chain_last(&turn->chain, SETTLE_ROLE_COMPACTION);
     return status;
@@ -22,7 +22,7 @@ finish_compaction(settle_turn *turn, const char **refusal)
 settle_status
 turn_take_summary(settle_turn *turn, settle_str summary, const char **refusal)
 {
-    settle_status status = compaction_take(&turn->compaction, summary, false);
+    settle_status status = compactor_take(&turn->compactor, summary, false);
 
     if (status != SETTLE_OK || turn_is_summarising(turn))
         return status;
@@ -32,11 +32,11 @@ turn_take_summary(settle_turn *turn, settle_str summary, const char **refusal)
 static settle_status
 ask_hook(settle_turn *turn)
 {
-    struct buf *transcript = &turn->compaction.transcript;
+    struct buf *transcript = &turn->compactor.transcript;
     settle_str text = {buf_text(transcript), transcript->size};
     settle_str summary = str_of(turn->config->hooks.compact(text, turn->user));
 
-    return utf8_is_blank(summary) ? SETTLE_OK : compaction_take(&turn->compaction, summary, true);
+    return utf8_is_blank(summary) ? SETTLE_OK : compactor_take(&turn->compactor, summary, true);
 }
 
 static int64_t
@@ -64,7 +64,7 @@ turn_begin_compaction(settle_turn *turn, const struct fault *overflow, const cha
     *refusal = scope.refusal;
     if (*refusal)
         goto out;
-    status = compaction_begin(&turn->compaction, &plan, scope, capacity);
+    status = compactor_begin(&turn->compactor, &plan, scope, capacity);
     if (status == SETTLE_OK && turn_is_summarising(turn) && turn->config->hooks.compact)
         status = ask_hook(turn);
     if (status != SETTLE_OK)
@@ -81,16 +81,16 @@ out:
 
 /* Points a repair at the stored block that a planned one was copied from. */
 static void
-aim_repair(settle_message *repair, const struct plan *plan, const settle_block *named)
+aim_repair(settle_message *repair, const struct plan *plan, const struct block *named)
 {
     for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
          message++) {
         for (size_t i = 0; i < message->count; i++) {
             if (&message->blocks[i] != named)
                 continue;
-            repair->from_depth = message->record->depth;
-            while (message->record->blocks[repair->from_block].members.data != named->members.data)
-                repair->from_block++;
+            repair->repair->from_depth = message->record->depth;
+            while (message->record->blocks[repair->repair->from_block].members.data != named->members.data)
+                repair->repair->from_block++;
         }
     }
 }
@@ -101,11 +101,11 @@ has_provider_state(const struct plan *plan)
 {
     for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
          message++)
-        for (const settle_block *block = message->blocks;
+        for (const struct block *block = message->blocks;
              message->role == SETTLE_ROLE_ASSISTANT && block < message->blocks + message->count;
              block++)
-            if (block->kind == SETTLE_BLOCK_THINKING || (block->flags & BLOCK_SIGNED) ||
-                (message->is_native && !message->lost_reasoning && block->outer.size > 0))
+            if (block->kind == BLOCK_THINKING || (block->is_signed) ||
+                (message->is_native && !message->lost_reasoning && block->wrapper.size > 0))
                 return true;
     return false;
 }
@@ -114,17 +114,17 @@ settle_status
 turn_leave_out_reasoning(settle_turn *turn, const struct fault *fault, const char **refusal)
 {
     struct plan plan = {.target = &turn_model(turn)->target};
-    const struct dialect_writer *writer = plan.target->dialect->writer;
+    const struct dialect_writer *writer = plan.target->writer;
     settle_status status = plan_make(&plan, &turn->chain);
 
     if (status == SETTLE_OK && (turn_is_summarising(turn) || !has_provider_state(&plan))) {
         *refusal = "the request has no reasoning to leave out";
     } else if (status == SETTLE_OK) {
-        const settle_block *named =
+        const struct block *named =
             writer->find_named ? writer->find_named(&plan, str_of(fault->view.message)) : NULL;
         settle_message *repair = message_new(SETTLE_ROLE_REPAIR);
 
-        if (repair && named && named->kind == SETTLE_BLOCK_THINKING)
+        if (repair && named && named->kind == BLOCK_THINKING)
             aim_repair(repair, &plan, named);
         status = chain_add(&turn->chain, repair);
     }

@@ -44,7 +44,7 @@ settle_turn_free(settle_turn *turn)
     settle_message_free(turn->joined);
     settle_message_free(turn->without_calls);
     chain_fini(&turn->chain);
-    compaction_fini(&turn->compaction);
+    compactor_fini(&turn->compactor);
     buf_fini(&turn->attempts);
     buf_fini(&turn->body);
     buf_fini(&turn->headers);

@@ -15,7 +15,7 @@
 #ifndef TURN_TURN_H
 #define TURN_TURN_H
 
-#include "compact/compaction.h"
+#include "compact/compactor.h"
 #include "config/config.h"
 #include "history/history.h"
 #include "recovery/decide.h"
@@ -85,7 +85,7 @@ struct settle_turn {
     struct buf attempts; /* of `struct history_attempt *`, each the start of a turn_attempt */
     struct spent spent;
     struct turn_model model;
-    struct compaction compaction;
+    struct compactor compactor;
 
     settle_request request;
     struct buf body, headers, secrets;
@@ -117,7 +117,7 @@ turn_option(const settle_turn *turn, settle_option option)
 static inline bool
 turn_is_summarising(const settle_turn *turn)
 {
-    return compaction_wants_summary(&turn->compaction);
+    return compactor_wants_summary(&turn->compactor);
 }
 
 static inline int64_t *

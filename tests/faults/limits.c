@@ -283,7 +283,7 @@ Test(limits, deep_import)
     ASSERT_STATUS(settle_history_import(history, "talk", SETTLE_DIALECT_AUTO, NULL, deep,
                                         strlen(deep), NULL, NULL),
                   SETTLE_ERR_LIMIT);
-    assert_has(settle_history_error(history), "256 deep");
+    assert_has(settle_history_error(history), "2064 deep");
     settle_history_close(history);
 }
 

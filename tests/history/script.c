@@ -6,18 +6,18 @@ static const struct form {
     char letter;
     settle_role role;
     unsigned flags;
-    unsigned block_flags;
+    bool is_error;
 } forms[] = {
-    {'u', SETTLE_ROLE_USER, 0, 0},
-    {'g', SETTLE_ROLE_USER, MESSAGE_SYNTHETIC, 0},
-    {'a', SETTLE_ROLE_ASSISTANT, 0, 0},
-    {'h', SETTLE_ROLE_ASSISTANT, MESSAGE_HELD, 0},
-    {'r', SETTLE_ROLE_TOOL, 0, 0},
-    {'e', SETTLE_ROLE_TOOL, 0, BLOCK_ERROR},
-    {'k', SETTLE_ROLE_TOOL, MESSAGE_SYNTHETIC, BLOCK_ERROR},
-    {'s', SETTLE_ROLE_SYSTEM, 0, 0},
-    {'c', SETTLE_ROLE_COMPACTION, 0, 0},
-    {'p', SETTLE_ROLE_REPAIR, 0, 0},
+    {'u', SETTLE_ROLE_USER, 0, false},
+    {'g', SETTLE_ROLE_USER, MESSAGE_SYNTHETIC, false},
+    {'a', SETTLE_ROLE_ASSISTANT, 0, false},
+    {'h', SETTLE_ROLE_ASSISTANT, MESSAGE_HELD, false},
+    {'r', SETTLE_ROLE_TOOL, 0, false},
+    {'e', SETTLE_ROLE_TOOL, 0, true},
+    {'k', SETTLE_ROLE_TOOL, MESSAGE_SYNTHETIC, true},
+    {'s', SETTLE_ROLE_SYSTEM, 0, false},
+    {'c', SETTLE_ROLE_COMPACTION, 0, false},
+    {'p', SETTLE_ROLE_REPAIR, 0, false},
 };
 
 const settle_fault overloaded = {
@@ -40,13 +40,13 @@ take_until(settle_str *text, char end)
 }
 
 static void
-add_block(settle_message *record, settle_block_kind kind, settle_str id, settle_str text)
+add_call(settle_message *record, settle_str id)
 {
-    settle_block *block = message_add_text(record, kind, text);
+    struct block block = block_of(BLOCK_CALL);
 
-    cr_assert_not_null(block);
-    block->id = arena_copy(&record->arena, id);
-    block->name = kind == SETTLE_BLOCK_CALL ? STR("tool") : STR("");
+    block.call = (struct call){
+        .id = arena_copy(&record->arena, id), .name = STR("tool"), .input = STR("{}")};
+    cr_assert_not_null(message_add(record, block));
 }
 
 static settle_message *
@@ -55,6 +55,7 @@ read_record(settle_str word)
     const struct form *form = forms;
     settle_str depth = str_after(take_until(&word, ':'), 0);
     settle_message *record;
+    int64_t from_depth;
 
     while (form->letter != depth.data[0])
         form++;
@@ -62,17 +63,23 @@ read_record(settle_str word)
     record = message_new(form->role);
     cr_assert_not_null(record);
     record->flags = form->flags;
-    record->from_depth = depth.size > 0 ? str_take_number(&depth) : 0;
+    from_depth = depth.size > 0 ? str_take_number(&depth) : 0;
     if (form->role == SETTLE_ROLE_TOOL) {
         settle_str id = take_until(&word, '=');
 
-        add_block(record, SETTLE_BLOCK_RESULT, id, word);
-        record->blocks[0].flags = form->block_flags;
-        return record;
+        message_add_result(record, id, word, form->is_error);
+    } else if (form->role == SETTLE_ROLE_SYSTEM) {
+        record->setup->system = arena_copy(&record->arena, word);
+    } else if (form->role == SETTLE_ROLE_COMPACTION) {
+        record->compaction->kept_from = from_depth;
+        record->compaction->summary = arena_copy(&record->arena, word);
+    } else if (form->role == SETTLE_ROLE_REPAIR) {
+        record->repair->from_depth = from_depth;
+    } else {
+        message_add_text(record, take_until(&word, '+'));
+        while (word.size > 0)
+            add_call(record, take_until(&word, '+'));
     }
-    add_block(record, SETTLE_BLOCK_TEXT, STR(""), take_until(&word, '+'));
-    while (word.size > 0)
-        add_block(record, SETTLE_BLOCK_CALL, take_until(&word, '+'), STR("{}"));
     return record;
 }
 
@@ -86,25 +93,32 @@ script_read(struct chain *chain, const char *script)
 void
 script_write(struct buf *script, const settle_message *record)
 {
-    unsigned block_flags = record->block_count > 0 ? record->blocks[0].flags & BLOCK_ERROR : 0;
+    bool is_error = record->role == SETTLE_ROLE_TOOL && record->blocks[0].result.is_error;
+    int64_t from_depth = record->role == SETTLE_ROLE_COMPACTION ? record->compaction->kept_from
+                         : record->role == SETTLE_ROLE_REPAIR   ? record->repair->from_depth
+                                                                : 0;
     const struct form *form = forms;
 
-    while (form->role != record->role || form->flags != record->flags ||
-           form->block_flags != block_flags)
+    while (form->role != record->role || form->flags != record->flags || form->is_error != is_error)
         form++;
     buf_printf(script, "%s%c", script->size > 0 ? " " : "", form->letter);
-    if (record->from_depth > 0)
-        buf_printf(script, "%d", (int)record->from_depth);
+    if (from_depth > 0)
+        buf_printf(script, "%d", (int)from_depth);
     buf_add_char(script, ':');
+    if (record->role == SETTLE_ROLE_SYSTEM)
+        buf_add(script, record->setup->system);
+    if (record->role == SETTLE_ROLE_COMPACTION)
+        buf_add(script, record->compaction->summary);
     for (size_t i = 0; i < record->block_count; i++) {
-        const settle_block *block = &record->blocks[i];
+        const struct block *block = &record->blocks[i];
 
-        if (block->kind == SETTLE_BLOCK_TEXT)
-            buf_add(script, block->text);
-        else if (block->kind == SETTLE_BLOCK_CALL)
-            buf_printf(script, "+%s", block->id.data);
-        else if (block->kind == SETTLE_BLOCK_RESULT)
-            buf_printf(script, "%s=%s", block->id.data, block->text.data);
+        if (block->kind == BLOCK_TEXT)
+            buf_add(script, block->prose.text);
+        else if (block->kind == BLOCK_CALL)
+            buf_printf(script, "+%s", block->call.id.data);
+        else if (block->kind == BLOCK_RESULT)
+            buf_printf(script, "%s=%s", block->result.call_id.data,
+                       block->result.parts->prose.text.data);
     }
 }
 

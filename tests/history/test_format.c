@@ -67,11 +67,15 @@ decode_message(settle_str body)
     settle_message *message;
     settle_status status = codec_decode_message(body, &pool, &message);
 
-    for (size_t i = 0; message && i < message->block_count; i++) {
+    ASSERT_OK(message_index(message));
+    for (size_t i = 0; i < settle_message_block_count(message); i++) {
+        const settle_block *block = settle_message_block(message, i);
+
         cr_assert(settle_role_name(message->role) &&
-                  settle_block_kind_name(message->blocks[i].kind));
-        cr_assert_eq(message->blocks[i].text.data[message->blocks[i].text.size], '\0');
+                  settle_block_kind_name(settle_block_kind_of(block)));
+        cr_assert_eq(settle_block_text(block).data[settle_block_text(block).size], '\0');
     }
+    settle_message_free(message);
     arena_fini(&pool);
     return status;
 }

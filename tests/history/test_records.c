@@ -38,19 +38,24 @@ Test(records, keep_every_field_and_nul)
     settle_message *in = message_new(SETTLE_ROLE_ASSISTANT), *out;
     struct history_write write = {.conversation = "a", .records = &in, .record_count = 1};
     const settle_usage usage = {NUMBER_MAX, 0, SETTLE_UNREPORTED, 127, 128};
-    const settle_block block = {SETTLE_BLOCK_OTHER, 0xffffffff,     STR("a\0b\xc3\xa9"), STR("id"),
-                                STR("name"),        STR("\"m\":1"), STR("\"o\":2")};
+    const struct block block = {
+        .kind = BLOCK_OPAQUE,
+        .form = 0xff,
+        .is_signed = true,
+        .is_joined = true,
+        .opaque = {STR("name"), STR("a\0b\xc3\xa9"), SERVER_STEP_RESULT, STR("id")},
+        .members = STR("\"m\":1"),
+        .wrapper = STR("\"o\":2")};
     struct chain chain = {0};
     struct history_base base;
 
     message_add_copy(in, &block);
-    message_add(in, SETTLE_BLOCK_THINKING);
+    message_add(in, block_of(BLOCK_THINKING));
     in->flags = MESSAGE_HELD;
     in->stop = SETTLE_STOP_CONTEXT_WINDOW;
     in->origin = (struct origin){SETTLE_DIALECT_GEMINI, STR("https://h:1"), STR("m")};
     in->usage = usage;
     in->members = STR("\"id\":\"x\"");
-    in->from_depth = 1, in->from_block = 2, in->clip_bytes = 1 << 30;
     ASSERT_OK(history_commit(history, &write));
     ASSERT_OK(history_load(history, "a", HISTORY_ALL, &chain, &base));
 
@@ -62,16 +67,18 @@ Test(records, keep_every_field_and_nul)
     assert_str(out->origin.model, "m");
     assert_str(out->members, "\"id\":\"x\"");
     cr_assert_arr_eq(&out->usage, &usage, sizeof usage);
-    cr_assert(out->from_depth == 1 && out->from_block == 2 && out->clip_bytes == 1 << 30);
     cr_assert(out->depth == 1 && out->turn == 1 && out->block_count == 2);
-    cr_assert(out->blocks[0].kind == block.kind && out->blocks[0].flags == block.flags);
-    cr_assert_arr_eq(out->blocks[0].text.data, block.text.data, block.text.size + 1);
-    cr_assert_eq(out->blocks[0].text.size, block.text.size);
-    assert_str(out->blocks[0].id, "id");
-    assert_str(out->blocks[0].name, "name");
+    cr_assert(out->blocks[0].kind == block.kind && out->blocks[0].form == block.form);
+    cr_assert(out->blocks[0].is_signed && out->blocks[0].is_joined);
+    cr_assert_eq(out->blocks[0].opaque.step, SERVER_STEP_RESULT);
+    cr_assert_arr_eq(out->blocks[0].opaque.json.data, block.opaque.json.data,
+                     block.opaque.json.size + 1);
+    cr_assert_eq(out->blocks[0].opaque.json.size, block.opaque.json.size);
+    assert_str(out->blocks[0].opaque.step_id, "id");
+    assert_str(out->blocks[0].opaque.type, "name");
     assert_str(out->blocks[0].members, "\"m\":1");
-    assert_str(out->blocks[0].outer, "\"o\":2");
-    ASSERT_TEXT(out->blocks[1].text.data, "");
+    assert_str(out->blocks[0].wrapper, "\"o\":2");
+    ASSERT_TEXT(out->blocks[1].prose.text.data, "");
     chain_fini(&chain);
     settle_message_free(in);
     settle_history_close(history);
@@ -192,7 +199,7 @@ Test(records, get_call_ids_that_are_unique)
     settle_history *history = open_store();
     struct history_write write = {.conversation = "a"};
     struct chain chain = {0};
-    const settle_block *calls;
+    const struct block *calls;
 
     say(history, "a", "u:one a:1+x");
     say(history, "other", "u:one a:1+x");
@@ -202,13 +209,14 @@ Test(records, get_call_ids_that_are_unique)
     calls = chain.records[0]->blocks + 1;
     write.records = chain.records, write.record_count = 1;
     ASSERT_STATUS(history_commit(history, &write), SETTLE_ERR_CONFLICT);
-    assert_str(calls[0].id, "x");
+    assert_str(calls[0].call.id, "x");
     write.base.head = head_of(history, "a");
     for (int i = 0; i < 2; i++) {
         ASSERT_OK(history_commit(history, &write));
-        cr_assert(str_starts(calls[0].id, "call_") && str_starts(calls[2].id, "call_"));
-        ASSERT_HOLDS(history, "a",
-                     text_of("u:one a:1+x a:2+%s+y+%s", calls[0].id.data, calls[2].id.data));
+        cr_assert(str_starts(calls[0].call.id, "call_") && str_starts(calls[2].call.id, "call_"));
+        ASSERT_HOLDS(
+            history, "a",
+            text_of("u:one a:1+x a:2+%s+y+%s", calls[0].call.id.data, calls[2].call.id.data));
     }
     ASSERT_OK(settle_history_fork(history, "a", 1, "b"));
     say(history, "b", "a:3+x");

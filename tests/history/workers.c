@@ -165,7 +165,7 @@ audit_message(const settle_message *message, void *context)
         audit->prompt = -1;
         audit->answers++;
         audit->race->reports[number].times_stored++;
-        id = message->calls[0]->id;
+        id = str_of(settle_block_id(settle_message_call(message, 0)));
         assert_str(id, audit->race->reports[number].call_id);
         cr_assert_eq(map_get(&audit->call_ids, id), MAP_NONE);
         map_set(&audit->call_ids, id, 0);

@@ -239,3 +239,23 @@ Test(import, refuses_what_is_no_conversation_and_stores_nothing)
     }
 }
 /* clang-format on */
+
+Test(import, takes_back_the_deepest_arguments_that_can_commit)
+{
+    const char *arguments =
+        text_of("%s1%s", repeated("{\"k\":", JSON_MAX_DEPTH), repeated("}", JSON_MAX_DEPTH));
+    const char *body = json_of(
+        "[" GO
+        "{'role':'assistant','content':[{'type':'tool_use','id':'a','name':'f','input':%s}]}]",
+        arguments);
+
+    for (settle_dialect dialect = SETTLE_DIALECT_ANTHROPIC; settle_dialect_name(dialect);
+         dialect++) {
+        const char *findings;
+
+        ASSERT_OK(import(SETTLE_DIALECT_ANTHROPIC, "m", body, &findings));
+        ASSERT_OK(import(dialect, "m", talk_export(model_for(dialect), NULL), &findings));
+        cr_assert_str_empty(findings);
+        assert_has(talk_export(model_for(SETTLE_DIALECT_ANTHROPIC), NULL), arguments);
+    }
+}

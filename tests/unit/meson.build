@@ -5,6 +5,7 @@ suites += {
       'anthropic.c',
       'capture.c',
       'chat.c',
+      'content.c',
       'errors.c',
       'gemini.c',
       'import.c',

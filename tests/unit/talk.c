@@ -99,7 +99,7 @@ talk_export(settle_model model, const char *prompt)
 {
     settle_config *config = config_for(&model);
     settle_turn *turn = turn_for(config, prompt);
-    struct json_tape tape = {0};
+    struct json_tape tape = {.max_depth = JSON_MAX_REQUEST_DEPTH};
     struct json *root;
     const char *kept;
     char *body;

@@ -4,11 +4,10 @@
 
 #include "dialect/dialect.h"
 
-enum { ANTHROPIC_REDACTED = 1 << BLOCK_FORM_SHIFT };
+enum { ANTHROPIC_REDACTED = 1 << 0 };
 
 extern const struct dialect_reader anthropic_reader;
 extern const struct dialect_writer anthropic_writer;
-extern const struct dialect_importer anthropic_importer;
 
 /* Reads a message's content that is given whole: a string, or an array of blocks. */
 void anthropic_read_content(struct draft *draft, struct json *content);

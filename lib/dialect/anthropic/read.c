@@ -45,9 +45,9 @@ static void
 take_signature(struct draft *draft, struct draft_block *block, struct json *signature)
 {
     extras_extend(draft, &block->own, "signature", signature);
-    if (json_has_text(signature) && !(block->flags & BLOCK_SIGNED)) {
+    if (json_has_text(signature) && !(block->flags & DRAFT_SIGNED)) {
         draft_touch(draft);
-        block->flags |= BLOCK_SIGNED;
+        block->flags |= DRAFT_SIGNED;
     }
 }
 
@@ -78,7 +78,7 @@ open_other(struct draft *draft, struct json *start, struct json *type)
     block = draft_open(draft, SETTLE_BLOCK_OTHER, type);
     if (str_ends(block->name, "_tool_use")) {
         draft->has_effects |= json_is(type, "mcp_tool_use");
-        block->flags = BLOCK_SERVER_CALL;
+        block->flags = DRAFT_SERVER_CALL;
         block->id = draft_copy(draft, json_get(start, "id"));
         block->has_input = true;
         take_whole_input(draft, block, json_get(start, "input"));
@@ -90,7 +90,7 @@ open_other(struct draft *draft, struct json *start, struct json *type)
                       json_get(start, "encrypted_content"));
     } else {
         block->id = draft_copy(draft, json_get(start, "tool_use_id"));
-        block->flags = block->id.size > 0 || json_is(type, "tool_result") ? BLOCK_SERVER_RESULT : 0;
+        block->flags = block->id.size > 0 || json_is(type, "tool_result") ? DRAFT_SERVER_RESULT : 0;
         extras_keep(draft, &block->own, start, NULL);
     }
     return block;
@@ -115,7 +115,7 @@ open_block(struct draft *draft, struct json *start)
     } else if (json_is(type, "redacted_thinking")) {
         block = draft_open(draft, SETTLE_BLOCK_THINKING, NULL);
         block->flags =
-            ANTHROPIC_REDACTED | (json_has_text(json_get(start, "data")) ? BLOCK_SIGNED : 0);
+            ANTHROPIC_REDACTED | (json_has_text(json_get(start, "data")) ? DRAFT_SIGNED : 0);
         extras_keep(draft, &block->own, start, NAMES("type", STRAY_NAMES));
     } else if (json_is(type, "tool_use")) {
         block = draft_open(draft, SETTLE_BLOCK_CALL, json_get(start, "name"));

@@ -5,13 +5,6 @@
 #include "json/write.h"
 
 static void
-write_path(struct buf *url, settle_str base_path, settle_str model)
-{
-    (void)model;
-    buf_add_text(url, str_ends(base_path, "/v1") ? "/messages" : "/v1/messages");
-}
-
-static void
 fit(struct planned *answer, const struct target *target)
 {
     /* DeepSeek and Kimi want their unsigned thinking back, so it goes to a server that sent it. */
@@ -19,12 +12,12 @@ fit(struct planned *answer, const struct target *target)
         !(target->traits & SERVER_CHECKS_THINKING) && answer->record->origin.server.size > 0;
 
     for (size_t i = 0; i < answer->count; i++) {
-        settle_block *block = &answer->blocks[i];
+        struct block *block = &answer->blocks[i];
 
-        if ((block->kind == SETTLE_BLOCK_TEXT && utf8_is_blank(block->text)) ||
-            (block->kind == SETTLE_BLOCK_THINKING && !(block->flags & BLOCK_SIGNED) &&
+        if ((block->kind == BLOCK_TEXT && utf8_is_blank(block->prose.text)) ||
+            (block->kind == BLOCK_THINKING && !block->is_signed &&
              !takes_unsigned))
-            block->flags |= BLOCK_LEFT_OUT;
+            block->is_left_out = true;
     }
     planned_drop_trailing_thinking(answer);
 }
@@ -62,56 +55,81 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
         return;
     json_write(out, "'tools':[");
     for (size_t i = 0; i < plan->setup.tool_count; i++) {
-        const settle_block *tool = &plan->setup.tools[i];
+        const struct tool *tool = &plan->setup.tools[i];
 
         json_write(out, "{");
         write_tool_members(out, tool, STR("input_schema"));
-        JSON_WRITE(out, "%m%m}", tool->flags & TOOL_IS_STRICT ? STR("\"strict\":true") : STR(""),
+        JSON_WRITE(out, "%m%m}", tool->is_strict ? STR("\"strict\":true") : STR(""),
                    tool->members);
     }
     json_write(out, "]");
 }
 
 static void
-write_block(struct buf *out, const settle_block *block)
+open_media(struct buf *out, const struct media *media)
+{
+    JSON_WRITE(out, "{'type':%s,'source':{", media->kind == MEDIA_IMAGE ? STR("image") : STR("document"));
+    if (media->source == MEDIA_URL)
+        json_write(out, "'type':'url','url':");
+    else if (media->source == MEDIA_FILE_ID)
+        json_write(out, "'type':'file','file_id':");
+    else
+        JSON_WRITE(out, "'type':'base64','media_type':%s,'data':", media->type);
+    write_media_text(out, media);
+    json_write(out, "}");
+}
+
+static void write_block(struct buf *out, const struct block *block);
+
+static void
+open_result(struct buf *out, const struct result *result)
+{
+    JSON_WRITE(out, "{'type':'tool_result','tool_use_id':%s", result->call_id);
+    if (!result_is_text(result)) {
+        json_write(out, "'content':[");
+        for (size_t i = 0; i < result->part_count; i++)
+            write_block(out, &result->parts[i]);
+        json_write(out, "]");
+    } else if (!utf8_is_blank(result->parts->prose.text)) {
+        JSON_WRITE(out, "'content':%s", result->parts->prose.text);
+    }
+    if (result->is_error)
+        json_write(out, "'is_error':true");
+}
+
+static void
+write_block(struct buf *out, const struct block *block)
 {
     switch (block->kind) {
-    case SETTLE_BLOCK_TEXT:
-        JSON_WRITE(out, "{'type':'text','text':%s", block->text);
+    case BLOCK_TEXT:
+        JSON_WRITE(out, "{'type':'text','text':%s", block->prose.text);
         break;
-    case SETTLE_BLOCK_THINKING:
-        if (block->flags & ANTHROPIC_REDACTED)
+    case BLOCK_THINKING:
+        if (block->form & ANTHROPIC_REDACTED)
             json_write(out, "{'type':'redacted_thinking'");
         else
-            JSON_WRITE(out, "{'type':'thinking','thinking':%s", block->text);
+            JSON_WRITE(out, "{'type':'thinking','thinking':%s", block->prose.text);
         break;
-    case SETTLE_BLOCK_CALL:
-        JSON_WRITE(out, "{'type':'tool_use','id':%s,'name':%s,'input':%r", block->id, block->name,
-                   block->text);
+    case BLOCK_CALL:
+        JSON_WRITE(out, "{'type':'tool_use','id':%s,'name':%s,'input':", block->call.id,
+                   block->call.name);
+        call_add_arguments(out, &block->call);
         break;
-    case SETTLE_BLOCK_RESULT:
-        JSON_WRITE(out, "{'type':'tool_result','tool_use_id':%s", block->id);
-        if (!utf8_is_blank(block->text))
-            JSON_WRITE(out, "'content':%s", block->text);
-        if (block->flags & BLOCK_ERROR)
-            json_write(out, "'is_error':true");
+    case BLOCK_RESULT:
+        open_result(out, &block->result);
         break;
-    case SETTLE_BLOCK_IMAGE:
-        if (block->name.size > 0)
-            JSON_WRITE(out, "{'type':'image','source':{'type':'base64','media_type':%s,'data':%s}",
-                       block->name, block->text);
-        else
-            JSON_WRITE(out, "{'type':'image','source':{'type':'url','url':%s}", block->text);
+    case BLOCK_MEDIA:
+        open_media(out, block->media);
         break;
-    default:
-        JSON_WRITE(out, "%r", block->text);
+    case BLOCK_OPAQUE:
+        JSON_WRITE(out, "%r", block->opaque.json);
         return;
     }
     JSON_WRITE(out, "%m}", block->members);
 }
 
 static void
-write_message(struct buf *out, settle_role role, const settle_block *blocks, size_t count,
+write_message(struct buf *out, settle_role role, const struct block *blocks, size_t count,
               settle_str members)
 {
     JSON_WRITE(out, "{'role':%s,'content':[",
@@ -136,7 +154,7 @@ write_answer(struct buf *out, const settle_message *answer)
 
 /* "messages.3.content.0: ...". The blocks are counted on through messages that the server merged.
  */
-static const settle_block *
+static const struct block *
 find_named(const struct plan *plan, settle_str words)
 {
     const char *path = str_find(words, STR("messages."));
@@ -159,11 +177,6 @@ find_named(const struct plan *plan, settle_str words)
 }
 
 const struct dialect_writer anthropic_writer = {
-    .base_url = "https://api.anthropic.com",
-    .url_variable = "ANTHROPIC_BASE_URL",
-    .key_variable = "ANTHROPIC_API_KEY",
-    .key_header = "x-api-key: ",
-    .extra_header = "anthropic-version: 2023-06-01",
     .default_max_tokens = 32000,
     .conversation_member = "messages",
     .reserved_params = NAMES("/model", "/stream", "/messages", "/max_tokens"),
@@ -172,7 +185,7 @@ const struct dialect_writer anthropic_writer = {
                            "output_format", "stop_sequences", "context_management"),
     .max_id_size = 64,
     .checks_id_alphabet = true,
-    .write_path = write_path,
+    .results_hold_media = true,
     .fit = fit,
     .write_settings = write_settings,
     .write_planned = write_planned,

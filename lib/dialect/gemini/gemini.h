@@ -21,7 +21,6 @@ _Static_assert(sizeof(struct gemini_state) <= DRAFT_STATE_BYTES, "the state must
 
 extern const struct dialect_reader gemini_reader;
 extern const struct dialect_writer gemini_writer;
-extern const struct dialect_importer gemini_importer;
 
 /* A member under either spelling: requests may use the second. */
 static inline struct json *

@@ -55,7 +55,7 @@ take_signature(struct draft *draft, struct draft_block *block, struct json *part
     if (json_has_text(signature)) {
         draft_touch(draft);
         extras_assign(draft, &block->wrapper, "thoughtSignature", signature);
-        block->flags |= BLOCK_SIGNED;
+        block->flags |= DRAFT_SIGNED;
     }
 }
 

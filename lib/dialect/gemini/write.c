@@ -1,16 +1,8 @@
 #include "dialect/gemini/gemini.h"
 
 #include "plan/body.h"
+#include "message/media.h"
 #include "json/write.h"
-
-static void
-write_path(struct buf *url, settle_str base_path, settle_str model)
-{
-    /* A base for Vertex, or one with a version in it, goes as far as the models. */
-    buf_add_text(url, str_has(base_path, "/v1") ? "/models/" : "/v1beta/models/");
-    url_add_segment(url, str_without_prefix(model, "models/"));
-    buf_add_text(url, ":streamGenerateContent?alt=sse");
-}
 
 static void
 write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
@@ -35,43 +27,59 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 
 /* Some endpoints refuse an id, so only one that Gemini gave is sent. */
 static void
-open_function(struct buf *out, settle_str type, const settle_block *block)
+open_function(struct buf *out, settle_str type, settle_str name, settle_str id, bool has_local_id)
 {
-    JSON_WRITE(out, "{%s:{'name':%s", type, block->name);
-    if (!(block->flags & BLOCK_LOCAL_ID))
-        JSON_WRITE(out, "'id':%s", block->id);
+    JSON_WRITE(out, "{%s:{'name':%s", type, name);
+    if (!has_local_id)
+        JSON_WRITE(out, "'id':%s", id);
+}
+
+static void
+open_media(struct buf *out, const struct media *media)
+{
+    JSON_WRITE(out, "{%s:{", media_is_inline(media) ? STR("inlineData") : STR("fileData"));
+    if (media->type.size > 0)
+        JSON_WRITE(out, "'mimeType':%s", media->type);
+    json_write(out, media_is_inline(media) ? "'data':" : "'fileUri':");
+    write_media_text(out, media);
+    json_write(out, "}");
 }
 
 /* All but its closing brace. */
 static void
-open_part(struct buf *out, const settle_block *block)
+open_part(struct buf *out, const struct block *block)
 {
+    const struct result *result = &block->result;
+
     switch (block->kind) {
-    case SETTLE_BLOCK_TEXT:
-        JSON_WRITE(out, "{'text':%s%m", block->text, block->members);
+    case BLOCK_TEXT:
+        JSON_WRITE(out, "{'text':%s%m", block->prose.text, block->members);
         break;
-    case SETTLE_BLOCK_THINKING:
-        JSON_WRITE(out, "{'text':%s,'thought':true%m", block->text, block->members);
+    case BLOCK_THINKING:
+        JSON_WRITE(out, "{'text':%s,'thought':true%m", block->prose.text, block->members);
         break;
-    case SETTLE_BLOCK_CALL:
-        open_function(out, STR("functionCall"), block);
-        JSON_WRITE(out, "'args':%r%m}", block->text, block->members);
+    case BLOCK_CALL:
+        open_function(out, STR("functionCall"), block->call.name, block->call.id,
+                      block->call.has_local_id);
+        json_write(out, "'args':");
+        call_add_arguments(out, &block->call);
+        JSON_WRITE(out, "%m}", block->members);
         break;
-    case SETTLE_BLOCK_RESULT:
-        open_function(out, STR("functionResponse"), block);
-        JSON_WRITE(out, "'response':{%s:%s}}",
-                   block->flags & BLOCK_ERROR ? STR("error") : STR("output"), block->text);
+    case BLOCK_RESULT:
+        open_function(out, STR("functionResponse"), result->tool_name, result->call_id,
+                      result->has_local_id);
+        JSON_WRITE(out, "'response':{%s:%s}}", result->is_error ? STR("error") : STR("output"),
+                   result->parts->prose.text);
         break;
-    case SETTLE_BLOCK_IMAGE:
-        if (block->name.size > 0)
-            JSON_WRITE(out, "{'inlineData':{'mimeType':%s,'data':%s}", block->name, block->text);
-        else
-            JSON_WRITE(out, "{'fileData':{'fileUri':%s}", block->text);
+    case BLOCK_MEDIA:
+        open_media(out, block->media);
         break;
-    default:
-        JSON_WRITE(out, "%r", str_prefix(block->text, block->text.size - 1));
+    case BLOCK_OPAQUE:
+        JSON_WRITE(out, "%r", str_prefix(block->opaque.json, block->opaque.json.size - 1));
+        break;
     }
-    JSON_WRITE(out, "%m", block->outer);
+    if (block->wrapper.size > 0)
+        JSON_WRITE(out, "%m", block->wrapper);
 }
 
 static void
@@ -80,11 +88,11 @@ write_content(struct buf *out, const struct planned *message, bool needs_signatu
 {
     JSON_WRITE(out, "{'role':%s,'parts':[",
                message->role == SETTLE_ROLE_ASSISTANT ? STR("model") : STR("user"));
-    for (const settle_block *block = message->blocks; block < message->blocks + message->count;
+    for (const struct block *block = message->blocks; block < message->blocks + message->count;
          block++) {
         open_part(out, block);
-        if (block->kind == SETTLE_BLOCK_CALL) {
-            if (needs_signature && !(block->flags & BLOCK_SIGNED))
+        if (block->kind == BLOCK_CALL) {
+            if (needs_signature && !block->is_signed)
                 json_write(out, "'thoughtSignature':'" GEMINI_STAND_IN_SIGNATURE "'");
             needs_signature = false;
         }
@@ -109,10 +117,6 @@ write_answer(struct buf *out, const settle_message *answer)
 }
 
 const struct dialect_writer gemini_writer = {
-    .base_url = "https://generativelanguage.googleapis.com",
-    .url_variable = "GEMINI_BASE_URL",
-    .key_variable = "GEMINI_API_KEY",
-    .key_header = "x-goog-api-key: ",
     .conversation_member = "contents",
     .reserved_params =
         NAMES("/contents", "/generationConfig/maxOutputTokens", "/generation_config"),
@@ -122,7 +126,6 @@ const struct dialect_writer gemini_writer = {
     .answer_params =
         NAMES("systemInstruction", "tools", "toolConfig", "generationConfig", "cachedContent"),
     .joins_answers = true,
-    .write_path = write_path,
     .write_settings = write_settings,
     .write_planned = write_planned,
     .write_answer = write_answer,

@@ -4,9 +4,9 @@
 
 #include "dialect/dialect.h"
 
-/* Where thinking came from. */
+/* The forms of thinking, by where it came from. */
 enum {
-    CHAT_REASONING = 1 << BLOCK_FORM_SHIFT,
+    CHAT_REASONING = 1 << 0,
     CHAT_REASONING_TEXT = CHAT_REASONING << 1,
     CHAT_CONTENT_PART = CHAT_REASONING << 2, /* Mistral */
     CHAT_DETAIL = CHAT_REASONING << 3, /* an entry of reasoning_details; if only that, whole */
@@ -40,7 +40,6 @@ _Static_assert(sizeof(struct chat_state) <= DRAFT_STATE_BYTES, "the state must f
 
 extern const struct dialect_reader chat_reader;
 extern const struct dialect_writer chat_writer;
-extern const struct dialect_importer chat_importer;
 
 /* Some servers write "" or "null" for an id or a reason that they do not have. */
 static inline bool

@@ -74,7 +74,7 @@ read_detail(struct draft *draft, struct json *entry)
     int64_t index = json_count(json_get(entry, "index"));
 
     if (form == 0 || state->has_plain_thinking) {
-        open_detail(draft, entry, form == 0 || json_has_text(signature) ? BLOCK_SIGNED : 0, NULL);
+        open_detail(draft, entry, form == 0 || json_has_text(signature) ? DRAFT_SIGNED : 0, NULL);
         return false;
     }
     if (!state->detail || !(state->detail->flags & form) || index != state->detail_index ||
@@ -85,7 +85,7 @@ read_detail(struct draft *draft, struct json *entry)
     if (json_has_text(signature)) {
         draft_touch(draft);
         extras_extend(draft, &state->detail->own, "signature", signature);
-        state->detail->flags |= BLOCK_SIGNED;
+        state->detail->flags |= DRAFT_SIGNED;
     }
     if (!json_has_text(json_get(entry, member)))
         return false;
@@ -135,7 +135,7 @@ read_content(struct draft *draft, struct json *content)
         JSON_EACH (inner, json_get(part, "thinking"))
             append_prose(draft, SETTLE_BLOCK_THINKING, CHAT_CONTENT_PART, json_get(inner, "text"));
         append_prose(draft, SETTLE_BLOCK_TEXT, 0, json_get(part, "text"));
-        append_prose(draft, SETTLE_BLOCK_TEXT, BLOCK_REFUSAL, json_get(part, "refusal"));
+        append_prose(draft, SETTLE_BLOCK_TEXT, DRAFT_REFUSAL, json_get(part, "refusal"));
     }
 }
 
@@ -146,7 +146,7 @@ chat_read_delta(struct draft *draft, struct json *delta, bool is_whole)
 
     read_thinking(draft, delta);
     read_content(draft, json_get(delta, "content"));
-    append_prose(draft, SETTLE_BLOCK_TEXT, BLOCK_REFUSAL, json_get(delta, "refusal"));
+    append_prose(draft, SETTLE_BLOCK_TEXT, DRAFT_REFUSAL, json_get(delta, "refusal"));
     JSON_EACH (entry, json_get(delta, "tool_calls"))
         chat_read_call(draft, entry, json_get(entry, "function"), is_whole);
     if (json_first(json_get(delta, "function_call"), JSON_OBJECT))

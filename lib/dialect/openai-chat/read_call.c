@@ -150,7 +150,7 @@ chat_read_call(struct draft *draft, struct json *entry, struct json *function, b
     if (extra) {
         draft_touch(draft);
         extras_assign(draft, &call->wrapper, "extra_content", extra);
-        call->flags |= BLOCK_SIGNED;
+        call->flags |= DRAFT_SIGNED;
     }
     draft_append_arguments(draft, call, fragment.arguments);
 }

@@ -7,21 +7,31 @@
 
 /* The blocks of one message. */
 struct blocks {
-    const settle_block *at;
+    const struct block *at;
     size_t count;
 };
 
-/* Blocks of a kind that have one of the flags in `any`, unless that is 0, and none in `none`. */
+enum refusals { WITH_REFUSALS, WITHOUT_REFUSALS, ONLY_REFUSALS };
+
+/* Blocks of a kind that have one of the `forms`, unless that is 0. */
 struct pick {
-    settle_block_kind kind;
-    unsigned any, none;
+    enum block_kind kind;
+    unsigned forms;
+    enum refusals refusals; /* Only for text. */
 };
 
 static bool
-is_picked(const settle_block *block, struct pick pick)
+is_picked(const struct block *block, struct pick pick)
 {
-    return block->kind == pick.kind && (pick.any == 0 || (block->flags & pick.any)) &&
-           !(block->flags & pick.none);
+    return block->kind == pick.kind && (pick.forms == 0 || (block->form & pick.forms)) &&
+           (pick.refusals == WITH_REFUSALS ||
+            block->prose.is_refusal == (pick.refusals == ONLY_REFUSALS));
+}
+
+static struct pick
+thinking_in(unsigned forms)
+{
+    return (struct pick){.kind = BLOCK_THINKING, .forms = forms};
 }
 
 static size_t
@@ -40,15 +50,8 @@ write_joined(struct buf *out, settle_str name, struct blocks blocks, struct pick
     JSON_WRITE(out, "%s:'", name);
     for (size_t i = 0; i < blocks.count; i++)
         if (is_picked(&blocks.at[i], pick))
-            json_add_escaped(out, blocks.at[i].text);
+            json_add_escaped(out, blocks.at[i].prose.text);
     buf_add_char(out, '"');
-}
-
-static void
-write_path(struct buf *url, settle_str base_path, settle_str model)
-{
-    (void)base_path, (void)model;
-    buf_add_text(url, "/chat/completions");
 }
 
 static void
@@ -57,12 +60,12 @@ fit(struct planned *answer, const struct target *target)
     bool refuses_thinking = target->reasoning_field.data && target->reasoning_field.size == 0;
 
     for (size_t i = 0; i < answer->count; i++) {
-        settle_block *block = &answer->blocks[i];
+        struct block *block = &answer->blocks[i];
 
-        if (block->kind == SETTLE_BLOCK_OTHER ||
-            (block->kind == SETTLE_BLOCK_THINKING && refuses_thinking) ||
-            (block->flags & (CHAT_NEEDS_SIGNATURE | BLOCK_SIGNED)) == CHAT_NEEDS_SIGNATURE)
-            block->flags |= BLOCK_LEFT_OUT;
+        if (block->kind == BLOCK_OPAQUE ||
+            (block->kind == BLOCK_THINKING && refuses_thinking) ||
+            ((block->form & CHAT_NEEDS_SIGNATURE) && !block->is_signed))
+            block->is_left_out = true;
     }
 }
 
@@ -85,29 +88,47 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
     for (size_t i = 0; i < plan->setup.tool_count; i++) {
         json_write(out, "{'type':'function','function':{");
         write_tool_members(out, &plan->setup.tools[i], STR("parameters"));
-        if (plan->setup.tools[i].flags & TOOL_IS_STRICT)
+        if (plan->setup.tools[i].is_strict)
             json_write(out, "'strict':true");
         json_write(out, "}}");
     }
     json_write(out, "]");
 }
 
+static bool
+takes_media(const struct media *media)
+{
+    return media->source != (media->kind == MEDIA_IMAGE ? MEDIA_FILE_ID : MEDIA_URL);
+}
+
+static void
+write_media(struct buf *out, const struct media *media)
+{
+    if (media->kind == MEDIA_IMAGE)
+        json_write(out, "{'type':'image_url','image_url':{'url':");
+    else if (media->source == MEDIA_FILE_ID)
+        json_write(out, "{'type':'file','file':{'file_id':");
+    else
+        JSON_WRITE(out, "{'type':'file','file':{'filename':%s,'file_data':",
+                   document_file_name(media));
+    write_media_url(out, media);
+    json_write(out, "}}");
+}
+
 static void
 write_parts(struct buf *out, struct blocks blocks)
 {
     json_write(out, "'content':[");
-    for (const settle_block *block = blocks.at; block < blocks.at + blocks.count; block++) {
-        if (block->kind == SETTLE_BLOCK_TEXT) {
-            JSON_WRITE(out, "{'type':'text','text':%s%m}", block->text, block->members);
-        } else if (block->flags & CHAT_CONTENT_PART) {
+    for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) {
+        if (block->kind == BLOCK_TEXT) {
+            JSON_WRITE(out, "{'type':'text','text':%s%m}", block->prose.text, block->members);
+        } else if (block->form & CHAT_CONTENT_PART) {
             JSON_WRITE(out, "{'type':'thinking','thinking':[{'type':'text','text':%s}]}",
-                       block->text);
-        } else if (block->kind == SETTLE_BLOCK_IMAGE) {
-            json_write(out, "{'type':'image_url','image_url':{'url':");
-            write_image_url(out, block);
-            json_write(out, "}}");
-        } else if (block->kind == SETTLE_BLOCK_OTHER) {
-            JSON_WRITE(out, "%r", block->text);
+                       block->prose.text);
+        } else if (block->kind == BLOCK_MEDIA) {
+ write_media(out, block->media);
+        } else if (block->kind == BLOCK_OPAQUE) {
+            JSON_WRITE(out, "%r", block->opaque.json);
         }
     }
     json_write(out, "]");
@@ -116,18 +137,18 @@ write_parts(struct buf *out, struct blocks blocks)
 static void
 write_details(struct buf *out, struct blocks blocks)
 {
-    struct pick details = {SETTLE_BLOCK_THINKING, CHAT_DETAIL, 0};
+    struct pick details = thinking_in(CHAT_DETAIL);
 
     if (count_picked(blocks, details) == 0)
         return;
     json_write(out, "'reasoning_details':[");
-    for (const settle_block *block = blocks.at; block < blocks.at + blocks.count; block++) {
+    for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) {
         if (!is_picked(block, details))
             continue;
         JSON_WRITE(out, "{%m", block->members);
-        if (block->flags & (CHAT_DETAIL_TEXT | CHAT_DETAIL_SUMMARY))
-            JSON_WRITE(out, "%s:%s", block->flags & CHAT_DETAIL_TEXT ? STR("text") : STR("summary"),
-                       block->text);
+        if (block->form & (CHAT_DETAIL_TEXT | CHAT_DETAIL_SUMMARY))
+            JSON_WRITE(out, "%s:%s", block->form & CHAT_DETAIL_TEXT ? STR("text") : STR("summary"),
+                       block->prose.text);
         json_write(out, "}");
     }
     json_write(out, "]");
@@ -138,9 +159,9 @@ static void
 write_thinking(struct buf *out, struct blocks blocks, settle_str field)
 {
     if (field.size > 0)
-        write_joined(out, field, blocks, (struct pick){SETTLE_BLOCK_THINKING, CHAT_ANY_FIELD, 0});
+        write_joined(out, field, blocks, thinking_in(CHAT_ANY_FIELD));
     for (size_t i = 0; !field.data && i < CHAT_FIELD_COUNT; i++) {
-        struct pick pick = {SETTLE_BLOCK_THINKING, chat_fields[i].flag, 0};
+        struct pick pick = thinking_in(chat_fields[i].flag);
 
         if (count_picked(blocks, pick) > 0)
             write_joined(out, str_of(chat_fields[i].name), blocks, pick);
@@ -151,15 +172,15 @@ write_thinking(struct buf *out, struct blocks blocks, settle_str field)
 static void
 write_calls(struct buf *out, struct blocks blocks, bool needs_signature)
 {
-    if (count_picked(blocks, (struct pick){.kind = SETTLE_BLOCK_CALL}) == 0)
+    if (count_picked(blocks, (struct pick){.kind = BLOCK_CALL}) == 0)
         return;
     json_write(out, "'tool_calls':[");
-    for (const settle_block *call = blocks.at; call < blocks.at + blocks.count; call++) {
-        if (call->kind != SETTLE_BLOCK_CALL)
+    for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) { if (block->kind != BLOCK_CALL)
             continue;
-        JSON_WRITE(out, "{'id':%s,'type':'function','function':{'name':%s,'arguments':%s}%m%m",
-                   call->id, call->name, call->text, call->members, call->outer);
-        if (needs_signature && !(call->flags & BLOCK_SIGNED))
+        JSON_WRITE(out, "{'id':%s,'type':'function','function':{'name':%s,'arguments':", block->call.id, block->call.name);
+    write_arguments_string(out, &block->call);
+    JSON_WRITE(out, "}%m%m", block->members, block->wrapper);
+        if (needs_signature && !block->is_signed)
             json_write(out,
                        "'extra_content':{'google':{'thought_signature':'" GEMINI_STAND_IN_SIGNATURE
                        "'}}");
@@ -170,12 +191,12 @@ write_calls(struct buf *out, struct blocks blocks, bool needs_signature)
 }
 
 static void
-write_answer_text(struct buf *out, struct blocks blocks, unsigned without)
+write_answer_text(struct buf *out, struct blocks blocks, enum refusals refusals)
 {
-    struct pick text = {SETTLE_BLOCK_TEXT, 0, without};
+    struct pick text = {.kind = BLOCK_TEXT, .refusals = refusals};
 
-    if (count_picked(blocks, (struct pick){SETTLE_BLOCK_THINKING, CHAT_CONTENT_PART, 0}) +
-            count_picked(blocks, (struct pick){.kind = SETTLE_BLOCK_OTHER}) >
+    if (count_picked(blocks, thinking_in(CHAT_CONTENT_PART)) +
+            count_picked(blocks, (struct pick){.kind = BLOCK_OPAQUE}) >
         0)
         write_parts(out, blocks);
     else if (count_picked(blocks, text) > 0)
@@ -187,7 +208,7 @@ write_answer_text(struct buf *out, struct blocks blocks, unsigned without)
 static void
 write_prompt(struct buf *out, struct blocks blocks)
 {
-    struct pick text = {.kind = SETTLE_BLOCK_TEXT};
+    struct pick text = {.kind = BLOCK_TEXT};
     bool is_plain = count_picked(blocks, text) == blocks.count;
 
     json_write(out, "{'role':'user'");
@@ -195,9 +216,9 @@ write_prompt(struct buf *out, struct blocks blocks)
         /* A string suits every server, and parts do not. */
         json_write(out, "'content':'");
         for (size_t i = 0; i < blocks.count; i++) {
-            if (i > 0 && !str_ends(blocks.at[i - 1].text, "\n"))
+            if (i > 0 && !str_ends(blocks.at[i - 1].prose.text, "\n"))
                 json_add_escaped(out, STR("\n"));
-            json_add_escaped(out, blocks.at[i].text);
+            json_add_escaped(out, blocks.at[i].prose.text);
         }
         buf_add_char(out, '"');
     } else {
@@ -222,12 +243,11 @@ write_planned(struct buf *out, const struct planned *message, const struct plan 
             json_write(out, "{'role':'assistant','content':'I have the results.'}");
         write_prompt(out, blocks);
     } else if (message->role == SETTLE_ROLE_TOOL) {
-        for (const settle_block *result = blocks.at; result < blocks.at + blocks.count; result++)
-            JSON_WRITE(out, "{'role':'tool','tool_call_id':%s,'content':'%e%e'}", result->id,
-                       error_prefix(result), result->text);
+        for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++)
+            JSON_WRITE(out, "{'role':'tool','tool_call_id':%s,'content':'%e%e'}", block->result.call_id, error_prefix(&block->result), block->result.parts->prose.text);
     } else {
         json_write(out, "{'role':'assistant'");
-        write_answer_text(out, blocks, 0);
+        write_answer_text(out, blocks, WITH_REFUSALS);
         write_thinking(out, blocks,
                        needs_reasoning ? STR("reasoning_content") : target->reasoning_field);
         write_calls(out, blocks,
@@ -241,10 +261,10 @@ static void
 write_answer(struct buf *out, const settle_message *answer)
 {
     struct blocks blocks = {answer->blocks, answer->block_count};
-    struct pick refusal = {SETTLE_BLOCK_TEXT, BLOCK_REFUSAL, 0};
+    struct pick refusal = {.kind = BLOCK_TEXT, .refusals = ONLY_REFUSALS};
 
     json_write(out, "{'role':'assistant'");
-    write_answer_text(out, blocks, BLOCK_REFUSAL);
+    write_answer_text(out, blocks, WITHOUT_REFUSALS);
     if (count_picked(blocks, refusal) > 0)
         write_joined(out, STR("refusal"), blocks, refusal);
     write_thinking(out, blocks, (settle_str){0});
@@ -253,10 +273,6 @@ write_answer(struct buf *out, const settle_message *answer)
 }
 
 const struct dialect_writer chat_writer = {
-    .base_url = "https://api.openai.com/v1",
-    .url_variable = "OPENAI_BASE_URL",
-    .key_variable = "OPENAI_API_KEY",
-    .key_header = "authorization: Bearer ",
     .conversation_member = "messages",
     .reserved_params =
         NAMES("/model", "/stream", "/messages", "/max_tokens", "/max_completion_tokens"),
@@ -265,7 +281,7 @@ const struct dialect_writer chat_writer = {
         NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
     .max_id_size = 40,
     .joins_answers = true,
-    .write_path = write_path,
+    .takes_media = takes_media,
     .fit = fit,
     .write_settings = write_settings,
     .write_planned = write_planned,

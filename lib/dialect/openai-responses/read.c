@@ -25,7 +25,7 @@ static const struct channel {
     {"function_call_arguments.", ITEM_CALL, 0, "", "arguments"},
     {"reasoning_summary_text.", ITEM_REASONING, RESPONSES_SUMMARY, "summary_index", "text"},
     {"reasoning_text.", ITEM_REASONING, RESPONSES_CONTENT, "content_index", "text"},
-    {"refusal.", ITEM_MESSAGE, BLOCK_REFUSAL, "content_index", "refusal"},
+    {"refusal.", ITEM_MESSAGE, DRAFT_REFUSAL, "content_index", "refusal"},
 };
 
 static struct item *

@@ -104,7 +104,7 @@ confirm_list(struct draft *draft, struct item *item, struct json *list, unsigned
         struct json *refusal = json_get(json, "refusal"),
                     *text = refusal ? refusal : json_get(json, "text");
         struct item_part *part =
-            text ? responses_part(draft, item, refusal ? BLOCK_REFUSAL : flags, index, NULL) : NULL;
+            text ? responses_part(draft, item, refusal ? DRAFT_REFUSAL : flags, index, NULL) : NULL;
 
         index++;
         if (!part)
@@ -161,7 +161,7 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
             continue;
         }
         part->block->id = part->block == item->lead ? item->id : STR("");
-        part->block->flags |= part->block == item->lead ? 0 : BLOCK_JOINED;
+        part->block->flags |= part->block == item->lead ? 0 : DRAFT_JOINED;
     }
     if (item->kind == ITEM_MESSAGE && item->lead)
         extras_keep(draft, &item->lead->wrapper, json, NAMES("type", "id", "role", "content"));
@@ -193,12 +193,12 @@ responses_complete_item(struct draft *draft, struct item *item, struct json *jso
 {
     struct json *encrypted = json_get(json, "encrypted_content");
 
-    if (item->kind != ITEM_REASONING || !item->lead || (item->lead->flags & BLOCK_SIGNED) ||
+    if (item->kind != ITEM_REASONING || !item->lead || (item->lead->flags & DRAFT_SIGNED) ||
         !json_has_text(encrypted))
         return;
     extras_assign(draft, &item->lead->wrapper, "encrypted_content", encrypted);
     for (struct item_part *part = item->parts; part; part = part->next)
-        part->block->flags |= BLOCK_SIGNED;
+        part->block->flags |= DRAFT_SIGNED;
 }
 
 void

@@ -9,7 +9,7 @@
 #include "dialect/dialect.h"
 
 /* Which list of a reasoning item thinking is in. With neither, the item has no parts. */
-enum { RESPONSES_SUMMARY = 1 << BLOCK_FORM_SHIFT, RESPONSES_CONTENT = RESPONSES_SUMMARY << 1 };
+enum { RESPONSES_SUMMARY = 1 << 0, RESPONSES_CONTENT = RESPONSES_SUMMARY << 1 };
 
 enum item_kind { ITEM_MESSAGE, ITEM_REASONING, ITEM_CALL, ITEM_OTHER, ITEM_KIND_COUNT };
 
@@ -48,7 +48,6 @@ _Static_assert(sizeof(struct responses_state) <= DRAFT_STATE_BYTES, "the state m
 
 extern const struct dialect_reader responses_reader;
 extern const struct dialect_writer responses_writer;
-extern const struct dialect_importer responses_importer;
 
 enum item_kind responses_kind_of(struct json *json);
 

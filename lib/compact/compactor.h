@@ -1,11 +1,11 @@
 /* One round of compaction: a transcript, summarised part by part, then the record that says so. */
-#ifndef COMPACT_COMPACTION_H
-#define COMPACT_COMPACTION_H
+#ifndef COMPACT_COMPACTOR_H
+#define COMPACT_COMPACTOR_H
 
 #include "compact/scope.h"
 
 /* Zeroed, there is none under way. */
-struct compaction {
+struct compactor {
     struct scope scope;
     int64_t from_depth; /* the first record that stays; 0 if none does */
     size_t part_bytes;
@@ -17,28 +17,28 @@ struct compaction {
     struct buf summary;
 };
 
-settle_status compaction_begin(struct compaction *compaction, const struct plan *plan,
+settle_status compactor_begin(struct compactor *compactor, const struct plan *plan,
                                struct scope scope, struct capacity capacity);
-void compaction_fini(struct compaction *compaction);
+void compactor_fini(struct compactor *compactor);
 
 static inline bool
-compaction_wants_summary(const struct compaction *compaction)
+compactor_wants_summary(const struct compactor *compactor)
 {
-    return compaction->covered < compaction->transcript.size;
+    return compactor->covered < compactor->transcript.size;
 }
 
 /* The prompt for the next part, given how many requests may yet be spent on parts. */
-settle_message *compaction_prompt(struct compaction *compaction, settle_str instruction,
+settle_message *compactor_prompt(struct compactor *compactor, settle_str instruction,
                                   int64_t parts_left);
 
 /* Takes the answer to that prompt; or, if it `covers_all`, a summary from elsewhere. */
-settle_status compaction_take(struct compaction *compaction, settle_str summary, bool covers_all);
+settle_status compactor_take(struct compactor *compactor, settle_str summary, bool covers_all);
 
 /* Whether the request would be smaller for it. */
-bool compaction_shrinks(const struct compaction *compaction, settle_str introduction);
+bool compactor_shrinks(const struct compactor *compactor, settle_str introduction);
 
 /* Adds its records to the chain that it was planned on. */
-settle_status compaction_record(const struct compaction *compaction, struct chain *chain,
+settle_status compactor_record(const struct compactor *compactor, struct chain *chain,
                                 settle_str introduction);
 
 #endif

@@ -1,0 +1,37 @@
+/* What a plan needs to know of a dialect, and what the dialect does with the plan. */
+#ifndef PLAN_WRITER_H
+#define PLAN_WRITER_H
+
+#include "message/message.h"
+
+struct plan;
+struct planned;
+struct target;
+
+struct dialect_writer {
+    int64_t default_max_tokens; /* 0 where a request needs no limit. */
+    const char *conversation_member;
+    /* These two are lists of JSON Pointers into a caller's parameters. */
+    const char *const *reserved_params, *const *structured_output_params;
+    /* The names of the parameters that are about the answer, and so do not go with a summary. */
+    const char *const *answer_params;
+    size_t max_id_size;      /* 0 where calls need no id. */
+    bool checks_id_alphabet; /* It rejects any but letters, digits, _ and -. */
+    bool joins_answers;      /* It may reject two answers running, as a pause leaves them. */
+    bool results_hold_media; /* Else a result is one text, and its media follows it. */
+
+    /* Whether it has a way to write this media. NULL if it has one for all. */
+    bool (*takes_media)(const struct media *media);
+    /* Marks the blocks of one of its own answers that it would not take back. May be NULL. */
+    void (*fit)(struct planned *answer, const struct target *target);
+    /* Writes the members of a request other than the conversation. */
+    void (*write_settings)(struct buf *out, const struct plan *plan, int64_t max_tokens);
+    /* Writes the elements of the conversation that one message makes. */
+    void (*write_planned)(struct buf *out, const struct planned *message, const struct plan *plan);
+    /* Writes a whole answer, as the provider would have given it. */
+    void (*write_answer)(struct buf *out, const settle_message *answer);
+    /* The reasoning that an error's words name, or NULL. May be NULL. */
+    const struct block *(*find_named)(const struct plan *plan, settle_str words);
+};
+
+#endif
