@@ -168,6 +168,7 @@ describe_block(FILE *out, const settle_block *block)
         print_text(out, text, LABEL_INDENT);
         break;
     case SETTLE_BLOCK_IMAGE:
+    case SETTLE_BLOCK_DOCUMENT:
         if (*name)
             print_format(out, "%s, %zu bytes as base64", name, text.size);
         else

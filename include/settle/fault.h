@@ -1,4 +1,4 @@
-/** What went wrong with an attempt, and what is done about it. */
+/* What went wrong with an attempt, and what is done about it. */
 #ifndef SETTLE_FAULT_H
 #define SETTLE_FAULT_H
 
@@ -8,97 +8,185 @@
 extern "C" {
 #endif
 
-/** The list only grows at its end. docs/recovery.md gives the decision for each. */
-#define SETTLE_FAULT_KINDS(X)                                                          \
-    X(SETTLE_FAULT_RATE_LIMIT, "rate_limit")                                           \
-    X(SETTLE_FAULT_OVERLOADED, "overloaded")                                           \
-    X(SETTLE_FAULT_SERVER, "server_error")                                             \
-    X(SETTLE_FAULT_TIMEOUT, "timeout")                                                 \
-    X(SETTLE_FAULT_STALL, "stall")                                                     \
-    X(SETTLE_FAULT_CONNECT, "connect")                                                 \
-    X(SETTLE_FAULT_RESET, "reset")                                                     \
-    X(SETTLE_FAULT_CUT, "cut")                                                         \
-    X(SETTLE_FAULT_MALFORMED, "malformed")                                             \
-    X(SETTLE_FAULT_UNKNOWN_STOP, "unknown_stop")                                       \
-    X(SETTLE_FAULT_EMPTY, "empty")                                                     \
-    X(SETTLE_FAULT_INVALID_CALL, "invalid_call")                                       \
-    X(SETTLE_FAULT_MAX_TOKENS, "max_tokens")                                           \
-    X(SETTLE_FAULT_PAUSED, "paused")                                                   \
-    X(SETTLE_FAULT_FILTERED, "filtered")                                               \
-    X(SETTLE_FAULT_UNKNOWN_MODEL, "unknown_model")                                     \
-    X(SETTLE_FAULT_QUOTA, "quota")                                                     \
-    X(SETTLE_FAULT_OVERFLOW, "overflow")                                               \
-    X(SETTLE_FAULT_STALE_REASONING, "stale_reasoning")                                 \
-    X(SETTLE_FAULT_LIMIT_TOO_HIGH, "limit_too_high")                                   \
-    X(SETTLE_FAULT_AUTH, "auth")                                                       \
-    X(SETTLE_FAULT_BILLING, "billing")                                                 \
-    X(SETTLE_FAULT_CERTIFICATE, "certificate")                                         \
-    X(SETTLE_FAULT_BAD_REQUEST, "bad_request")                                         \
-    X(SETTLE_FAULT_WRONG_FORMAT, "wrong_format") /* gzip, UTF-16, another dialect */   \
-    X(SETTLE_FAULT_TOO_LARGE, "too_large")       /* past one of settle's own limits */ \
-    X(SETTLE_FAULT_VETOED, "vetoed")                                                   \
-    X(SETTLE_FAULT_CANCELLED, "cancelled")                                             \
-    X(SETTLE_FAULT_DEADLINE, "deadline") /* the whole turn's timeout */                \
-    X(SETTLE_FAULT_CONFLICT, "conflict")                                               \
-    X(SETTLE_FAULT_STORE, "store")                                                     \
-    X(SETTLE_FAULT_USAGE, "usage")                                                     \
-    X(SETTLE_FAULT_NO_MEMORY, "no_memory")
+/**
+ * Why an attempt or a turn has no answer. docs/recovery.md gives the decision for each kind. New
+ * values are added only at the end.
+ */
+typedef enum settle_fault_kind {
+    /** The server rejected the request because too many came too fast. A turn backs off. */
+    SETTLE_FAULT_RATE_LIMIT,
+    /** The server has no capacity just now. A turn backs off, and falls back if it lasts. */
+    SETTLE_FAULT_OVERLOADED,
+    /** The server failed, or sent an error that no other kind describes. A turn backs off. */
+    SETTLE_FAULT_SERVER,
+    /** The server timed out, or SETTLE_OPTION_ATTEMPT_TIMEOUT_MS passed. A turn backs off. */
+    SETTLE_FAULT_TIMEOUT,
+    /** No byte arrived within SETTLE_OPTION_STALL_TIMEOUT_MS. A turn backs off. */
+    SETTLE_FAULT_STALL,
+    /** The server's name was not found, or no connection could be made. A turn backs off. */
+    SETTLE_FAULT_CONNECT,
+    /** The connection broke before the response had ended. A turn backs off. */
+    SETTLE_FAULT_RESET,
+    /** The response ended before its last frame, with no error. A turn backs off. */
+    SETTLE_FAULT_CUT,
+    /** The response breaks the rules of HTTP, of JSON or of its dialect. A turn backs off. */
+    SETTLE_FAULT_MALFORMED,
+    /** The answer has no stop reason, or one that settle does not know. A turn backs off. */
+    SETTLE_FAULT_UNKNOWN_STOP,
+    /** The answer has nothing but blanks or thinking. A turn backs off. */
+    SETTLE_FAULT_EMPTY,
+    /** A tool call is missing, or lacks a name or a JSON object of arguments. A turn backs off. */
+    SETTLE_FAULT_INVALID_CALL,
+    /** The token limit cut the answer. A turn continues its text, or else raises the limit. */
+    SETTLE_FAULT_MAX_TOKENS,
+    /** The server paused its own tools' work on the answer. A turn asks it to continue. */
+    SETTLE_FAULT_PAUSED,
+    /** A refusal by the model or its filter took the answer's place. A turn falls back. */
+    SETTLE_FAULT_FILTERED,
+    /** The server has no such model, or nothing at that path. A turn falls back. */
+    SETTLE_FAULT_UNKNOWN_MODEL,
+    /** An allowance is spent, which a short wait will not restore. A turn falls back. */
+    SETTLE_FAULT_QUOTA,
+    /** The request is too large for the model's window or for its server. A turn compacts. */
+    SETTLE_FAULT_OVERFLOW,
+    /** The server rejected earlier reasoning or its signature. A turn leaves that out for good. */
+    SETTLE_FAULT_STALE_REASONING,
+    /** The server rejected the token limit, and named its highest. A turn lowers the limit. */
+    SETTLE_FAULT_LIMIT_TOO_HIGH,
+    /** The server rejected the key, or the key lacks a permission. A turn fails. */
+    SETTLE_FAULT_AUTH,
+    /** The account has no credit left, or cannot be charged. A turn fails. */
+    SETTLE_FAULT_BILLING,
+    /** The server's TLS certificate is not trusted, or the CA file is bad. A turn fails. */
+    SETTLE_FAULT_CERTIFICATE,
+    /** The server rejected the request for a reason that settle cannot remove. A turn fails. */
+    SETTLE_FAULT_BAD_REQUEST,
+    /** The response is in a form that settle does not read, such as gzip or UTF-16. A turn fails. */
+    SETTLE_FAULT_WRONG_FORMAT,
+    /** The response is past one of settle's own limits, which the message names. A turn fails. */
+    SETTLE_FAULT_TOO_LARGE,
+    /** The host's validate hook returned false. A turn fails, unless the decide hook retries. */
+    SETTLE_FAULT_VETOED,
+    /** The host cancelled the turn, or freed the client that ran it. The turn ends at once. */
+    SETTLE_FAULT_CANCELLED,
+    /** SETTLE_OPTION_TURN_TIMEOUT_MS has passed. The turn ends at once. */
+    SETTLE_FAULT_DEADLINE,
+    /** Another writer changed the conversation first. settle_turn_commit() can save the answer. */
+    SETTLE_FAULT_CONFLICT,
+    /** The history could not be read or written. settle_turn_commit() can save any answer. */
+    SETTLE_FAULT_STORE,
+    /** The turn sent nothing, for want of a model, a key, a prompt or a tool's result. */
+    SETTLE_FAULT_USAGE,
+    /** Memory ran out. The turn ends at once. */
+    SETTLE_FAULT_NO_MEMORY
+} settle_fault_kind;
 
-typedef enum settle_fault_kind { SETTLE_FAULT_KINDS(SETTLE_ENUMERATOR) } settle_fault_kind;
-
-/** Its strings are valid UTF-8 and never NULL. They may hold a server's control characters. */
+/**
+ * What went wrong with an attempt or a turn. It lasts as long as what gave it, and may gain members
+ * at its end. Its strings are valid UTF-8, but may hold a server's control characters.
+ */
 typedef struct settle_fault {
+    /** The class of the fault, to branch on. */
     settle_fault_kind kind;
-    const char *message;    /**< the server's own words where it gave any, with keys masked */
-    const char *code;       /**< the server's code or type for the error, or "" */
-    const char *request_id; /**< or "" */
-    int status;             /**< HTTP's, or 0 where none arrived */
-    settle_stop stop;       /**< the stop reason, if one arrived */
-    int64_t wait_ms;        /**< the wait that the server asked for, or SETTLE_UNREPORTED */
-    uint64_t offset;        /**< the byte of the body at which it broke */
-    uint64_t event;         /**< the event, from 1, in or after which it broke; 0 before any */
-    bool had_effects;       /**< a server-run MCP call had begun, so a retry may repeat it */
+    /** The server's own words, with keys masked, or settle's if it gave none. It is never NULL. */
+    const char *message;
+    /** The server's code or type for the error, such as "overloaded_error"; "" if it gave none. */
+    const char *code;
+    /** The server's id for the request, to quote to its provider; "" if it gave none. */
+    const char *request_id;
+    /** The HTTP status of the response, or 0 if none arrived. */
+    int status;
+    /** The answer's stop reason, or SETTLE_STOP_NONE if none arrived. */
+    settle_stop stop;
+    /** The wait that the server asked for, in milliseconds, or SETTLE_UNREPORTED. */
+    int64_t wait_ms;
+    /** The byte of the response's body, from 0, at which it broke. */
+    uint64_t offset;
+    /** The frame (server-sent event), from 1, in or after which the body broke; 0 before any. */
+    uint64_t event;
+    /** Whether a server-run MCP call had begun, so that a retry may repeat its effects. */
+    bool had_effects;
 } settle_fault;
 
-#define SETTLE_DECISION_KINDS(X)                                                         \
-    X(SETTLE_DECISION_COMMIT, "commit")     /* take the answer as it is */               \
-    X(SETTLE_DECISION_BACKOFF, "backoff")   /* wait, then ask again */                   \
-    X(SETTLE_DECISION_FALLBACK, "fallback") /* start over on the next model */           \
-    X(SETTLE_DECISION_RAISE, "raise")       /* ask again with a higher token limit */    \
-    X(SETTLE_DECISION_CONTINUE, "continue") /* hold the piece, and ask for the rest */   \
-    X(SETTLE_DECISION_COMPACT, "compact")   /* summarise or clip, then ask again */      \
-    X(SETTLE_DECISION_REPAIR, "repair")     /* remove the cause that the server named */ \
-    X(SETTLE_DECISION_FAIL, "fail")
+/** What a turn does after an attempt. New values are added only at the end. */
+typedef enum settle_decision_kind {
+    /** Take the answer as it is, and write it to the history. */
+    SETTLE_DECISION_COMMIT,
+    /** Wait, and then ask the same model again. */
+    SETTLE_DECISION_BACKOFF,
+    /** Start the answer over on the config's next model. */
+    SETTLE_DECISION_FALLBACK,
+    /** Ask again with a higher token limit. */
+    SETTLE_DECISION_RAISE,
+    /** Hold what arrived as a piece of the answer, and ask for the rest. */
+    SETTLE_DECISION_CONTINUE,
+    /** Summarise older turns or clip large results, and then ask again. */
+    SETTLE_DECISION_COMPACT,
+    /** Remove the cause that the server named, stale reasoning or a token limit, and ask again. */
+    SETTLE_DECISION_REPAIR,
+    /** End the turn without an answer, and leave the conversation as it was. */
+    SETTLE_DECISION_FAIL
+} settle_decision_kind;
 
-typedef enum settle_decision_kind { SETTLE_DECISION_KINDS(SETTLE_ENUMERATOR) } settle_decision_kind;
-
+/**
+ * What is done after an attempt, and why. It lasts as long as what gave it, and may gain members at
+ * its end.
+ */
 typedef struct settle_decision {
+    /** What the turn does next. */
     settle_decision_kind kind;
-    int64_t wait_ms;    /**< before the next request */
-    const char *reason; /**< never NULL */
+    /** The milliseconds that the turn waits before its next request; 0 for no wait. */
+    int64_t wait_ms;
+    /** Why it was decided, for a person. It is never NULL. */
+    const char *reason;
 } settle_decision;
 
-/** One request and how it ended: an entry of the journal. */
+/**
+ * One request of a turn and how it ended, which is also an entry of the journal. It lasts as long
+ * as the turn or the callback that gave it, and may gain members at its end.
+ */
 typedef struct settle_attempt {
-    int number;      /**< from 1 in each turn */
-    bool is_summary; /**< it asked for a summary, not for the answer */
-    bool is_kept;    /**< what it produced is in the history; else its tokens were wasted */
+    /** The attempt's place in its turn, from 1. */
+    int number;
+    /** Whether it asked for a summary of older turns, and not for the answer. */
+    bool is_summary;
+    /** Whether what it produced was committed. If not, its tokens count as wasted. */
+    bool is_kept;
+    /** The dialect of the request; SETTLE_DIALECT_AUTO if a replayed response did not show one. */
     settle_dialect dialect;
+    /** The name of the model that was asked; "" if that is not known. */
     const char *model;
-    const char *request_id;          /**< or "" */
-    const settle_fault *fault;       /**< NULL if there was none */
-    const settle_decision *decision; /**< NULL while the request is under way */
+    /** The server's id for the request, to quote to its provider; "" if it gave none. */
+    const char *request_id;
+    /** What went wrong with the attempt, or NULL if nothing has. */
+    const settle_fault *fault;
+    /** What was done after the attempt; NULL while its request is under way. */
+    const settle_decision *decision;
+    /** The tokens that the response reported, whether or not it was valid. */
     settle_usage usage;
-    int64_t time_ms;   /**< Unix time at which it was journalled; 0 before that */
-    settle_str prompt; /**< from the journal, of a turn that had a fault: its prompt's text */
-    /** Milliseconds from sending the request to the end of its response, or SETTLE_UNREPORTED. */
+    /** The Unix time, in milliseconds, at which it entered the journal; 0 before that. */
+    int64_t time_ms;
+    /**
+     * The text of the prompt, in an attempt that was read from the journal and whose turn had a
+     * fault, so that a failed turn does not lose it. Otherwise it is empty.
+     */
+    settle_str prompt;
+    /**
+     * The milliseconds from sending the request to the end of its response. It is SETTLE_UNREPORTED
+     * until then, for a stream that the host ran itself, and in what version 0.1.0 journalled.
+     */
     int64_t duration_ms;
-    /** Milliseconds from sending the request to its first block, or SETTLE_UNREPORTED. */
+    /**
+     * The milliseconds from sending the request to the start of the answer's first block. It is
+     * SETTLE_UNREPORTED if no block came, or if the attempt was not timed.
+     */
     int64_t first_content_ms;
 } settle_attempt;
 
-/** Static names, as the command prints them; NULL for unknown values. */
+/** A fault's static name, such as "rate_limit", as the command prints it; NULL if it is unknown. */
 SETTLE_API const char *settle_fault_kind_name(settle_fault_kind kind);
+
+/** A decision's static name, such as "backoff", as the command prints it; NULL if it is unknown. */
 SETTLE_API const char *settle_decision_kind_name(settle_decision_kind kind);
 
 #ifdef __cplusplus

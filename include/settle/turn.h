@@ -1,4 +1,4 @@
-/** One turn: request, stream, decide, commit. It owns no socket and no clock. */
+/* One turn: request, stream, decide, commit. It owns no socket and no clock. */
 #ifndef SETTLE_TURN_H
 #define SETTLE_TURN_H
 
@@ -10,153 +10,197 @@ extern "C" {
 #endif
 
 /**
- * Give it input, then run it with settle_client, or drive it with settle_turn_step(). With no
- * input it resumes from the tool results in the history. A turn runs once.
+ * Gets one answer from a model, in as many attempts as that takes, and commits it with its prompt.
+ * Give it input, and then run it with a settle_client or drive it with settle_turn_step(). With no
+ * input it resumes from the tool results in the history. A turn runs once, so a tool loop is many
+ * turns. Use it from one thread at a time.
  */
 typedef struct settle_turn settle_turn;
 
 /**
- * Make a turn. It does no I/O.
- * @param config, history Borrowed; they must outlive the turn. It counts as a user of `history`,
- *                        so turns that share one handle share one thread.
+ * Make a turn at the end of a conversation. It does no I/O.
+ * @param[out] out     The caller releases it with settle_turn_free(). It is NULL on failure.
+ * @param config       Borrowed; it must outlive the turn, and not change meanwhile.
+ * @param history      Borrowed; it must outlive the turn. Turns that share one handle must share
+ *                     one thread.
+ * @param conversation The conversation's name, which is copied. It need not exist yet.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_new(settle_turn **out,
                                                          const settle_config *config,
                                                          settle_history *history,
                                                          const char *conversation);
 
-/** Release a turn, and discard what is not committed. A client that runs it lets it go. No events.
+/**
+ * Release a turn with its message, and discard whatever is not committed. A client that runs it
+ * lets it go. It gives no events. NULL is harmless.
  */
 SETTLE_API void settle_turn_free(settle_turn *turn);
 
 /**
- * Have `fn`, unless NULL, called for each event. It may call settle_turn_cancel() and the turn's
- * const functions. The config's hooks get the same `user`.
+ * Have `fn`, unless it is NULL, called with `user` for each of a turn's events. It may call
+ * settle_turn_cancel() and the functions that take a const turn. The config's hooks get the same
+ * `user`. Set it before the turn begins.
  */
 SETTLE_API void settle_turn_on_event(settle_turn *turn, settle_event_fn *fn, void *user);
 
 /**
- * Have `fn` called with each response as a capture for SETTLE_CAPTURE_SAVED, piece by piece, with
- * keys masked and only the headers that settle reads.
+ * Have `fn` called with each response, piece by piece, in a form that SETTLE_CAPTURE_SAVED reads:
+ * keys are masked, and only the headers that settle reads are kept. `attempt` is the request's
+ * number, from 1. A piece lasts until `fn` returns. Set it before the turn begins.
  */
 SETTLE_API void settle_turn_on_capture(settle_turn *turn,
                                        void (*fn)(int attempt, settle_str piece, void *user),
                                        void *user);
 
-/** Seed the jitter, for an exact replay. */
+/** Seed the jitter of a turn's waits, for an exact replay. By default each turn has its own. */
 SETTLE_API void settle_turn_set_seed(settle_turn *turn, uint64_t seed);
 
 /**
- * Add text to the prompt. It is copied, and bad UTF-8 becomes U+FFFD.
- * @retval SETTLE_ERR_USAGE It is blank, or the turn has begun.
+ * Add a block of text to the turn's prompt. It is copied, and bad UTF-8 becomes U+FFFD.
+ * @retval SETTLE_ERR_USAGE The text is blank, or the turn has begun or is set to compact.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_text(settle_turn *turn, const char *text,
                                                               size_t size);
 
 /**
- * Add the bytes of a PNG, JPEG, GIF or WebP image to the prompt. They are copied.
- * @retval SETTLE_ERR_INPUT They are none of those.
- * @retval SETTLE_ERR_USAGE The turn has begun.
+ * Add the bytes of a PNG, JPEG, GIF or WebP image to the turn's prompt. They are copied.
+ * @retval SETTLE_ERR_INPUT They do not start as any of those formats does.
+ * @retval SETTLE_ERR_USAGE The turn has begun, or is set to compact.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_image(settle_turn *turn, const void *bytes,
                                                                size_t size);
 
 /**
- * Make this turn compact the conversation instead of answering. Its message is the summary.
- * @retval SETTLE_ERR_USAGE It has a prompt, or has begun.
+ * Set a turn to compact its conversation instead of answering. Once it has run, its message is the
+ * summary.
+ * @retval SETTLE_ERR_USAGE The turn has a prompt, or has begun.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_compact(settle_turn *turn);
 
 /**
- * Write the body of the first request that a turn would send, instead of running it. It needs no
- * key and no input, writes nothing, and shows open calls as a prompt would close them.
+ * Write the body of the first request that a turn would send. This ends the turn instead of running
+ * it. It needs no key and no input, writes nothing to the history, and shows open calls as a prompt
+ * would close them. After a failure, settle_turn_error() says more.
  * @param[out] body NUL-terminated; the caller releases it with settle_free().
+ * @param[out] size Its bytes, without the NUL.
  * @retval SETTLE_ERR_USAGE The turn has begun, has no model, or has nothing to send.
- * Other errors are the history's. After an error, settle_turn_fault() says more.
+ * @retval SETTLE_ERR_BUSY  The history stayed locked or out of reach for its whole timeout.
+ * @retval SETTLE_ERR_STORE The history cannot be read.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_export(settle_turn *turn, char **body,
                                                             size_t *size);
 
-/** Have the turn end as cancelled. Safe in a callback, another thread or a signal handler. */
+/**
+ * Have a turn end with SETTLE_ERR_CANCELLED at its next step. It is safe in a callback, in another
+ * thread and in a signal handler. It may come too late to stop a commit, so read the turn's status.
+ */
 SETTLE_API void settle_turn_cancel(settle_turn *turn);
 
 /** What the host is to do before it calls settle_turn_step() again. */
 typedef enum settle_step {
     /** Drop any earlier connection, and start to send settle_turn_request(). */
     SETTLE_STEP_SEND,
-    /** Pass what arrives to settle_turn_stream(), and its end; wait no longer than the deadline. */
+    /**
+     * Pass what arrives, and its end, to settle_turn_stream(). Wait for it no longer than
+     * settle_turn_deadline().
+     */
     SETTLE_STEP_RECEIVE,
-    /** Drop any connection, and wait until the deadline. */
+    /** Drop any connection, and wait until settle_turn_deadline(). */
     SETTLE_STEP_WAIT,
-    /** Drop any connection; the turn has its status. */
+    /** Drop any connection. The turn has ended, and settle_turn_status() says how. */
     SETTLE_STEP_DONE
 } settle_step;
 
 /**
- * Move the turn on. It never sleeps, but a write to the history blocks for one sync. Calling it
- * early is harmless.
- * @param now_ms From a clock that never goes back. If it counts from the Unix epoch, a Retry-After
- *               date is understood even without a Date header.
+ * Move a turn on, for a host with its own I/O, and return what the host is to do next. The turn's
+ * callbacks and hooks run in here. It never sleeps, but a write to the history blocks for one sync.
+ * Calling it early is harmless.
+ * @param now_ms Milliseconds from a clock that never goes back. If it counts from the Unix epoch, a
+ *               Retry-After date is understood even without a Date header.
  */
 SETTLE_API settle_step settle_turn_step(settle_turn *turn, int64_t now_ms);
 
-/** The time by which to call settle_turn_step() again, whatever happens; INT64_MAX for none. */
+/**
+ * The time by which to call settle_turn_step() again, whatever happens, in milliseconds on the
+ * clock of its `now_ms`; INT64_MAX for none.
+ */
 SETTLE_API int64_t settle_turn_deadline(const settle_turn *turn);
 
-/** An HTTP POST. Its headers hold the key. */
+/**
+ * An HTTP POST for the host to send. It belongs to its turn, and may gain members at its end. Its
+ * headers hold the API key, so do not log them.
+ */
 typedef struct settle_request {
+    /** The whole URL. Its parts are also in `is_tls`, `host`, `port` and `target`. */
     const char *url;
-    bool is_tls;                /**< this and the next three are the parts of `url` */
-    const char *host;           /**< an IPv6 address without its brackets */
-    const char *port;           /**< never empty */
-    const char *target;         /**< the path and the query */
-    const char *const *headers; /**< "Name: value" lines, ended by NULL; no Host or length */
+    /** Whether the URL's scheme is https. */
+    bool is_tls;
+    /** The URL's host name or address. An IPv6 address has no brackets. */
+    const char *host;
+    /** The URL's port in decimal, or that of its scheme if it names none. */
+    const char *port;
+    /** The URL's path and query, as the request line has them. */
+    const char *target;
+    /** "Name: value" lines with the API key, ended by NULL. Add Host and Content-Length. */
+    const char *const *headers;
+    /** The JSON to send as the request's body. */
     settle_str body;
 } settle_request;
 
-/** The request under way, or NULL. It lasts until a step other than SETTLE_STEP_RECEIVE. */
+/**
+ * The request under way, or NULL if there is none. It lasts until settle_turn_step() next returns
+ * anything but SETTLE_STEP_RECEIVE.
+ */
 SETTLE_API const settle_request *settle_turn_request(const settle_turn *turn);
 
 /**
- * The stream for its response, or NULL; the turn's, and lasting as long as the request. Give it the
- * status, headers and body, itself or through a settle_capture, then finish or abort it.
+ * The stream for the response to the request under way, or NULL if there is none. Give it the
+ * status, headers and body, directly or through a settle_capture, and then finish or abort it. The
+ * turn owns it, and it lasts until settle_turn_step() next returns anything but
+ * SETTLE_STEP_RECEIVE.
  */
 SETTLE_API settle_stream *settle_turn_stream(settle_turn *turn);
 
 /**
- * How a turn ended.
- * @retval SETTLE_OK            It is committed.
- * @retval SETTLE_ERR_FAULT     Recovery failed.
- * @retval SETTLE_ERR_CANCELLED
+ * How a turn ended. If it did not commit, settle_turn_fault() says more; and if it has a message
+ * even so, the history rejected that answer, and settle_turn_commit() can still save it.
+ * @retval SETTLE_OK            Its answer is committed.
+ * @retval SETTLE_ERR_FAULT     Recovery failed, or the turn's timeout passed.
+ * @retval SETTLE_ERR_CANCELLED The host cancelled it.
  * @retval SETTLE_ERR_USAGE     It has not ended; or it sent nothing, for want of a model, a key, a
  *                              prompt or a tool's result.
- * @retval SETTLE_ERR_CONFLICT, SETTLE_ERR_BUSY, SETTLE_ERR_STORE
- *                              The history refused. If there is a message, see
- * settle_turn_commit().
+ * @retval SETTLE_ERR_CONFLICT  Another writer changed the conversation first.
+ * @retval SETTLE_ERR_BUSY      The history stayed locked or out of reach for its whole timeout.
+ * @retval SETTLE_ERR_STORE     The history is damaged, full or read-only.
  */
 SETTLE_API settle_status settle_turn_status(const settle_turn *turn);
 
 /**
- * The answer, its pieces joined, or NULL. One that the history refused shows no calls. It lasts as
- * long as the turn.
+ * The answer of a turn that has ended, with its pieces joined; NULL if it has none. An answer that
+ * the history rejected shows no tool calls. It lasts as long as the turn.
  */
 SETTLE_API const settle_message *settle_turn_message(const settle_turn *turn);
 
-/** Why the turn ended without a commit, or NULL. It lasts as long as the turn. */
+/** Why a turn ended without a commit; NULL if it has not. It lasts as long as the turn. */
 SETTLE_API const settle_fault *settle_turn_fault(const settle_turn *turn);
 
-/** That fault's message, as the other handles give their errors; "" if there is none. */
+/** The message of settle_turn_fault(), or "" if there is no fault. It lasts as long as the turn. */
 SETTLE_API const char *settle_turn_error(const settle_turn *turn);
 
-/** What was tried, from 0; NULL past the last. Each lasts as long as the turn. */
+/** A turn's attempt at `index`, from 0; NULL past the last. It lasts as long as the turn. */
 SETTLE_API const settle_attempt *settle_turn_attempt(const settle_turn *turn, size_t index);
 
 /**
- * Commit an answer that the history refused, waiting as its own calls do. One that had landed after
- * all is not stored twice. It gives no events; call settle_turn_message() again for the calls.
+ * Try again to commit an answer that the history rejected. It blocks while the history is busy, up
+ * to its timeout. An answer that had landed after all is not stored twice. It gives no events, so
+ * call settle_turn_message() again for the tool calls. After a failure, settle_history_error() says
+ * more.
  * @param fork NULL for the same conversation, or the name of a new one that forks from it as it was
  *             when the turn began.
- * @retval SETTLE_ERR_USAGE There is no such answer. Other errors are settle_history_commit()'s.
+ * @retval SETTLE_ERR_USAGE    The turn has no answer that was rejected.
+ * @retval SETTLE_ERR_CONFLICT Another writer has changed the conversation, or `fork` is taken.
+ * @retval SETTLE_ERR_BUSY     The history stayed locked or out of reach for its whole timeout.
+ * @retval SETTLE_ERR_STORE    The history is damaged, full or read-only.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_commit(settle_turn *turn, const char *fork);
 
