@@ -61,7 +61,7 @@ typedef enum settle_fault_kind {
     SETTLE_FAULT_CERTIFICATE,
     /** The server rejected the request for a reason that settle cannot remove. A turn fails. */
     SETTLE_FAULT_BAD_REQUEST,
-    /** The response is in a form that settle does not read, such as gzip or UTF-16. A turn fails. */
+    /** The response is in a form that settle cannot read, such as gzip or UTF-16. A turn fails. */
     SETTLE_FAULT_WRONG_FORMAT,
     /** The response is past one of settle's own limits, which the message names. A turn fails. */
     SETTLE_FAULT_TOO_LARGE,
