@@ -7,7 +7,7 @@
 #include "base/utf8.h"
 #include "remix.h"
 #include "render.h"
-#include "stream/stream.h"
+#include "stream/internal.h"
 
 #include <settle/capture.h>
 

@@ -71,6 +71,41 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_image(settle_turn *turn
                                                                size_t size);
 
 /**
+ * The host's own JSON, to be stored in the transaction that commits an answer. Each member is one
+ * JSON value of at most 1 MiB, or is left zero. None of it is ever sent to a model.
+ */
+typedef struct settle_metadata {
+    /** Set this to sizeof (settle_metadata). */
+    size_t size;
+    /** Replaces the conversation's metadata. Empty text that is not NULL removes it. */
+    settle_str conversation;
+    /** Is stored with the prompt, so there must be one. */
+    settle_str prompt;
+    /** Is stored with the answer, or with the summary of a turn that only compacts. */
+    settle_str answer;
+} settle_metadata;
+
+/**
+ * Have metadata stored with a turn, if it commits. It is copied, and replaces any that was set
+ * before. After a failure nothing has changed, and settle_history_error() of the turn's history has
+ * the cause.
+ * @retval SETTLE_ERR_INPUT A member is not JSON.
+ * @retval SETTLE_ERR_LIMIT A member is too large or too deep.
+ * @retval SETTLE_ERR_USAGE The turn has begun, or `metadata` has an unknown size.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_set_metadata(settle_turn *turn,
+                                                                  const settle_metadata *metadata);
+
+/**
+ * Store the outcome of a stream as settle_history_commit() does, and with a valid answer this
+ * metadata, in the same transaction. Its errors are those of that function and of
+ * settle_turn_set_metadata().
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_history_commit_with_metadata(
+    settle_history *history, const char *conversation, settle_head head, const char *prompt,
+    size_t prompt_size, settle_stream *stream, const settle_metadata *metadata);
+
+/**
  * Set a turn to compact its conversation instead of answering. Once it has run, its message is the
  * summary.
  * @retval SETTLE_ERR_USAGE The turn has a prompt, or has begun.
@@ -95,6 +130,34 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_export(settle_turn *turn, c
  * thread and in a signal handler. It may come too late to stop a commit, so read the turn's status.
  */
 SETTLE_API void settle_turn_cancel(settle_turn *turn);
+
+/** Whether settle_turn_cancel() has been called on a turn. It is safe in any thread. */
+SETTLE_API bool settle_turn_is_cancelled(const settle_turn *turn);
+
+/** What runs turns for other code, as settle_client does, and must hear what that code does. */
+typedef struct settle_runner {
+    /** Set this to sizeof (settle_runner). */
+    size_t size;
+    /**
+     * Called by settle_turn_cancel(), so that the runner steps the turn soon. That may be in any
+     * thread or in a signal handler, so it should only wake the runner's loop.
+     */
+    void (*wake)(void *user);
+    /** Called by settle_turn_free() with the turn's slot. The runner must forget the turn. */
+    void (*let_go)(void *slot);
+    /** What `wake` is called with. */
+    void *user;
+} settle_runner;
+
+/**
+ * Hand a turn to a runner, after which it takes no more input; or with NULL, take it back.
+ * @param runner Borrowed until it is taken back, and for as long as a settle_turn_cancel() that
+ *               began before that may still be running.
+ * @param slot   The runner's own, for `let_go`.
+ * @retval SETTLE_ERR_USAGE `runner` is incomplete, or the turn has begun or has a runner.
+ */
+SETTLE_API settle_status settle_turn_set_runner(settle_turn *turn, const settle_runner *runner,
+                                                void *slot);
 
 /** What the host is to do before it calls settle_turn_step() again. */
 typedef enum settle_step {
@@ -145,6 +208,8 @@ typedef struct settle_request {
     const char *const *headers;
     /** The JSON to send as the request's body. */
     settle_str body;
+    /** How long the host is to wait for a connection, in milliseconds; 0 for no limit. */
+    int64_t connect_timeout_ms;
 } settle_request;
 
 /**

@@ -53,18 +53,21 @@ static settle_status
 pass_failure(settle_capture *capture)
 {
     const struct http_reader *reader = &capture->reader;
-    settle_stream *stream = capture->stream;
+    struct buf words = {0};
+    settle_status status;
 
-    if (stream_has_ended(stream))
-        return stream_status(stream);
+    if (stream_progress(capture->stream).has_ended)
+        return settle_stream_finish(capture->stream);
     if (reader->status == SETTLE_OK)
         return SETTLE_OK;
-    if (reader->status == SETTLE_ERR_NOMEM)
-        draft_fail_memory(&stream->draft);
-    draft_fail(&stream->draft,
-               reader->status == SETTLE_ERR_LIMIT ? SETTLE_FAULT_TOO_LARGE : SETTLE_FAULT_MALFORMED,
-               "the response cannot be read as HTTP: %s", reader->reason);
-    return stream_conclude(stream, stream->size);
+    buf_printf(&words, "the response cannot be read as HTTP: %s", reader->reason);
+    status = stream_fail(capture->stream,
+                         reader->status == SETTLE_ERR_NOMEM || words.failed ? SETTLE_FAULT_NO_MEMORY
+                         : reader->status == SETTLE_ERR_LIMIT               ? SETTLE_FAULT_TOO_LARGE
+                                                              : SETTLE_FAULT_MALFORMED,
+                         buf_text(&words));
+    buf_fini(&words);
+    return status;
 }
 
 settle_status
@@ -72,7 +75,7 @@ settle_capture_feed(settle_capture *capture, const void *bytes, size_t size)
 {
     settle_str input = {bytes, size};
 
-    capture->stream->headers_size++;
+    stream_note_activity(capture->stream);
     if (capture->form == SETTLE_CAPTURE_SAVED) {
         saved_feed(&capture->saved, &capture->reader, input);
         return pass_failure(capture);

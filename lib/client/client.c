@@ -59,7 +59,7 @@ remove_job(struct job *job)
     transfer_stop(job);
     unmark_due(job);
     TAILQ_REMOVE(&job->client->jobs, job, all);
-    atomic_store(&job->turn->runner, NULL);
+    settle_turn_set_runner(job->turn, NULL, NULL);
     free(job);
 }
 
@@ -195,9 +195,9 @@ on_curl_timer(CURLM *multi, long delay_ms, void *user)
 }
 
 static void
-wake(struct turn_runner *runner)
+wake(void *user)
 {
-    const settle_client *client = (settle_client *)runner;
+    const settle_client *client = user;
     int interrupted_errno = errno;
 
     eventfd_write(client->wake_fd, 1);
@@ -205,9 +205,9 @@ wake(struct turn_runner *runner)
 }
 
 static void
-let_go(settle_turn *turn)
+let_go(void *slot)
 {
-    struct job *job = turn->runner_slot;
+    struct job *job = slot;
     settle_client *client = job->client;
 
     remove_job(job);
@@ -226,7 +226,7 @@ settle_client_new(settle_client **out)
         return SETTLE_ERR_NOMEM;
     }
     *client = (settle_client){
-        .runner = {wake, let_go},
+        .runner = {sizeof(settle_runner), wake, let_go, client},
         .multi = curl_multi_init(),
         .loop = poller_loop,
         .loop_user = &client->poller,
@@ -260,7 +260,7 @@ settle_client_free(settle_client *client)
     if (!client)
         return;
     while ((job = TAILQ_FIRST(&client->jobs)) != NULL) {
-        atomic_store(&job->turn->is_cancelled, true);
+        settle_turn_cancel(job->turn);
         job_mark_due(job);
         run_due(client);
     }
@@ -301,17 +301,16 @@ settle_client_use_loop(settle_client *client, const settle_loop *loop, void *use
 settle_status
 settle_client_start(settle_client *client, settle_turn *turn, settle_done_fn *done, void *user)
 {
-    struct job *job;
+    struct job *job = malloc(sizeof *job);
 
-    if (turn->state != TURN_NEW || atomic_load(&turn->runner))
-        return SETTLE_ERR_USAGE;
-    job = malloc(sizeof *job);
     if (!job)
         return SETTLE_ERR_NOMEM;
+    if (settle_turn_set_runner(turn, &client->runner, job) != SETTLE_OK) {
+        free(job);
+        return SETTLE_ERR_USAGE;
+    }
     *job = (struct job){.client = client, .turn = turn, .done = done, .user = user};
     TAILQ_INSERT_TAIL(&client->jobs, job, all);
-    turn->runner_slot = job;
-    atomic_store(&turn->runner, &client->runner);
     client->has_started = true;
     job_mark_due(job);
     update_loop(client);

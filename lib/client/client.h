@@ -1,5 +1,5 @@
 /*
- * Turns over libcurl's multi interface.
+ * Turns over libcurl's multi interface. To a turn it is an ordinary host, on the public API alone.
  *
  * Invariants:
  * 1. libcurl's callbacks only feed streams and mark jobs as due. Turns are stepped, and handles
@@ -11,8 +11,8 @@
 #ifndef CLIENT_CLIENT_H
 #define CLIENT_CLIENT_H
 
+#include "base/buf.h"
 #include "client/poller.h"
-#include "turn/turn.h"
 
 #include <curl/curl.h>
 #include <settle/client.h>
@@ -23,7 +23,7 @@ struct transfer {
     CURL *easy;
     struct curl_slist *headers;
     int sends;
-    bool is_interim; /* the head that is arriving is a 1xx */
+    bool is_interim; /* The headers that are arriving are those of a 1xx. */
     char error[CURL_ERROR_SIZE];
 };
 
@@ -38,7 +38,7 @@ struct job {
 };
 
 struct settle_client {
-    struct turn_runner runner; /* first, so that it leads back here */
+    settle_runner runner;
     CURLM *multi;
     char *ca_file;
     settle_loop loop;

@@ -35,7 +35,7 @@ on_body(char *bytes, size_t unit, size_t count, void *user)
     settle_status status = settle_stream_feed(settle_turn_stream(job->turn), bytes, unit * count);
 
     job_mark_due(job);
-    return status == SETTLE_OK && !atomic_load(&job->turn->is_cancelled) ? unit * count : 0;
+    return status == SETTLE_OK && !settle_turn_is_cancelled(job->turn) ? unit * count : 0;
 }
 
 /*
@@ -64,9 +64,9 @@ add_header(struct transfer *transfer, const char *line)
 }
 
 static long
-connect_timeout_ms(const settle_turn *turn)
+connect_timeout_ms(const settle_request *request)
 {
-    int64_t timeout = turn_option(turn, SETTLE_OPTION_CONNECT_TIMEOUT_MS);
+    int64_t timeout = request->connect_timeout_ms;
 
     return timeout > 0 ? (long)timeout : INT32_MAX; /* to libcurl, 0 means its own default */
 }
@@ -89,7 +89,7 @@ configure(struct job *job, const settle_request *request)
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)request->is_tls);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, connect_timeout_ms(job->turn));
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, connect_timeout_ms(request));
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, job);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
@@ -174,7 +174,7 @@ transfer_conclude(struct job *job, CURLcode result)
 
     if (result == CURLE_OK)
         settle_stream_finish(stream);
-    else if (!atomic_load(&job->turn->is_cancelled))
+    else if (!settle_turn_is_cancelled(job->turn))
         settle_stream_abort(stream, fault_for(result),
                             transfer->sends > 1
                                 ? "the server closed a reused connection without answering"

@@ -65,7 +65,7 @@ transcribe(struct compactor *compactor, const struct planned *message)
 
 settle_status
 compactor_begin(struct compactor *compactor, const struct plan *plan, struct scope scope,
-                 struct capacity capacity)
+                struct capacity capacity)
 {
     compactor_fini(compactor);
     compactor->scope = scope;
@@ -117,7 +117,7 @@ compactor_prompt(struct compactor *compactor, settle_str instruction, int64_t pa
     settle_str part;
 
     if (!prompt)
- return NULL;
+        return NULL;
     compactor->asked = choose_end(compactor, room, parts_left);
     part = str_after(str_prefix(buf_str(&compactor->transcript), compactor->asked),
                      compactor->covered);
@@ -156,28 +156,25 @@ compactor_shrinks(const struct compactor *compactor, settle_str introduction)
     return compactor->scope.clip_bytes > 0 || summary_helps(compactor, introduction);
 }
 
-settle_status
-compactor_record(const struct compactor *compactor, struct chain *chain, settle_str introduction)
+settle_str
+compactor_transcript(struct compactor *compactor)
 {
-    struct setup setup = setup_of(chain_last(chain, SETTLE_ROLE_SYSTEM));
+    return (settle_str){buf_text(&compactor->transcript), compactor->transcript.size};
+}
+
+settle_message *
+compactor_record(const struct compactor *compactor, int64_t depth, settle_str introduction)
+{
     settle_message *record = message_new(SETTLE_ROLE_COMPACTION);
-    bool has_summary = summary_helps(compactor, introduction);
-    settle_status status;
 
     if (!record)
-        return SETTLE_ERR_NOMEM;
+        return NULL;
     record->compaction->clip_bytes = (int64_t)compactor->scope.clip_bytes;
-    if (has_summary) {
+    if (summary_helps(compactor, introduction)) {
         record->compaction->summary = arena_copy(&record->arena, buf_str(&compactor->summary));
         record->compaction->introduction = arena_copy(&record->arena, introduction);
-        record->compaction->kept_from = compactor->from_depth > 0
-                                 ? compactor->from_depth
-                                 : chain->records[chain->count - 1]->depth + 1;
+        record->compaction->kept_from = compactor->from_depth > 0 ? compactor->from_depth : depth;
     }
     message_index(record);
-    status = chain_add(chain, record);
-    /* The history reads no further back than the summary, so the setup is stated again. */
-    if (status == SETTLE_OK && has_summary && !setup_is_empty(&setup))
-        status = chain_add(chain, setup_record(&setup));
-    return status;
+    return record;
 }

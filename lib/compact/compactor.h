@@ -18,7 +18,7 @@ struct compactor {
 };
 
 settle_status compactor_begin(struct compactor *compactor, const struct plan *plan,
-                               struct scope scope, struct capacity capacity);
+                              struct scope scope, struct capacity capacity);
 void compactor_fini(struct compactor *compactor);
 
 static inline bool
@@ -27,9 +27,12 @@ compactor_wants_summary(const struct compactor *compactor)
     return compactor->covered < compactor->transcript.size;
 }
 
+/* All that is to be summarised, with a NUL after it. */
+settle_str compactor_transcript(struct compactor *compactor);
+
 /* The prompt for the next part, given how many requests may yet be spent on parts. */
 settle_message *compactor_prompt(struct compactor *compactor, settle_str instruction,
-                                  int64_t parts_left);
+                                 int64_t parts_left);
 
 /* Takes the answer to that prompt; or, if it `covers_all`, a summary from elsewhere. */
 settle_status compactor_take(struct compactor *compactor, settle_str summary, bool covers_all);
@@ -37,8 +40,8 @@ settle_status compactor_take(struct compactor *compactor, settle_str summary, bo
 /* Whether the request would be smaller for it. */
 bool compactor_shrinks(const struct compactor *compactor, settle_str introduction);
 
-/* Adds its records to the chain that it was planned on. */
-settle_status compactor_record(const struct compactor *compactor, struct chain *chain,
-                                settle_str introduction);
+/* Its record, which is to have `depth`. NULL, or one whose arena has failed, without memory. */
+settle_message *compactor_record(const struct compactor *compactor, int64_t depth,
+                                 settle_str introduction);
 
 #endif

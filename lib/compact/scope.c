@@ -160,7 +160,7 @@ scope_to_fit(const struct plan *plan, struct capacity capacity, int64_t first_ne
     fixed = weigh_request(scale, cut, 0);
     tail = weigh_request(scale, cut, SIZE_MAX);
     if (capacity.is_measured && fixed > room)
-        return (struct scope){.refusal = "the new input alone cannot fit"};
+        return (struct scope){.obstacle = "the new input alone cannot fit"};
 
     /* Without numbers, results are clipped only once they are most of what is left. */
     if (capacity.is_measured ? tail > room / 10 * 9 : total - tail < total / 4) {
@@ -174,7 +174,7 @@ scope_to_fit(const struct plan *plan, struct capacity capacity, int64_t first_ne
     if (scope.clip_bytes > 0 && (older < room / 8 || weigh_request(scale, 0, clip) <= room / 5 * 4))
         return scope;
     if (cut == 0 || (scope.clip_bytes == 0 && !capacity.is_measured && older < total / 16))
-        return (struct scope){.refusal = "too little but the new input is left to compact"};
+        return (struct scope){.obstacle = "too little but the new input is left to compact"};
     scope.summarised = keep_recent(scale, cut, clip, room / 4);
     scope.summarised_bytes = weigh(scale, 0, scope.summarised, SIZE_MAX);
     return scope;
@@ -186,6 +186,6 @@ scope_of_all(const struct plan *plan)
     size_t cut = with_unseen_results(plan, find_new(plan, INT64_MAX));
 
     if (cut == 0 || (cut == 1 && plan->messages->record->role == SETTLE_ROLE_COMPACTION))
-        return (struct scope){.refusal = "the conversation has nothing to compact"};
+        return (struct scope){.obstacle = "the conversation has nothing to compact"};
     return (struct scope){.summarised = cut, .summarised_bytes = SIZE_MAX};
 }

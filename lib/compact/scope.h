@@ -22,8 +22,8 @@ size_t plan_size(const struct plan *plan, const struct fault *overflow);
 struct scope {
     size_t summarised; /* so many of the plan's messages, from its start */
     size_t summarised_bytes;
-    size_t clip_bytes;   /* or 0 */
-    const char *refusal; /* static: why nothing can be done; else NULL */
+    size_t clip_bytes;    /* or 0 */
+    const char *obstacle; /* static: why nothing can be done; else NULL */
 };
 
 /* Makes room for the turn whose own records start at `first_new_depth`. */

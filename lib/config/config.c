@@ -5,6 +5,22 @@
 
 #include <stdlib.h>
 
+enum { WORDING_COUNT = SETTLE_WORDING_CARRY_ON + 1 };
+
+struct settle_config {
+    struct buf models; /* Of `struct model *`. */
+    bool uses_environment;
+    settle_message *system; /* NULL unless it was set. */
+    settle_message *tools;  /* NULL unless they were set. */
+    struct options options;
+    struct limits limits;
+    settle_str wordings[WORDING_COUNT];
+    settle_hooks hooks;
+    struct buf error;
+    const char *error_text;
+    struct arena arena;
+};
+
 static const char *const default_wordings[WORDING_COUNT] = {
     [SETTLE_WORDING_CONTINUE] =
         "Your last message was cut off by a length limit. Go on from the very spot where it "
@@ -38,7 +54,7 @@ settle_config_free(settle_config *config)
     if (!config)
         return;
     for (size_t i = 0; i < config_model_count(config); i++)
-        model_fini(BUF_ITEMS(&config->models, struct model) + i);
+        model_free(BUF_ITEMS(&config->models, struct model *)[i]);
     buf_fini(&config->models);
     settle_message_free(config->system);
     settle_message_free(config->tools);
@@ -87,12 +103,12 @@ settle_config_add_model(settle_config *config, const settle_model *given)
     struct key_source source = {config->uses_environment,
                                 config_model_count(config) > 0 ? config_model(config, 0) : NULL};
     struct buf error = {0}, models = {0};
-    struct model model = {0};
-    settle_status status = model_init(&model, given, source, &error);
+    struct model *model;
+    settle_status status = model_new(&model, given, source, &error);
 
     /* A new array, so that a failure leaves the old one usable. */
     buf_add(&models, buf_str(&config->models));
-    BUF_APPEND(&models, struct model, model);
+    BUF_APPEND(&models, void *, model);
     if (status == SETTLE_OK)
         status = buf_status(&models);
     if (status == SETTLE_OK) {
@@ -100,7 +116,7 @@ settle_config_add_model(settle_config *config, const settle_model *given)
         config->models = models;
     } else {
         buf_fini(&models);
-        model_fini(&model);
+        model_free(model);
     }
     return conclude(config, status, &error);
 }
@@ -234,4 +250,50 @@ config_setup(const settle_config *config, struct setup stored)
 
     setup.system = config->system ? setup_of(config->system).system : stored.system;
     return setup;
+}
+
+size_t
+config_model_count(const settle_config *config)
+{
+    return BUF_COUNT(&config->models, void *);
+}
+
+const struct model *
+config_model(const settle_config *config, size_t index)
+{
+    return BUF_ITEMS(&config->models, struct model *)[index];
+}
+
+const struct options *
+config_options(const settle_config *config)
+{
+    return &config->options;
+}
+
+const struct limits *
+config_limits(const settle_config *config)
+{
+    return &config->limits;
+}
+
+const settle_hooks *
+config_hooks(const settle_config *config)
+{
+    return &config->hooks;
+}
+
+settle_str
+config_wording(const settle_config *config, settle_wording wording)
+{
+    return config->wordings[wording];
+}
+
+const char *
+config_find_problem(const settle_config *config, struct arena *arena)
+{
+    const char *problem = config_model_count(config) == 0 ? NO_MODEL : NULL;
+
+    for (size_t i = 0; !problem && i < config_model_count(config); i++)
+        problem = model_find_problem(config_model(config, i), config->uses_environment, arena);
+    return problem;
 }

@@ -1,3 +1,4 @@
+/* What a turn reads of its config. */
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 
@@ -6,35 +7,25 @@
 #include "message/setup.h"
 #include "recovery/options.h"
 
-enum { WORDING_COUNT = SETTLE_WORDING_CARRY_ON + 1 };
+#define NO_MODEL "no model is set"
 
-struct settle_config {
-    struct buf models;
-    bool uses_environment;
-    settle_message *system; /* this and the next are NULL unless they were set */
-    settle_message *tools;
-    struct options options;
-    struct limits limits;
-    settle_str wordings[WORDING_COUNT];
-    settle_hooks hooks;
-    struct buf error;
-    const char *error_text;
-    struct arena arena;
-};
+size_t config_model_count(const settle_config *config);
+const struct model *config_model(const settle_config *config, size_t index);
+const struct options *config_options(const settle_config *config);
+const struct limits *config_limits(const settle_config *config);
+const settle_hooks *config_hooks(const settle_config *config);
+settle_str config_wording(const settle_config *config, settle_wording wording);
 
-static inline size_t
-config_model_count(const settle_config *config)
+static inline int64_t
+config_option(const settle_config *config, settle_option option)
 {
-    return BUF_COUNT(&config->models, struct model);
-}
-
-static inline const struct model *
-config_model(const settle_config *config, size_t index)
-{
-    return BUF_ITEMS(&config->models, struct model) + index;
+    return config_options(config)->of[option];
 }
 
 /* The setup that a turn has, on a conversation that had `stored`. */
 struct setup config_setup(const settle_config *config, struct setup stored);
+
+/* Why a turn could not run on it, in words that may be in `arena`; or NULL. */
+const char *config_find_problem(const settle_config *config, struct arena *arena);
 
 #endif

@@ -1,12 +1,27 @@
 #include "config/model.h"
 
 #include "base/utf8.h"
+#include "config/environment.h"
 #include "dialect/dialect.h"
 #include "json/write.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 #define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
+
+struct model {
+    struct target target;
+    const struct endpoint *provider; /* The API of its dialect, which its server is or copies. */
+    struct url base;
+    bool has_own_url;
+    settle_str url;        /* Where requests are posted. */
+    settle_str key;        /* Empty if it has none. */
+    settle_str key_header; /* The line that carries it, up to the key. */
+    struct buf headers;    /* Of `const char *`: all but the key's. */
+    struct buf secrets;    /* Of settle_str: the key, and what else looks like one. */
+    struct arena arena;
+};
 
 bool
 is_header_safe(settle_str text)
@@ -37,7 +52,10 @@ locate(struct model *model, const settle_model *given, bool uses_environment, st
     if (status != SETTLE_OK)
         return status;
     model->has_own_url = given->url != NULL;
-    target->origin.dialect = given->dialect != SETTLE_DIALECT_AUTO ? given->dialect : endpoint_guess_dialect(given->url ? &model->base : NULL, target->origin.model);
+    target->origin.dialect =
+        given->dialect != SETTLE_DIALECT_AUTO
+            ? given->dialect
+            : endpoint_guess_dialect(given->url ? &model->base : NULL, target->origin.model);
     model->provider = endpoint_of_provider(target->origin.dialect);
     if (!model->provider)
         return REJECT(error, "the dialect of the model %s is not known: name one, or a URL",
@@ -155,8 +173,7 @@ static settle_status
 take_headers(struct model *model, const char *const *given, struct buf *error)
 {
     const struct route *route = model->provider->route;
-    const char *const usual[] = {"content-type: application/json",
-                                 route->accept_header,
+    const char *const usual[] = {"content-type: application/json", route->accept_header,
                                  "user-agent: settle/" SETTLE_VERSION, route->version_header};
     settle_status status = SETTLE_OK;
 
@@ -246,13 +263,12 @@ check_members(const settle_model *given, struct buf *error)
     return SETTLE_OK;
 }
 
-settle_status
-model_init(struct model *model, const settle_model *given, struct key_source source,
-           struct buf *error)
+static settle_status
+init(struct model *model, const settle_model *given, struct key_source source, struct buf *error)
 {
     struct target *target = &model->target;
     settle_status status = check_members(given, error);
- struct buf url = {0};
+    struct buf url = {0};
 
     if (status != SETTLE_OK)
         return status;
@@ -269,13 +285,16 @@ model_init(struct model *model, const settle_model *given, struct key_source sou
     if (given->reasoning_field)
         target->reasoning_field = arena_copy(&model->arena, str_of(given->reasoning_field));
     endpoint_write_url(&url, model->provider->route, &model->base, target->origin.model);
- model->url = arena_adopt(&model->arena, &url);
+    model->url = arena_adopt(&model->arena, &url);
     find_query_secrets(model);
     model->key_header = str_of(model->provider->route->key_header);
-    status = take_key(model,
-                      given->key || !source.uses_environment ? given->key
-                                                             : environment_key(model, source.first),
-                      error);
+    status =
+        take_key(model,
+                 given->key || !source.uses_environment
+                     ? given->key
+                     : environment_key(model->provider, &model->base,
+                                       source.first ? &source.first->base : NULL, &model->arena),
+                 error);
     if (status == SETTLE_OK)
         status = take_headers(model, given->headers, error);
     if (status == SETTLE_OK && given->params)
@@ -284,10 +303,81 @@ model_init(struct model *model, const settle_model *given, struct key_source sou
                                                                                  : status;
 }
 
-void
-model_fini(struct model *model)
+settle_status
+model_new(struct model **out, const settle_model *given, struct key_source source,
+          struct buf *error)
 {
+    *out = calloc(1, sizeof **out);
+    return *out ? init(*out, given, source, error) : SETTLE_ERR_NOMEM;
+}
+
+void
+model_free(struct model *model)
+{
+    if (!model)
+        return;
     buf_fini(&model->headers);
     buf_fini(&model->secrets);
     arena_fini(&model->arena);
+    free(model);
+}
+
+const struct target *
+model_target(const struct model *model)
+{
+    return &model->target;
+}
+
+bool
+model_has_own_url(const struct model *model)
+{
+    return model->has_own_url;
+}
+
+const char *
+model_find_problem(const struct model *model, bool uses_environment, struct arena *arena)
+{
+    if (!(model->target.traits & SERVER_NEEDS_KEY) || model->secrets.size > 0)
+        return NULL;
+    return arena_printf(arena, "there is no key for %s at %s%s%s", model->target.origin.model.data,
+                        model->base.host.data, uses_environment ? ": set " : "",
+                        uses_environment ? environment_key_name(&model->base) : "")
+        .data;
+}
+
+/* A copy of a list, with zeroed room for `extra` bytes after it. */
+static void *
+extend(struct arena *arena, const struct buf *list, size_t extra)
+{
+    char *copy = arena_alloc(arena, list->size + extra);
+
+    if (copy) {
+        memcpy(copy, buf_str(list).data, list->size);
+        memset(copy + list->size, 0, extra);
+    }
+    return copy;
+}
+
+void
+model_address(const struct model *model, settle_str fresh_key, struct arena *arena,
+              settle_request *request, struct secrets *secrets)
+{
+    settle_str key = fresh_key.size > 0 ? fresh_key : model->key;
+    const char **headers = extend(arena, &model->headers, 2 * sizeof *headers);
+    settle_str *items = extend(arena, &model->secrets, sizeof *items);
+
+    *secrets = (struct secrets){items, BUF_COUNT(&model->secrets, settle_str)};
+    if (headers && items && key.size > 0) {
+        headers[BUF_COUNT(&model->headers, const char *)] =
+            arena_printf(arena, "%s%s", model->key_header.data, key.data).data;
+        items[secrets->count++] = key;
+    }
+    *request = (settle_request){
+        .url = model->url.data,
+        .is_tls = model->base.is_tls,
+        .host = model->base.host.data,
+        .port = model->base.port.data,
+        .target = model->url.data + model->base.root.size,
+        .headers = headers,
+    };
 }

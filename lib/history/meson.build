@@ -7,7 +7,6 @@ sources += files(
   'journal.c',
   'manage.c',
   'open.c',
-  'outcome.c',
   'read.c',
   'records.c',
   'result.c',

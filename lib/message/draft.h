@@ -134,6 +134,13 @@ draft_block_count(const struct draft *draft)
     return BUF_COUNT(&draft->blocks, void *);
 }
 
+/* The bytes that it has kept so far, as they count against the limit on content. */
+static inline size_t
+draft_content_size(const struct draft *draft)
+{
+    return (size_t)draft->limits->of[SETTLE_LIMIT_CONTENT_BYTES] - draft->sink.content_room;
+}
+
 static inline struct draft_block *
 draft_block_at(const struct draft *draft, size_t index)
 {

@@ -205,6 +205,19 @@ message_follow_stored(settle_message *joined, const settle_message *last)
     joined->time_ms = last->time_ms;
 }
 
+settle_str
+message_text(settle_message *message)
+{
+    struct buf joined = {0};
+
+    if (message->block_count == 1 && message->blocks->kind == BLOCK_TEXT)
+        return message->blocks->prose.text;
+    for (size_t i = 0; i < message->block_count; i++)
+        if (message->blocks[i].kind == BLOCK_TEXT)
+            buf_add(&joined, message->blocks[i].prose.text);
+    return arena_adopt(&message->arena, &joined);
+}
+
 bool
 message_has(const settle_message *message, enum block_kind kind)
 {

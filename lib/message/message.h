@@ -43,7 +43,7 @@ struct setup {
 
 /* Makes the records before it smaller in requests. */
 struct compaction {
-    int64_t kept_from;       /* The summary stands for all before this depth; 0 if there is none. */
+    int64_t kept_from; /* The summary stands for all before this depth; 0 if there is none. */
     settle_str summary;
     settle_str introduction; /* The words that go before the summary. */
     int64_t clip_bytes;      /* Results are clipped to this size; 0 if they are not. */
@@ -115,6 +115,9 @@ void message_add_copy(settle_message *message, const struct block *block);
 struct tool *message_add_tool(settle_message *message);
 
 void message_set_origin(settle_message *message, const struct origin *origin);
+
+/* Its text blocks joined, which is in its arena if there are several. */
+settle_str message_text(settle_message *message);
 
 /* Prepares what the public accessors return. Call it last, before a message is handed out. */
 settle_status message_index(settle_message *message);

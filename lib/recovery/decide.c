@@ -2,9 +2,6 @@
 
 enum { MOST_DOUBLINGS = 6 };
 
-const settle_decision answer_is_kept = {
-    .kind = SETTLE_DECISION_FAIL, .reason = "the answer is kept for the caller to commit again"};
-
 const char *
 settle_fault_kind_name(settle_fault_kind kind)
 {

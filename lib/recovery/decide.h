@@ -24,9 +24,6 @@ struct situation {
     uint64_t random;
 };
 
-/* For an answer that the history has refused. */
-extern const settle_decision answer_is_kept;
-
 /* The default decision. Its reason is static. */
 settle_decision recovery_decide(const struct fault *fault, const struct situation *situation);
 

@@ -1,5 +1,5 @@
 /* The end of a response: a valid message, or a fault with its decision. */
-#include "stream/stream.h"
+#include "stream/internal.h"
 
 #include "base/utf8.h"
 #include "endpoint/traits.h"
@@ -25,7 +25,7 @@ presentable(settle_stream *stream, const char *text, size_t most)
     struct buf masked = {0};
     settle_str valid;
 
-    mask_secrets(&masked, str_of(text), &stream->secrets, SHORTEST_SECRET, false);
+    mask_secrets(&masked, str_of(text), &stream->options.secrets, SHORTEST_SECRET, false);
     valid = utf8_copy_mended(&stream->draft.arena, utf8_prefix(buf_str(&masked), most));
     stream->draft.arena.failed |= masked.failed;
     buf_fini(&masked);
@@ -38,8 +38,9 @@ notice_hidden_max_tokens(settle_stream *stream)
     struct draft *draft = &stream->draft;
     bool seems_whole = !draft->stop.is_fault || draft->stop.fault == SETTLE_FAULT_CUT;
 
-    if (stream->dialect->reader->hides_max_tokens && stream->max_tokens > 0 && draft->stop.reason &&
-        seems_whole && draft->counters[COUNTER_OUTPUT] == stream->max_tokens)
+    if (stream->dialect->reader->hides_max_tokens && stream->options.max_tokens > 0 &&
+        draft->stop.reason && seems_whole &&
+        draft->counters[COUNTER_OUTPUT] == stream->options.max_tokens)
         draft->stop =
             (struct stop_row){.reason = draft->stop.reason, .stop = SETTLE_STOP_MAX_TOKENS};
 }
@@ -52,12 +53,12 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
 
     if (!stream->has_server_fault) {
         stream_begin_fault(stream)->has_piece =
-            is_piece && !(stream->must_be_whole && draft->fault == SETTLE_FAULT_MAX_TOKENS);
+            is_piece && !(stream->options.must_be_whole && draft->fault == SETTLE_FAULT_MAX_TOKENS);
         view->kind = draft->fault;
         view->message = draft->fault_text.data;
         view->stop = draft->stop.stop;
     }
-    if ((stream->server_traits & SERVER_QUOTA_IS_RATE) &&
+    if ((stream->options.server_traits & SERVER_QUOTA_IS_RATE) &&
         str_is(str_of(view->code), "insufficient_quota"))
         view->kind = SETTLE_FAULT_RATE_LIMIT;
     if (utf8_is_blank(str_of(view->message)))
@@ -89,7 +90,8 @@ stream_conclude(settle_stream *stream, uint64_t offset)
     struct verdict verdict;
 
     shapes_drop(&stream->shapes);
-    if (stream->recorder.fn && !recorder_body(&stream->recorder, STR(""), &stream->secrets, false))
+    if (stream->options.capture.fn &&
+        !recorder_body(&stream->recorder, STR(""), &stream->options.secrets, false))
         draft_fail_memory(draft);
     if (stream->headers.request_id.size > 0)
         stream->request_id =
@@ -115,22 +117,7 @@ stream_conclude(settle_stream *stream, uint64_t offset)
     describe_fault(stream, verdict.is_piece, offset);
     stream->state = STREAM_FAULTED;
     stream->decision = first_decision(stream);
-    if (!stream->holds_blocks)
+    if (!stream->options.owner_retracts)
         draft_retract_all(draft);
     return stream_status(stream);
-}
-
-void
-stream_overrule(settle_stream *stream, settle_fault_kind kind, const char *message)
-{
-    if (!stream_has_ended(stream)) {
-        draft_fail(&stream->draft, kind, "%s", message);
-        stream_conclude(stream, stream->size);
-    } else if (stream->state == STREAM_VALID) {
-        stream_begin_fault(stream)->view.request_id = stream->request_id;
-    }
-    stream->state = STREAM_FAULTED;
-    stream->fault.has_piece = false;
-    stream->fault.view.kind = kind;
-    stream->fault.view.message = message;
 }

@@ -1,5 +1,5 @@
 /* The slow path: a unit goes through yajl to the dialect, and may teach a shape. */
-#include "stream/stream.h"
+#include "stream/internal.h"
 
 #include "base/utf8.h"
 #include "classify/error.h"
@@ -228,7 +228,7 @@ stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last)
     } else if (str_is(event.type, "error") && !event.has_strays && !stream->draft.has_failed) {
         fail_with_error(stream, NULL, STR(""));
     }
-    while (event.has_strays && stream->state == STREAM_EVENTS && !stream->draft.has_failed &&
+    while (event.has_strays && stream->state == STREAM_FRAMES && !stream->draft.has_failed &&
            sse_next_stray(scans, &rest, &line))
         read_stray(stream, line);
     buf_clear(&stream->joined);
@@ -239,7 +239,7 @@ stream_read_rest(settle_stream *stream)
 {
     struct draft *draft = &stream->draft;
 
-    if (stream->state == STREAM_EVENTS && !draft->has_failed)
+    if (stream->state == STREAM_FRAMES && !draft->has_failed)
         stream_read_unit(stream, sse_split_rest(&stream->splitter), true);
     if (stream->document.failed)
         draft_fail_memory(draft);

@@ -3,6 +3,7 @@ sources += files(
   'frame.c',
   'headers.c',
   'mask.c',
+  'owner.c',
   'recorder.c',
   'stream.c',
 )

@@ -41,7 +41,7 @@ recorder_body(struct recorder *recorder, settle_str piece, const struct secrets 
         memmove(recorder->held.data, rest.data, rest.size);
     recorder->held.size = rest.size;
     if (recorder->masked.size > 0)
-        recorder->fn(recorder->attempt, buf_str(&recorder->masked), recorder->user);
+        recorder->sink.fn(recorder->sink.attempt, buf_str(&recorder->masked), recorder->sink.user);
     return true;
 }
 

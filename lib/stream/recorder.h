@@ -4,11 +4,16 @@
 
 #include "stream/mask.h"
 
-/* Zeroed, it is off. */
-struct recorder {
+/* Where a capture goes. Without a function, none is made. */
+struct recorder_sink {
     void (*fn)(int attempt, settle_str piece, void *user);
     void *user;
     int attempt;
+};
+
+/* Zeroed, it is off. */
+struct recorder {
+    struct recorder_sink sink;
     bool in_headers;
     size_t shortest_secret;
     struct buf held, masked;

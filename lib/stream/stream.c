@@ -1,4 +1,4 @@
-#include "stream/stream.h"
+#include "stream/internal.h"
 
 #include "base/utf8.h"
 
@@ -23,8 +23,9 @@ stream_use_scans(settle_stream *stream, const struct scans *scans,
 }
 
 settle_status
-settle_stream_new(settle_stream **out, settle_dialect dialect)
+stream_open(settle_stream **out, const struct stream_options *options)
 {
+    settle_dialect dialect = options->dialect;
     settle_stream *stream;
 
     *out = NULL;
@@ -37,8 +38,12 @@ settle_stream_new(settle_stream **out, settle_dialect dialect)
     stream->shapes.sink = &stream->draft.sink;
     stream->usage = USAGE_UNREPORTED;
     stream->request_id = "";
+    stream->options = *options;
+    stream->recorder.sink = options->capture;
+    stream->headers.date_ms = options->date_ms;
     draft_init(&stream->draft, &stream->limits, &stream->tape);
-    stream_set_limits(stream, &default_limits);
+    stream->draft.last_number = options->last_block;
+    stream_set_limits(stream, options->limits ? options->limits : &default_limits);
     stream_use_scans(stream, scans_best(), json_scans_best());
     if (stream->draft.has_failed) {
         settle_stream_free(stream);
@@ -46,6 +51,12 @@ settle_stream_new(settle_stream **out, settle_dialect dialect)
     }
     *out = stream;
     return SETTLE_OK;
+}
+
+settle_status
+settle_stream_new(settle_stream **out, settle_dialect dialect)
+{
+    return stream_open(out, &(struct stream_options){.dialect = dialect});
 }
 
 void
@@ -92,7 +103,7 @@ settle_stream_set_limit(settle_stream *stream, settle_limit limit, int64_t value
 void
 settle_stream_set_max_tokens(settle_stream *stream, int64_t max_tokens)
 {
-    stream->max_tokens = max_tokens;
+    stream->options.max_tokens = max_tokens;
 }
 
 void
@@ -100,10 +111,10 @@ settle_stream_set_status(settle_stream *stream, int status)
 {
     if (has_begun(stream))
         return;
-    stream->headers_size++;
+    stream->other_activity++;
     stream->headers.status = status;
-    stream->state = status >= 300 ? STREAM_ERROR_BODY : STREAM_EVENTS;
-    if (stream->recorder.fn)
+    stream->state = status >= 300 ? STREAM_ERROR_BODY : STREAM_FRAMES;
+    if (stream->options.capture.fn)
         recorder_status(&stream->recorder, status);
 }
 
@@ -113,9 +124,9 @@ settle_stream_add_header(settle_stream *stream, const char *name, size_t name_si
 {
     settle_str name_str = {name, name_size}, value_str = {value, value_size};
 
-    stream->headers_size += name_size + value_size;
+    stream->other_activity += name_size + value_size;
     if (!has_begun(stream) && headers_add(&stream->headers, name_str, value_str) &&
-        stream->recorder.fn)
+        stream->options.capture.fn)
         recorder_header(&stream->recorder, name_str, str_trim(value_str));
 }
 
@@ -151,7 +162,7 @@ read_events(settle_stream *stream, settle_str *input)
     struct sse_splitter *splitter = &stream->splitter;
     struct sse_unit unit = {.offset = splitter->offset};
 
-    while (input->size > 0 && stream->state == STREAM_EVENTS && !stream->draft.has_failed) {
+    while (input->size > 0 && stream->state == STREAM_FRAMES && !stream->draft.has_failed) {
         bool is_straddling = !sse_is_between_units(splitter);
         settle_status status = sse_split(splitter, input, &unit);
 
@@ -181,7 +192,7 @@ check_encoding(settle_stream *stream, settle_str input)
     const char *encoding;
 
     memcpy(stream->start + known, input.data, MIN(input.size, start.size - known));
-    if (known + input.size < start.size || stream->state != STREAM_EVENTS)
+    if (known + input.size < start.size || stream->state != STREAM_FRAMES)
         return;
     encoding = str_equal(start, STR("\0\0")) ? "binary, as Amazon's event streams are"
                                              : utf8_other_encoding(start);
@@ -213,7 +224,8 @@ settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
         return SETTLE_OK;
     if (stream->size < sizeof stream->start)
         check_encoding(stream, input);
-    if (stream->recorder.fn && !recorder_body(&stream->recorder, input, &stream->secrets, true))
+    if (stream->options.capture.fn &&
+        !recorder_body(&stream->recorder, input, &stream->options.secrets, true))
         draft_fail_memory(&stream->draft);
     stream->size += input.size;
     if (stream->draft.has_failed)

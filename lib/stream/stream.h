@@ -1,104 +1,71 @@
-/*
- * One response.
- *
- * Invariants:
- * 1. What it gives depends on the bytes alone: not on how they were split, nor on whether a frame
- *    went through a learned shape, nor on which version of the scans ran.
- * 2. It ends once, in stream_conclude(), with a valid message or with a fault.
- * 3. There are shapes only while the draft and the dialect's state are as they were when those were
- *    learned, but for what the shapes themselves have done.
- */
+/* What the rest of the library needs of a stream, beyond its public calls. */
 #ifndef STREAM_STREAM_H
 #define STREAM_STREAM_H
 
-#include "dialect/dialect.h"
+#include "message/limits.h"
 #include "recovery/fault.h"
-#include "sse/split.h"
-#include "stream/headers.h"
 #include "stream/recorder.h"
-#include "json/scan.h"
 
 #include <settle/stream.h>
 
-enum stream_state {
-    STREAM_EVENTS,
-    STREAM_ERROR_BODY, /* the status, or the first line, has shown that this is no answer */
-    STREAM_VALID,
-    STREAM_FAULTED
-};
-
-struct settle_stream {
-    enum stream_state state;
-    uint64_t size;         /* of the body so far */
-    uint64_t headers_size; /* roughly: it only shows that something is arriving */
-    struct sse_splitter splitter;
-    struct shapes shapes; /* its `frames` counts all events */
-    struct draft draft;
-    const struct dialect *dialect;
-    bool is_recognised; /* a frame has shown the dialect */
-    bool was_idle;      /* the last frame that was parsed did nothing */
-    struct json_tape tape;
-    struct buf joined;   /* an event's several lines of data */
-    struct buf document; /* JSON that came outside any event; or an error's body */
-    struct json_lexer document_lexer;
-    settle_str first_stray; /* the start of the first line that meant nothing */
-    char start[2];          /* of the body */
-    struct limits limits;
-    struct headers headers;
+/* Zeroed, these are what settle_stream_new() has. */
+struct stream_options {
+    settle_dialect dialect;
+    const struct limits *limits; /* They are copied. */
     int64_t max_tokens;
-
-    /* For a turn to set before it is fed. */
-    bool holds_blocks;  /* a fault leaves the retracting to the turn */
-    bool must_be_whole; /* pieces could not be joined, as with structured output */
     unsigned server_traits;
-    struct secrets secrets;
-    struct recorder recorder;
-
-    /* For tests to set. */
-    bool learns_no_shapes;
-
-    /* How it ended. */
-    settle_message *message; /* valid, or a piece, or else only kept for the draft's sake */
-    struct fault fault;
-    bool has_server_fault; /* `fault` has an error that the server reported */
-    const char *request_id;
-    settle_usage usage;
-    settle_decision decision;
-    int64_t write_token; /* the history's */
+    bool is_structured;     /* The answer has to follow a schema. */
+    bool must_be_whole;     /* An answer that is cut at its limit cannot be continued. */
+    bool owner_retracts;    /* After a fault its blocks stay shown until stream_retract(). */
+    uint64_t last_block;    /* Its blocks are numbered from the next. */
+    int64_t date_ms;        /* Unix time, for a response without a Date header; or 0. */
+    struct secrets secrets; /* They are borrowed until it has ended. */
+    struct recorder_sink capture;
 };
 
-static inline bool
-stream_has_ended(const settle_stream *stream)
-{
-    return stream->state >= STREAM_VALID;
-}
+settle_status stream_open(settle_stream **out, const struct stream_options *options);
 
-/* Of a stream that has ended. */
-static inline settle_status
-stream_status(const settle_stream *stream)
-{
-    if (stream->state == STREAM_VALID)
-        return SETTLE_OK;
-    return stream->fault.view.kind == SETTLE_FAULT_NO_MEMORY ? SETTLE_ERR_NOMEM : SETTLE_ERR_FAULT;
-}
+struct stream_progress {
+    uint64_t activity; /* It grows whenever anything arrives. */
+    size_t block_count;
+    size_t content_bytes;
+    bool is_error;    /* What is arriving is the body of an error. */
+    bool is_answered; /* The answer's last frame has come, though the body may go on. */
+    bool has_ended;
+};
 
-void stream_set_limits(settle_stream *stream, const struct limits *limits);
-void stream_use_scans(settle_stream *stream, const struct scans *scans,
-                      const struct json_scans *json_scans);
+struct stream_progress stream_progress(const settle_stream *stream);
 
-/* Reads one unit; `is_last` if the body ended inside it. A failure is the draft's. */
-void stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last);
+/* How a stream has ended. Its pointers last as long as the stream. */
+struct stream_outcome {
+    const struct fault *fault; /* NULL if the response is valid. */
+    settle_message *message;   /* The valid message, or the piece of a fault that has one. */
+    const char *request_id;
+    const char *model; /* The name that the response gave, or "". */
+    settle_usage usage;
+    uint64_t last_block;
+    bool had_effects;
+};
 
-/* Reads what the body left unfinished. */
-void stream_read_rest(settle_stream *stream);
+struct stream_outcome stream_outcome(const settle_stream *stream);
 
-/* Starts a fault that has what the head said. */
-struct fault *stream_begin_fault(settle_stream *stream);
+/* Makes the outcome's message the caller's, who keeps it until the stream's last retraction. */
+void stream_give_up_message(settle_stream *stream);
 
-/* Judges the response, which broke, if it did, at `offset`. */
-settle_status stream_conclude(settle_stream *stream, uint64_t offset);
+/* Takes back every block that is still shown. */
+void stream_retract(settle_stream *stream);
 
-/* Ends it with the caller's own fault, even if it had ended in another way. */
-void stream_overrule(settle_stream *stream, settle_fault_kind kind, const char *message);
+/* For a reader of HTTP: bytes have arrived, though perhaps none that the stream is given. */
+void stream_note_activity(settle_stream *stream);
+
+/* Ends it with a fault, whatever has arrived, unless it has ended. Returns how it ended. */
+settle_status stream_fail(settle_stream *stream, settle_fault_kind kind, const char *words);
+
+/* Ends it with the caller's own fault, even if it had ended in another way. `words` is borrowed. */
+void stream_overrule(settle_stream *stream, settle_fault_kind kind, const char *words);
+
+/* The number by which a history knows a commit of this stream that has landed; 0 at first. */
+int64_t stream_write_token(const settle_stream *stream);
+void stream_set_write_token(settle_stream *stream, int64_t token);
 
 #endif

@@ -1,7 +1,66 @@
-/* A turn's life, and what can be read of it. */
-#include "turn/turn.h"
+/*
+ * One turn: the state machine that the host steps. Its parts own all else.
+ *
+ *   NEW -> LOADING -> PREPARING -> RECEIVING -> COMMITTING -> DONE
+ *                         ^            |
+ *                         +------------+        any of them -> CLOSING -> DONE
+ *
+ * Invariants:
+ * 1. There is an exchange only in RECEIVING.
+ * 2. All that was shown is retracted before the turn ends in any way but a commit.
+ * 3. Once a commit has been tried it may have landed, so only the history can say how it ends.
+ */
+#include "history/busy.h"
+#include "turn/course.h"
+#include "turn/export.h"
 
+#include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+
+enum { LONGEST_STORE_PAUSE_MS = 100 };
+
+enum state {
+    TURN_NEW,
+    TURN_LOADING,
+    TURN_PREPARING,
+    TURN_RECEIVING,
+    TURN_COMMITTING,
+    TURN_CLOSING, /* It has failed, and the journal is still to hear of it. */
+    TURN_DONE
+};
+
+/* How a turn has ended, or is about to. */
+struct ending_of_turn {
+    settle_status status;
+    settle_fault fault;            /* Unless the status is SETTLE_OK. */
+    const settle_message *message; /* What the host gets to see. */
+    bool can_commit_again;         /* The history has rejected a whole answer. */
+};
+
+struct settle_turn {
+    settle_history *history;
+    struct course_terms terms;
+    bool is_seeded;
+    atomic_bool is_cancelled;
+    const settle_runner *_Atomic runner;
+    void *runner_slot;
+
+    struct input *input;
+    struct attempts *attempts;
+    struct pending *pending;
+    struct course *course;
+    struct exchange *exchange;
+
+    enum state state;
+    int64_t now, deadline;
+    int64_t resume_at;      /* Nothing is to be done before this. */
+    bool has_found_it_busy; /* The store was busy in this state, first at `busy_since`. */
+    int64_t busy_since;
+
+    struct ending_of_turn ending;
+    struct arena words; /* Those of the turn's own faults. */
+};
 
 settle_status
 settle_turn_new(settle_turn **out, const settle_config *config, settle_history *history,
@@ -12,15 +71,14 @@ settle_turn_new(settle_turn **out, const settle_config *config, settle_history *
     *out = NULL;
     if (!turn)
         return SETTLE_ERR_NOMEM;
-    turn->config = config;
     turn->history = history;
-    turn->status = SETTLE_ERR_USAGE;
-    turn->busy_since = INT64_MAX;
-    turn->write.conversation = arena_copy(&turn->arena, str_of(conversation)).data;
-    turn->write.prompt = STR("");
+    turn->terms.config = config;
     atomic_init(&turn->is_cancelled, false);
     atomic_init(&turn->runner, NULL);
-    if (turn->arena.failed) {
+    turn->input = input_new();
+    turn->attempts = attempts_new();
+    turn->pending = pending_new(history, conversation, turn->input, turn->attempts);
+    if (!turn->input || !turn->attempts || !turn->pending) {
         settle_turn_free(turn);
         return SETTLE_ERR_NOMEM;
     }
@@ -31,103 +89,507 @@ settle_turn_new(settle_turn **out, const settle_config *config, settle_history *
 void
 settle_turn_free(settle_turn *turn)
 {
-    struct turn_runner *runner;
+    const settle_runner *runner;
 
     if (!turn)
         return;
     runner = atomic_load(&turn->runner);
     if (runner)
-        runner->let_go(turn);
-    settle_stream_free(turn->stream);
-    turn_release_held(turn);
-    settle_message_free(turn->prompt);
-    settle_message_free(turn->joined);
-    settle_message_free(turn->without_calls);
-    chain_fini(&turn->chain);
-    compactor_fini(&turn->compactor);
-    buf_fini(&turn->attempts);
-    buf_fini(&turn->body);
-    buf_fini(&turn->headers);
-    buf_fini(&turn->secrets);
-    arena_fini(&turn->arena);
+        runner->let_go(turn->runner_slot);
+    exchange_free(turn->exchange);
+    course_free(turn->course);
+    pending_free(turn->pending);
+    attempts_free(turn->attempts);
+    input_free(turn->input);
+    arena_fini(&turn->words);
     free(turn);
 }
 
 void
 settle_turn_on_event(settle_turn *turn, settle_event_fn *fn, void *user)
 {
-    turn->on_event = fn;
-    turn->user = user;
+    turn->terms.on_event = fn;
+    turn->terms.user = user;
 }
 
 void
 settle_turn_on_capture(settle_turn *turn, void (*fn)(int attempt, settle_str piece, void *user),
                        void *user)
 {
-    turn->recorder.fn = fn;
-    turn->recorder.user = user;
+    turn->terms.capture = (struct recorder_sink){.fn = fn, .user = user};
 }
 
 void
 settle_turn_set_seed(settle_turn *turn, uint64_t seed)
 {
-    turn->random = seed;
+    turn->terms.seed = seed;
     turn->is_seeded = true;
+}
+
+static bool
+is_untouched(const settle_turn *turn)
+{
+    return turn->state == TURN_NEW && !atomic_load(&turn->runner);
+}
+
+static bool
+takes_prompt(const settle_turn *turn)
+{
+    return is_untouched(turn) && !turn->terms.only_compacts;
+}
+
+settle_status
+settle_turn_add_text(settle_turn *turn, const char *text, size_t size)
+{
+    return takes_prompt(turn) ? input_add_text(turn->input, (settle_str){text, size})
+                              : SETTLE_ERR_USAGE;
+}
+
+settle_status
+settle_turn_add_image(settle_turn *turn, const void *bytes, size_t size)
+{
+    return takes_prompt(turn) ? input_add_image(turn->input, (settle_str){bytes, size})
+                              : SETTLE_ERR_USAGE;
+}
+
+settle_status
+settle_turn_set_metadata(settle_turn *turn, const settle_metadata *metadata)
+{
+    struct buf error = {0};
+    settle_status status;
+
+    if (!is_untouched(turn))
+        return history_fail(turn->history, SETTLE_ERR_USAGE, "the turn has begun");
+    status = input_set_metadata(turn->input, metadata, &error);
+    if (status != SETTLE_OK)
+        history_fail(turn->history, status, "%s", buf_text(&error));
+    buf_fini(&error);
+    return status;
+}
+
+settle_status
+settle_turn_compact(settle_turn *turn)
+{
+    if (!takes_prompt(turn) || input_has_prompt(turn->input))
+        return SETTLE_ERR_USAGE;
+    turn->terms.only_compacts = true;
+    return SETTLE_OK;
+}
+
+settle_status
+settle_turn_set_runner(settle_turn *turn, const settle_runner *runner, void *slot)
+{
+    if (runner &&
+        (runner->size != sizeof *runner || !runner->wake || !runner->let_go || !is_untouched(turn)))
+        return SETTLE_ERR_USAGE;
+    turn->runner_slot = slot;
+    atomic_store(&turn->runner, runner);
+    return SETTLE_OK;
 }
 
 void
 settle_turn_cancel(settle_turn *turn)
 {
-    struct turn_runner *runner;
+    const settle_runner *runner;
 
     atomic_store(&turn->is_cancelled, true);
     runner = atomic_load(&turn->runner);
     if (runner)
-        runner->wake(runner);
+        runner->wake(runner->user);
+}
+
+bool
+settle_turn_is_cancelled(const settle_turn *turn)
+{
+    return atomic_load(&turn->is_cancelled);
+}
+
+#define FROM(state) (1U << (state))
+
+static void
+enter(settle_turn *turn, enum state state)
+{
+    static const unsigned legal[] = {
+        [TURN_LOADING] = FROM(TURN_NEW),
+        [TURN_PREPARING] = FROM(TURN_LOADING) | FROM(TURN_RECEIVING),
+        [TURN_RECEIVING] = FROM(TURN_PREPARING),
+        [TURN_COMMITTING] = FROM(TURN_LOADING) | FROM(TURN_RECEIVING),
+        [TURN_CLOSING] = FROM(TURN_CLOSING) - 1,
+        [TURN_DONE] = FROM(TURN_NEW) | FROM(TURN_COMMITTING) | FROM(TURN_CLOSING),
+    };
+
+    assert(legal[state] & FROM(turn->state));
+    assert((turn->exchange != NULL) == (state == TURN_RECEIVING));
+    (void)legal;
+    turn->state = state;
+    turn->has_found_it_busy = false;
+}
+
+static void
+emit(const settle_turn *turn, settle_event_kind kind, const settle_fault *fault)
+{
+    const settle_event event = {
+        .kind = kind, .text = STR(""), .attempt = attempts_last(turn->attempts), .fault = fault};
+
+    if (turn->terms.on_event)
+        turn->terms.on_event(&event, turn->terms.user);
+}
+
+/* The statuses that a turn can end with, and the faults that go with them. */
+static const struct {
+    settle_status status;
+    settle_fault_kind fault;
+} endings[] = {
+    {SETTLE_ERR_NOMEM, SETTLE_FAULT_NO_MEMORY}, {SETTLE_ERR_CANCELLED, SETTLE_FAULT_CANCELLED},
+    {SETTLE_ERR_USAGE, SETTLE_FAULT_USAGE},     {SETTLE_ERR_CONFLICT, SETTLE_FAULT_CONFLICT},
+    {SETTLE_ERR_FAULT, SETTLE_FAULT_DEADLINE},
+};
+
+/* Gives the turn a fault of its own. `words` is copied; NULL means the status's text. */
+static void
+set_own_fault(settle_turn *turn, settle_status status, const char *words)
+{
+    settle_str copy = arena_copy(&turn->words, str_of(words));
+
+    turn->ending.status = status;
+    turn->ending.fault =
+        fault_of(SETTLE_FAULT_STORE, copy.size > 0 ? copy.data : settle_status_text(status)).view;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (endings[i].status == status)
+            turn->ending.fault.kind = endings[i].fault;
+}
+
+static void
+start_closing(settle_turn *turn)
+{
+    exchange_free(turn->exchange);
+    turn->exchange = NULL;
+    if (turn->course)
+        course_retract(turn->course);
+    turn->resume_at = turn->now;
+    enter(turn, TURN_CLOSING);
+}
+
+static void
+fail(settle_turn *turn, settle_status status, const char *words)
+{
+    set_own_fault(turn, status, words);
+    start_closing(turn);
+}
+
+static void
+fail_as_attempt(settle_turn *turn, const settle_fault *fault)
+{
+    turn->ending.fault = *fault;
+    turn->ending.status = SETTLE_ERR_FAULT;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (endings[i].fault == fault->kind)
+            turn->ending.status = endings[i].status;
+    start_closing(turn);
+}
+
+static bool
+is_stopped(const settle_turn *turn)
+{
+    return settle_turn_is_cancelled(turn) || turn->now >= turn->deadline;
+}
+
+static const char *
+why_stopped(const settle_turn *turn)
+{
+    return settle_turn_is_cancelled(turn) ? "the turn was cancelled"
+                                          : "the turn's timeout has passed";
+}
+
+/* Whether to try the history again later, instead of giving up with `status`. */
+static bool
+waits_for_store(settle_turn *turn, settle_status status)
+{
+    int64_t pause_ms;
+
+    if (status != SETTLE_ERR_BUSY || is_stopped(turn))
+        return false;
+    if (!turn->has_found_it_busy)
+        turn->busy_since = turn->now;
+    turn->has_found_it_busy = true;
+    if (!busy_next_pause((struct busy_wait){turn->busy_since, history_timeout_ms(turn->history),
+                                            LONGEST_STORE_PAUSE_MS},
+                         turn->now, mix_bits(turn->terms.seed + (uint64_t)turn->now), &pause_ms))
+        return false;
+    turn->resume_at = turn->now + pause_ms;
+    return true;
+}
+
+static void
+begin(settle_turn *turn)
+{
+    const char *problem = config_find_problem(turn->terms.config, &turn->words);
+
+    turn->resume_at = turn->now;
+    turn->deadline = options_deadline(config_options(turn->terms.config),
+                                      SETTLE_OPTION_TURN_TIMEOUT_MS, turn->now);
+    if (!turn->is_seeded)
+        turn->terms.seed = mix_bits((uint64_t)turn->now) ^ (uintptr_t)turn;
+    if (!problem)
+        turn->course = course_new(&turn->terms, turn->pending, turn->attempts);
+    if (turn->course)
+        enter(turn, TURN_LOADING);
+    else
+        fail(turn, problem ? SETTLE_ERR_USAGE : SETTLE_ERR_NOMEM, problem);
+}
+
+static void
+go_on(settle_turn *turn)
+{
+    enter(turn, course_outcome(turn->course) ? TURN_COMMITTING : TURN_PREPARING);
+}
+
+static void
+load(settle_turn *turn)
+{
+    settle_status status = pending_check_writable(turn->pending);
+    const char *problem = NULL;
+
+    if (status == SETTLE_OK)
+        status = pending_load(turn->pending);
+    if (waits_for_store(turn, status))
+        return;
+    if (status == SETTLE_OK && !turn->terms.only_compacts)
+        status = pending_add_input(turn->pending, turn->terms.config, INPUT_FOR_ANSWER);
+    if (status == SETTLE_OK)
+        status = course_begin(turn->course, &problem);
+    else
+        problem = settle_history_error(turn->history);
+    if (status == SETTLE_OK)
+        go_on(turn);
+    else
+        fail(turn, status, problem);
+}
+
+/* Says whether the host is to send the request. */
+static bool
+prepare(settle_turn *turn)
+{
+    if (course_ask(turn->course, turn->now, &turn->exchange) != SETTLE_OK) {
+        fail(turn, SETTLE_ERR_NOMEM, NULL);
+        return false;
+    }
+    enter(turn, TURN_RECEIVING);
+    emit(turn, SETTLE_EVENT_REQUEST, NULL);
+    return !is_stopped(turn);
+}
+
+static bool
+has_response_ended(settle_turn *turn)
+{
+    if (is_stopped(turn))
+        stream_overrule(exchange_stream(turn->exchange),
+                        settle_turn_is_cancelled(turn) ? SETTLE_FAULT_CANCELLED
+                                                       : SETTLE_FAULT_DEADLINE,
+                        why_stopped(turn));
+    return exchange_watch(turn->exchange, turn->now);
+}
+
+static void
+conclude(settle_turn *turn)
+{
+    const settle_attempt *attempt = attempts_last(turn->attempts);
+    struct exchange *exchange = turn->exchange;
+
+    turn->exchange = NULL;
+    course_conclude(turn->course, exchange,
+                    turn->deadline == INT64_MAX ? INT64_MAX : turn->deadline - turn->now);
+    if (attempt->decision->kind == SETTLE_DECISION_FAIL)
+        course_retract(turn->course);
+    if (attempt->fault)
+        emit(turn, SETTLE_EVENT_DECISION, attempt->fault);
+    if (attempt->decision->kind == SETTLE_DECISION_FAIL) {
+        fail_as_attempt(turn, attempt->fault);
+        return;
+    }
+    /* If the history is busy, the entry goes with a later write. */
+    if (!course_outcome(turn->course))
+        pending_journal(turn->pending);
+    turn->resume_at = turn->now + attempt->decision->wait_ms;
+    go_on(turn);
+}
+
+static settle_status
+try_commit(settle_turn *turn, const char *fork)
+{
+    settle_status status = pending_commit(turn->pending, fork);
+
+    if (status == SETTLE_OK) {
+        course_note_commit(turn->course);
+        turn->ending = (struct ending_of_turn){.message = course_outcome(turn->course)};
+    }
+    return status;
+}
+
+static void
+commit(settle_turn *turn)
+{
+    settle_status status = try_commit(turn, NULL);
+
+    if (status == SETTLE_OK) {
+        enter(turn, TURN_DONE);
+        emit(turn, SETTLE_EVENT_COMMIT, NULL);
+    } else if (!waits_for_store(turn, status)) {
+        fail(turn, status, settle_history_error(turn->history));
+        turn->ending.can_commit_again = true;
+        turn->ending.message = pending_without_calls(turn->pending);
+    }
+}
+
+static void
+close_failed(settle_turn *turn)
+{
+    /* A commit that was rejected but for a conflict may have landed, with its journal. */
+    bool has_journal = !turn->ending.can_commit_again || turn->ending.status == SETTLE_ERR_CONFLICT;
+
+    if (has_journal && waits_for_store(turn, pending_journal(turn->pending)))
+        return;
+    enter(turn, TURN_DONE);
+    emit(turn, SETTLE_EVENT_FAIL, &turn->ending.fault);
+}
+
+static bool
+can_stop_here(const settle_turn *turn)
+{
+    return turn->state == TURN_LOADING || turn->state == TURN_PREPARING ||
+           (turn->state == TURN_COMMITTING && !turn->has_found_it_busy);
+}
+
+settle_step
+settle_turn_step(settle_turn *turn, int64_t now_ms)
+{
+    turn->now = now_ms;
+    if (turn->state == TURN_NEW)
+        begin(turn);
+    while (turn->state != TURN_DONE) {
+        if (is_stopped(turn) && can_stop_here(turn))
+            fail(turn, settle_turn_is_cancelled(turn) ? SETTLE_ERR_CANCELLED : SETTLE_ERR_FAULT,
+                 why_stopped(turn));
+        else if (turn->now < turn->resume_at && !is_stopped(turn))
+            return SETTLE_STEP_WAIT;
+
+        switch (turn->state) {
+        case TURN_LOADING:
+            load(turn);
+            break;
+        case TURN_PREPARING:
+            if (prepare(turn))
+                return SETTLE_STEP_SEND;
+            break;
+        case TURN_RECEIVING:
+            if (!has_response_ended(turn))
+                return SETTLE_STEP_RECEIVE;
+            conclude(turn);
+            break;
+        case TURN_COMMITTING:
+            commit(turn);
+            break;
+        default:
+            close_failed(turn);
+        }
+    }
+    return SETTLE_STEP_DONE;
+}
+
+int64_t
+settle_turn_deadline(const settle_turn *turn)
+{
+    if (turn->state == TURN_DONE)
+        return INT64_MAX;
+    if (turn->state == TURN_NEW || settle_turn_is_cancelled(turn))
+        return turn->now;
+    return MIN(turn->exchange ? exchange_deadline(turn->exchange) : turn->resume_at,
+               turn->deadline);
+}
+
+settle_status
+settle_turn_export(settle_turn *turn, char **body, size_t *size)
+{
+    struct buf request = {0};
+    const char *problem;
+    settle_status status;
+
+    *body = NULL;
+    *size = 0;
+    if (!takes_prompt(turn))
+        return SETTLE_ERR_USAGE;
+    status = export_request(&request, turn->terms.config, turn->history, turn->pending, &problem);
+    if (status == SETTLE_OK)
+        status = buf_release(&request, body, size);
+    buf_fini(&request);
+    turn->ending.status = SETTLE_ERR_USAGE; /* It has committed nothing. */
+    if (status != SETTLE_OK)
+        set_own_fault(turn, status, problem);
+    enter(turn, TURN_DONE);
+    return status;
+}
+
+struct second_commit {
+    settle_turn *turn;
+    const char *fork;
+};
+
+static settle_status
+try_second_commit(settle_history *history, void *context)
+{
+    const struct second_commit *commit = context;
+
+    (void)history;
+    return try_commit(commit->turn, commit->fork);
+}
+
+settle_status
+settle_turn_commit(settle_turn *turn, const char *fork)
+{
+    if (turn->state != TURN_DONE || !turn->ending.can_commit_again)
+        return history_fail(turn->history, SETTLE_ERR_USAGE,
+                            "the turn has no answer that the history rejected");
+    return history_patiently(turn->history, try_second_commit, &(struct second_commit){turn, fork});
 }
 
 const settle_request *
 settle_turn_request(const settle_turn *turn)
 {
-    return turn->state == TURN_RECEIVING ? &turn->request : NULL;
+    return turn->exchange ? exchange_request(turn->exchange) : NULL;
 }
 
 settle_stream *
 settle_turn_stream(settle_turn *turn)
 {
-    return turn->state == TURN_RECEIVING ? turn->stream : NULL;
+    return turn->exchange ? exchange_stream(turn->exchange) : NULL;
 }
 
 settle_status
 settle_turn_status(const settle_turn *turn)
 {
-    return turn->state == TURN_DONE ? turn->status : SETTLE_ERR_USAGE;
+    return turn->state == TURN_DONE ? turn->ending.status : SETTLE_ERR_USAGE;
 }
 
 const settle_message *
 settle_turn_message(const settle_turn *turn)
 {
-    if (turn->state != TURN_DONE)
-        return NULL;
-    return turn->status == SETTLE_OK ? turn->answer : turn->without_calls;
+    return turn->state == TURN_DONE ? turn->ending.message : NULL;
 }
 
 const settle_fault *
 settle_turn_fault(const settle_turn *turn)
 {
-    return turn->state == TURN_DONE ? turn->fault : NULL;
+    return turn->state == TURN_DONE && turn->ending.fault.message ? &turn->ending.fault : NULL;
 }
 
 const char *
 settle_turn_error(const settle_turn *turn)
 {
-    return settle_turn_fault(turn) ? turn->fault->message : "";
+    return settle_turn_fault(turn) ? turn->ending.fault.message : "";
 }
 
 const settle_attempt *
 settle_turn_attempt(const settle_turn *turn, size_t index)
 {
-    return index < BUF_COUNT(&turn->attempts, void *)
-               ? &BUF_ITEMS(&turn->attempts, struct history_attempt *)[index]->view
-               : NULL;
+    return attempts_at(turn->attempts, index);
 }

@@ -178,9 +178,11 @@ Test(capture, is_recorded_without_keys_or_cookies_however_it_is_split)
     for (size_t size = 1; size <= body.size; size++) {
         struct reading *reading = reading_new(SETTLE_DIALECT_AUTO, (struct way){0});
         struct buf log = {0};
+        const struct stream_options options = {.secrets = {&key, 1},
+                                               .capture = {.fn = note_piece, .user = &log}};
 
-        reading->stream->secrets = (struct secrets){&key, 1};
-        reading->stream->recorder = (struct recorder){.fn = note_piece, .user = &log};
+        settle_stream_free(reading->stream);
+        ASSERT_OK(stream_open(&reading->stream, &options));
         settle_stream_set_status(reading->stream, 401);
         settle_stream_add_header(reading->stream, "set-cookie", 10, "a", 1);
         settle_stream_add_header(reading->stream, "request-id", 10, "r\r\nb: c", 7);

@@ -1,5 +1,5 @@
 /* What servers' errors mean, and how long they ask to wait. Bodies here have plain quotes. */
-#include "stream/stream.h"
+#include "stream/internal.h"
 #include "unit/reading.h"
 
 #define ERROR(members) "{\"error\":{" members "}}"

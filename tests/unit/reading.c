@@ -1,7 +1,7 @@
 #include "unit/reading.h"
 
 #include "base/utf8.h"
-#include "stream/stream.h"
+#include "stream/internal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

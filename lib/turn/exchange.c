@@ -1,0 +1,160 @@
+#include "turn/exchange.h"
+
+#include <stdlib.h>
+
+/* A clock that is past this counts from the Unix epoch. */
+#define YEAR_2001_MS INT64_C(1000000000000)
+
+/* After its last frame a response may still report an error, but only this long is waited. */
+enum { LINGER_MS = 2000 };
+
+/* Each phase follows the one before. */
+enum phase { AWAITING_CONTENT, RECEIVING_CONTENT, LINGERING };
+
+struct exchange {
+    const struct options *options;
+    settle_request request;
+    struct buf body;
+    settle_stream *stream;
+    struct arena arena;
+
+    enum phase phase;
+    int64_t sent_at, watched_at;
+    int64_t first_content_ms;
+    int64_t answered_at; /* When it began to linger. */
+    uint64_t activity;
+    int64_t active_at; /* When `activity` last grew. */
+};
+
+settle_status
+exchange_open(struct exchange **out, const struct exchange_terms *terms, struct buf *body,
+              int64_t now_ms)
+{
+    const struct target *target = model_target(terms->model);
+    struct stream_options options = terms->stream;
+    struct exchange *exchange = malloc(sizeof *exchange);
+
+    *out = NULL;
+    if (!exchange) {
+        buf_fini(body);
+        return SETTLE_ERR_NOMEM;
+    }
+    buf_shrink(body);
+    *exchange = (struct exchange){.options = config_options(terms->config),
+                                  .body = *body,
+                                  .sent_at = now_ms,
+                                  .watched_at = now_ms,
+                                  .first_content_ms = SETTLE_UNREPORTED,
+                                  .active_at = now_ms};
+    *body = (struct buf){0};
+    model_address(terms->model, terms->fresh_key, &exchange->arena, &exchange->request,
+                  &options.secrets);
+    exchange->request.body = (settle_str){buf_text(&exchange->body), exchange->body.size};
+    exchange->request.connect_timeout_ms = exchange->options->of[SETTLE_OPTION_CONNECT_TIMEOUT_MS];
+    options.dialect = target->origin.dialect;
+    options.limits = config_limits(terms->config);
+    options.server_traits = target->traits;
+    options.owner_retracts = true;
+    options.date_ms = now_ms > YEAR_2001_MS ? now_ms : 0;
+    if (exchange->arena.failed || stream_open(&exchange->stream, &options) != SETTLE_OK) {
+        exchange_free(exchange);
+        return SETTLE_ERR_NOMEM;
+    }
+    settle_stream_on_event(exchange->stream, terms->on_event, terms->user);
+    *out = exchange;
+    return SETTLE_OK;
+}
+
+void
+exchange_free(struct exchange *exchange)
+{
+    if (!exchange)
+        return;
+    settle_stream_free(exchange->stream);
+    buf_fini(&exchange->body);
+    arena_fini(&exchange->arena);
+    free(exchange);
+}
+
+const settle_request *
+exchange_request(const struct exchange *exchange)
+{
+    return &exchange->request;
+}
+
+settle_stream *
+exchange_stream(const struct exchange *exchange)
+{
+    return exchange->stream;
+}
+
+settle_stream *
+exchange_take_stream(struct exchange *exchange)
+{
+    settle_stream *stream = exchange->stream;
+
+    exchange->stream = NULL;
+    return stream;
+}
+
+static int64_t
+end_of_silence(const struct exchange *exchange)
+{
+    int64_t stall =
+        options_deadline(exchange->options, SETTLE_OPTION_STALL_TIMEOUT_MS, exchange->active_at);
+
+    return exchange->phase == LINGERING ? MIN(stall, exchange->answered_at + LINGER_MS) : stall;
+}
+
+static int64_t
+end_of_attempt(const struct exchange *exchange)
+{
+    return options_deadline(exchange->options, SETTLE_OPTION_ATTEMPT_TIMEOUT_MS, exchange->sent_at);
+}
+
+int64_t
+exchange_deadline(const struct exchange *exchange)
+{
+    return MIN(end_of_silence(exchange), end_of_attempt(exchange));
+}
+
+static void
+note_progress(struct exchange *exchange, struct stream_progress progress, int64_t now_ms)
+{
+    exchange->watched_at = now_ms;
+    if (progress.activity != exchange->activity) {
+        exchange->activity = progress.activity;
+        exchange->active_at = now_ms;
+    }
+    if (exchange->phase == AWAITING_CONTENT && progress.block_count > 0) {
+        exchange->phase = RECEIVING_CONTENT;
+        exchange->first_content_ms = now_ms - exchange->sent_at;
+    }
+    if (exchange->phase != LINGERING && progress.is_answered) {
+        exchange->phase = LINGERING;
+        exchange->answered_at = now_ms;
+    }
+}
+
+bool
+exchange_watch(struct exchange *exchange, int64_t now_ms)
+{
+    struct stream_progress progress = stream_progress(exchange->stream);
+
+    note_progress(exchange, progress, now_ms);
+    if (now_ms >= end_of_silence(exchange))
+        settle_stream_abort(exchange->stream, SETTLE_FAULT_STALL,
+                            "nothing arrived within the stall timeout");
+    else if (now_ms >= end_of_attempt(exchange))
+        settle_stream_abort(exchange->stream, SETTLE_FAULT_TIMEOUT,
+                            "the attempt's timeout has passed");
+    else
+        return progress.has_ended;
+    return true;
+}
+
+struct timing
+exchange_timing(const struct exchange *exchange)
+{
+    return (struct timing){exchange->watched_at - exchange->sent_at, exchange->first_content_ms};
+}

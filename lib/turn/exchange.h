@@ -1,0 +1,45 @@
+/* The exchange under way: one request, the stream for its response, and their timeouts. */
+#ifndef TURN_EXCHANGE_H
+#define TURN_EXCHANGE_H
+
+#include "config/config.h"
+#include "stream/stream.h"
+#include "turn/attempts.h"
+
+struct exchange;
+
+struct exchange_terms {
+    const settle_config *config;
+    const struct model *model;
+    settle_str fresh_key;         /* Unless it is empty, it replaces the model's own. */
+    struct stream_options stream; /* The exchange fills in what the config and the model decide. */
+    settle_event_fn *on_event;
+    void *user;
+};
+
+/* Takes over `body`, also on failure. */
+settle_status exchange_open(struct exchange **out, const struct exchange_terms *terms,
+                            struct buf *body, int64_t now_ms);
+
+/* Frees it, and its stream unless that was taken. It gives no events. */
+void exchange_free(struct exchange *exchange);
+
+const settle_request *exchange_request(const struct exchange *exchange);
+
+/* NULL once it has been taken. */
+settle_stream *exchange_stream(const struct exchange *exchange);
+
+/* Makes the stream, which has ended, the caller's. */
+settle_stream *exchange_take_stream(struct exchange *exchange);
+
+/* Notes what has arrived, and ends the stream if a timeout has passed. Says whether it has ended.
+ */
+bool exchange_watch(struct exchange *exchange, int64_t now_ms);
+
+/* When the next timeout passes; INT64_MAX if there is none. */
+int64_t exchange_deadline(const struct exchange *exchange);
+
+/* As of the last exchange_watch(). */
+struct timing exchange_timing(const struct exchange *exchange);
+
+#endif

@@ -1,0 +1,339 @@
+#include "turn/pending.h"
+
+#include "recovery/fault.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+struct pending {
+    settle_history *history;
+    const char *conversation;
+    struct input *input;
+    struct attempts *attempts;
+
+    struct chain chain;
+    size_t first_new;
+    struct history_write write;
+    settle_message *joined, *without_calls;
+    bool has_lost; /* A commit has had `conflict`. */
+    settle_fault conflict;
+
+    /* A write that reads only under the lock keeps these two apart from the chain. */
+    settle_message *late_prompt, *late_answer;
+    settle_message *late_records[3];
+
+    struct arena arena;
+};
+
+struct pending *
+pending_new(settle_history *history, const char *conversation, struct input *input,
+            struct attempts *attempts)
+{
+    struct pending *pending = malloc(sizeof *pending);
+
+    if (!pending)
+        return NULL;
+    *pending = (struct pending){
+        .history = history, .input = input, .attempts = attempts, .write.prompt = STR("")};
+    pending->conversation = pending->write.conversation =
+        arena_copy(&pending->arena, str_of(conversation)).data;
+    if (!pending->arena.failed)
+        return pending;
+    pending_free(pending);
+    return NULL;
+}
+
+void
+pending_free(struct pending *pending)
+{
+    if (!pending)
+        return;
+    settle_message_free(pending->joined);
+    settle_message_free(pending->without_calls);
+    settle_message_free(pending->late_prompt);
+    chain_fini(&pending->chain);
+    arena_fini(&pending->arena);
+    free(pending);
+}
+
+static settle_status
+explain(const struct pending *pending, settle_status status)
+{
+    return status == SETTLE_ERR_NOMEM
+               ? history_fail(pending->history, status, "%s", settle_status_text(status))
+               : status;
+}
+
+settle_status
+pending_check_writable(struct pending *pending)
+{
+    return history_check_writable(pending->history, pending->conversation);
+}
+
+settle_status
+pending_load(struct pending *pending)
+{
+    settle_status status = history_load(pending->history, pending->conversation, HISTORY_NEEDED,
+                                        &pending->chain, &pending->write.base);
+
+    if (status != SETTLE_OK)
+        chain_fini(&pending->chain);
+    pending->first_new = pending->chain.count;
+    return status;
+}
+
+static settle_status
+check_awaits_answer(const struct pending *pending)
+{
+    const settle_message *last = chain_last_dialogue(&pending->chain);
+    settle_message *open;
+    settle_status status = chain_open_calls(&pending->chain, &open);
+
+    if (status != SETTLE_OK)
+        return status;
+    if (open->block_count > 0)
+        status =
+            history_fail(pending->history, SETTLE_ERR_USAGE,
+                         "the call %s to %s waits for its result: hand one in, or give a prompt",
+                         open->blocks[0].call.id.data, open->blocks[0].call.name.data);
+    else if (!last || last->role == SETTLE_ROLE_ASSISTANT)
+        status = history_fail(pending->history, SETTLE_ERR_USAGE,
+                              "there is nothing to answer: give a prompt");
+    else if (input_metadata(pending->input)->prompt.size > 0)
+        status = history_fail(pending->history, SETTLE_ERR_USAGE,
+                              "there is metadata for a prompt, but no prompt");
+    settle_message_free(open);
+    return status;
+}
+
+/* Makes sure that an answer can follow the chain, or the prompt that is about to be added. */
+static settle_status
+prepare_for_input(struct pending *pending, bool has_prompt)
+{
+    return has_prompt ? chain_close_calls(&pending->chain) : check_awaits_answer(pending);
+}
+
+/* The journal keeps a failed turn's text, since no record does. */
+static void
+note_prompt(struct pending *pending, settle_message *prompt)
+{
+    pending->write.prompt = message_text(prompt);
+}
+
+static settle_status
+add_setup(struct pending *pending, const settle_config *config)
+{
+    struct setup stored = setup_of(chain_last(&pending->chain, SETTLE_ROLE_SYSTEM));
+    struct setup wanted = config_setup(config, stored);
+
+    return setup_equal(&stored, &wanted) ? SETTLE_OK : pending_add(pending, setup_record(&wanted));
+}
+
+settle_status
+pending_add_input(struct pending *pending, const settle_config *config, enum input_purpose purpose)
+{
+    bool has_prompt = input_has_prompt(pending->input);
+    settle_status status = prepare_for_input(pending, has_prompt || purpose == INPUT_FOR_EXPORT);
+
+    if (status == SETTLE_OK)
+        status = add_setup(pending, config);
+    if (status == SETTLE_OK && has_prompt) {
+        settle_message *prompt = input_take_prompt(pending->input);
+
+        note_prompt(pending, prompt);
+        status = pending_add(pending, prompt);
+        if (status != SETTLE_OK)
+            pending->write.prompt = STR("");
+    }
+    return explain(pending, status);
+}
+
+const struct chain *
+pending_chain(const struct pending *pending)
+{
+    return &pending->chain;
+}
+
+int64_t
+pending_first_depth(const struct pending *pending)
+{
+    return pending->first_new > 0 ? pending->chain.records[pending->first_new - 1]->depth + 1 : 1;
+}
+
+bool
+pending_reserve(struct pending *pending)
+{
+    return chain_reserve(&pending->chain);
+}
+
+settle_status
+pending_add(struct pending *pending, settle_message *record)
+{
+    return chain_add(&pending->chain, record);
+}
+
+void
+pending_drop_pieces(struct pending *pending)
+{
+    struct chain *chain = &pending->chain;
+    size_t kept = pending->first_new;
+
+    for (size_t i = kept; i < chain->count; i++) {
+        settle_message *record = chain->records[i];
+
+        if (record->role == SETTLE_ROLE_ASSISTANT || (record->flags & MESSAGE_HELD)) {
+            settle_message_free(record);
+            continue;
+        }
+        record->depth -= (int64_t)(i - kept);
+        chain->records[kept++] = record;
+    }
+    chain->count = kept;
+    settle_message_free(pending->joined);
+    pending->joined = NULL;
+}
+
+/* The new record that the caller gets: the last piece of the answer, or else the summary. */
+static settle_message *
+find_outcome(const struct pending *pending)
+{
+    settle_message *outcome = NULL;
+
+    for (size_t i = pending->first_new; i < pending->chain.count; i++) {
+        settle_message *record = pending->chain.records[i];
+
+        if (record->role == SETTLE_ROLE_ASSISTANT ||
+            (record->role == SETTLE_ROLE_COMPACTION &&
+             (!outcome || outcome->role != SETTLE_ROLE_ASSISTANT)))
+            outcome = record;
+    }
+    return outcome;
+}
+
+static settle_message *
+join_pieces(const struct pending *pending, bool with_calls)
+{
+    return message_join(pending->chain.records + pending->first_new,
+                        pending->chain.count - pending->first_new, with_calls);
+}
+
+const settle_message *
+pending_join(struct pending *pending)
+{
+    settle_message *outcome = find_outcome(pending);
+    size_t pieces = 0;
+
+    assert(outcome && !pending->joined);
+    outcome->metadata = input_metadata(pending->input)->answer;
+    for (size_t i = pending->first_new; i < pending->chain.count; i++)
+        pieces += pending->chain.records[i]->role == SETTLE_ROLE_ASSISTANT;
+    if (pieces <= 1)
+        return outcome;
+    return pending->joined = join_pieces(pending, true);
+}
+
+const settle_message *
+pending_without_calls(struct pending *pending)
+{
+    if (!pending->without_calls)
+        pending->without_calls = join_pieces(pending, false);
+    return pending->without_calls;
+}
+
+settle_status
+pending_journal(struct pending *pending)
+{
+    if (attempts_count(pending->attempts) == 0)
+        return SETTLE_OK;
+    attempts_list(pending->attempts, &pending->write);
+    return history_journal(pending->history, &pending->write);
+}
+
+/* An answer that lost was paid for all the same, and the journal is to say why it was wasted. */
+static void
+note_rejection(struct pending *pending, settle_status status)
+{
+    if (status == SETTLE_ERR_CONFLICT && !pending->has_lost) {
+        const char *words =
+            attempts_keep_text(pending->attempts, settle_history_error(pending->history));
+
+        pending->has_lost = true;
+        pending->conflict =
+            fault_of(SETTLE_FAULT_CONFLICT, *words ? words : settle_status_text(status)).view;
+    }
+    if (pending->has_lost)
+        attempts_show_conflict(pending->attempts, &pending->conflict);
+}
+
+settle_status
+pending_commit(struct pending *pending, const char *fork)
+{
+    struct history_write *write = &pending->write;
+    settle_status status;
+
+    attempts_show_conflict(pending->attempts, NULL);
+    attempts_list(pending->attempts, write);
+    write->conversation_metadata = input_metadata(pending->input)->conversation;
+    if (!write->complete) {
+        write->records = pending->chain.records + pending->first_new;
+        write->record_count = pending->chain.count - pending->first_new;
+    }
+    write->conversation = fork ? fork : pending->conversation;
+    write->is_fork = fork != NULL;
+    status = history_commit(pending->history, write);
+    write->conversation = pending->conversation;
+    write->is_fork = false;
+    if (status != SETTLE_OK)
+        note_rejection(pending, status);
+    else if (pending->joined)
+        message_follow_stored(pending->joined, find_outcome(pending));
+    return status;
+}
+
+static settle_status
+list_late_records(struct history_write *write, struct chain *tail, void *context)
+{
+    struct pending *pending = context;
+    size_t read = tail->count;
+    settle_status status = prepare_for_input(pending, pending->late_prompt != NULL);
+
+    assert(tail == &pending->chain && tail->count <= read + 1);
+    write->records = pending->late_records;
+    write->record_count = 0;
+    if (read < tail->count)
+        write->records[write->record_count++] = tail->records[read];
+    if (pending->late_prompt)
+        write->records[write->record_count++] = pending->late_prompt;
+    write->records[write->record_count++] = pending->late_answer;
+    return status;
+}
+
+settle_status
+pending_adopt(struct pending *pending, settle_head head, settle_message *answer, int64_t token)
+{
+    settle_str metadata = input_metadata(pending->input)->answer;
+    settle_message *prompt = pending->late_prompt = input_take_prompt(pending->input);
+
+    pending->late_answer = answer;
+    pending->write.base.head = head;
+    pending->write.token = token;
+    pending->write.complete = list_late_records;
+    pending->write.context = pending;
+    pending->write.tail = &pending->chain;
+    if (prompt)
+        note_prompt(pending, prompt);
+    if (answer) {
+        answer->metadata = arena_copy(&answer->arena, metadata);
+        answer->arena.failed = false; /* The caller's answer stays usable. */
+    }
+    return explain(pending, (prompt && prompt->arena.failed) ||
+                                    (answer && answer->metadata.size != metadata.size)
+                                ? SETTLE_ERR_NOMEM
+                                : SETTLE_OK);
+}
+
+int64_t
+pending_token(const struct pending *pending)
+{
+    return pending->write.token;
+}

@@ -1,0 +1,78 @@
+/*
+ * The pending write: a conversation as it was read, and all that a turn would add to it. It is the
+ * one way by which an answer reaches a history. No call here waits: a busy store gives
+ * SETTLE_ERR_BUSY, and the call can be repeated. After any failure settle_history_error() says why.
+ *
+ * Invariants:
+ * 1. The chain is what was read, and then what is new. Only a commit writes the new records, all in
+ *    one transaction.
+ * 2. A new record that is a piece of the answer can be dropped again. Any other stays.
+ */
+#ifndef TURN_PENDING_H
+#define TURN_PENDING_H
+
+#include "config/config.h"
+#include "turn/attempts.h"
+#include "turn/input.h"
+
+struct pending;
+
+/* NULL if memory runs out. The name is copied, and the rest is borrowed. */
+struct pending *pending_new(settle_history *history, const char *conversation, struct input *input,
+                            struct attempts *attempts);
+void pending_free(struct pending *pending);
+
+/* Fails as a commit would, if that can be told before anything is read. */
+settle_status pending_check_writable(struct pending *pending);
+
+/* Reads what a request needs of the conversation. */
+settle_status pending_load(struct pending *pending);
+
+enum input_purpose {
+    INPUT_FOR_ANSWER, /* Without a prompt, the conversation must be waiting for an answer. */
+    INPUT_FOR_EXPORT  /* Open calls are closed, prompt or no prompt. */
+};
+
+/* Adds the prompt, and before it results for open calls and any change of the setup. */
+settle_status pending_add_input(struct pending *pending, const settle_config *config,
+                                enum input_purpose purpose);
+
+const struct chain *pending_chain(const struct pending *pending);
+
+/* The depth that the first new record has, or will have. */
+int64_t pending_first_depth(const struct pending *pending);
+
+/* After this, one pending_add() can fail only for its record's sake. */
+bool pending_reserve(struct pending *pending);
+
+/* Takes a record, as chain_add() does. */
+settle_status pending_add(struct pending *pending, settle_message *record);
+
+/* Frees the pieces of the answer, and the requests to go on from them. */
+void pending_drop_pieces(struct pending *pending);
+
+/* The answer that the pieces make; NULL if memory runs out. It lasts until the pieces change. */
+const settle_message *pending_join(struct pending *pending);
+
+/* The same without its calls, for an answer that was not committed. It lasts as `pending` does. */
+const settle_message *pending_without_calls(struct pending *pending);
+
+/* Journals the attempts that are not journalled yet. */
+settle_status pending_journal(struct pending *pending);
+
+/*
+ * Commits the new records, with the attempts. `fork`, unless it is NULL, names a new conversation
+ * that takes them. After a conflict the last attempt shows it, and is still to be journalled.
+ */
+settle_status pending_commit(struct pending *pending, const char *fork);
+
+/*
+ * For a write that has read nothing. Its commit builds on `head`, and adds the input and then the
+ * answer, which is borrowed and may be NULL. `token` is what pending_token() last gave for it, or
+ * 0.
+ */
+settle_status pending_adopt(struct pending *pending, settle_head head, settle_message *answer,
+                            int64_t token);
+int64_t pending_token(const struct pending *pending);
+
+#endif

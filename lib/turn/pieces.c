@@ -1,0 +1,107 @@
+#include "turn/pieces.h"
+
+#include <stdlib.h>
+
+struct pieces {
+    struct pending *pending;
+    struct attempts *attempts;
+    struct buf streams; /* Of `settle_stream *`. */
+};
+
+struct pieces *
+pieces_new(struct pending *pending, struct attempts *attempts)
+{
+    struct pieces *pieces = malloc(sizeof *pieces);
+
+    if (pieces)
+        *pieces = (struct pieces){.pending = pending, .attempts = attempts};
+    return pieces;
+}
+
+void
+pieces_free(struct pieces *pieces)
+{
+    if (pieces)
+        pieces_release(pieces);
+    free(pieces);
+}
+
+static size_t
+stream_count(const struct pieces *pieces)
+{
+    return BUF_COUNT(&pieces->streams, void *);
+}
+
+static settle_stream *
+stream_at(const struct pieces *pieces, size_t index)
+{
+    return BUF_ITEMS(&pieces->streams, settle_stream *)[index];
+}
+
+settle_status
+pieces_hold(struct pieces *pieces, struct exchange *exchange, const struct origin *origin,
+            unsigned flags)
+{
+    settle_message *record = stream_outcome(exchange_stream(exchange)).message;
+    settle_stream *stream;
+
+    /* All that can fail comes first, since the stream's retractions need its message. */
+    record->flags = flags;
+    message_set_origin(record, origin);
+    if (record->arena.failed || !buf_reserve(&pieces->streams, sizeof(void *)) ||
+        !pending_reserve(pieces->pending))
+        return SETTLE_ERR_NOMEM;
+    stream = exchange_take_stream(exchange);
+    stream_give_up_message(stream);
+    BUF_APPEND(&pieces->streams, void *, stream);
+    attempts_note_useful(pieces->attempts);
+    return pending_add(pieces->pending, record);
+}
+
+settle_status
+pieces_add_silence(struct pieces *pieces, const struct origin *origin)
+{
+    settle_message *record = message_new(SETTLE_ROLE_ASSISTANT);
+
+    if (record) {
+        record->stop = SETTLE_STOP_END;
+        record->usage = attempts_last(pieces->attempts)->usage;
+        message_set_origin(record, origin);
+        message_index(record);
+    }
+    attempts_note_useful(pieces->attempts);
+    return pending_add(pieces->pending, record);
+}
+
+bool
+pieces_had_effects(const struct pieces *pieces)
+{
+    for (size_t i = 0; i < stream_count(pieces); i++)
+        if (stream_outcome(stream_at(pieces, i)).had_effects)
+            return true;
+    return false;
+}
+
+void
+pieces_retract(struct pieces *pieces)
+{
+    for (size_t i = stream_count(pieces); i-- > 0;)
+        stream_retract(stream_at(pieces, i));
+    pieces_release(pieces);
+}
+
+void
+pieces_drop(struct pieces *pieces)
+{
+    pieces_retract(pieces);
+    pending_drop_pieces(pieces->pending);
+    attempts_waste_answers(pieces->attempts);
+}
+
+void
+pieces_release(struct pieces *pieces)
+{
+    for (size_t i = 0; i < stream_count(pieces); i++)
+        settle_stream_free(stream_at(pieces, i));
+    buf_fini(&pieces->streams);
+}

@@ -1,0 +1,40 @@
+/*
+ * The answer so far: its pieces in the pending write, and the streams that have shown them.
+ *
+ * Invariant: each block that was shown and not retracted belongs to the exchange under way or to a
+ * stream that is held here. A held stream is retracted before its piece is freed.
+ */
+#ifndef TURN_PIECES_H
+#define TURN_PIECES_H
+
+#include "turn/exchange.h"
+#include "turn/pending.h"
+
+struct pieces;
+
+/* NULL if memory runs out. Both arguments are borrowed. */
+struct pieces *pieces_new(struct pending *pending, struct attempts *attempts);
+
+/* It gives no events. */
+void pieces_free(struct pieces *pieces);
+
+/* Takes the message and the stream of an exchange that has ended. `flags` are the record's. */
+settle_status pieces_hold(struct pieces *pieces, struct exchange *exchange,
+                          const struct origin *origin, unsigned flags);
+
+/* Adds the last piece for a model that has nothing to add. */
+settle_status pieces_add_silence(struct pieces *pieces, const struct origin *origin);
+
+/* Whether a server-run MCP call had begun in any of them. */
+bool pieces_had_effects(const struct pieces *pieces);
+
+/* Takes back all that they showed. The records stay, so that the answer can still be committed. */
+void pieces_retract(struct pieces *pieces);
+
+/* The same, but the records go too. */
+void pieces_drop(struct pieces *pieces);
+
+/* Lets go of the streams of an answer that is committed. */
+void pieces_release(struct pieces *pieces);
+
+#endif
