@@ -78,7 +78,9 @@ typedef enum settle_fault_kind {
     /** The turn sent nothing, for want of a model, a key, a prompt or a tool's result. */
     SETTLE_FAULT_USAGE,
     /** Memory ran out. The turn ends at once. */
-    SETTLE_FAULT_NO_MEMORY
+    SETTLE_FAULT_NO_MEMORY,
+    /** The model was stuck repeating a short phrase. A turn asks once more, then falls back. */
+    SETTLE_FAULT_REPETITION
 } settle_fault_kind;
 
 /**

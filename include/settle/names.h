@@ -89,7 +89,8 @@
     X(SETTLE_FAULT_CONFLICT, "conflict")               \
     X(SETTLE_FAULT_STORE, "store")                     \
     X(SETTLE_FAULT_USAGE, "usage")                     \
-    X(SETTLE_FAULT_NO_MEMORY, "no_memory")
+    X(SETTLE_FAULT_NO_MEMORY, "no_memory")             \
+    X(SETTLE_FAULT_REPETITION, "repetition")
 
 /** Expands to X(enumerator, text) for each settle_decision_kind in order, with its name. */
 #define SETTLE_DECISION_KINDS(X)            \

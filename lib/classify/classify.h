@@ -1,24 +1,25 @@
-/* What servers' errors say, in tables. */
+/* What kind of fault a server's error is. */
 #ifndef CLASSIFY_CLASSIFY_H
 #define CLASSIFY_CLASSIFY_H
 
-#include "recovery/fault.h"
+#include "classify/figures.h"
 
-/* What an error has to go by. The strings are in lower case. */
-struct error_evidence {
-    settle_str words; /* all of its strings: code, type, message and details */
-    settle_str type;
-    int status; /* 0 for an error inside a stream that names none */
+/* What is known of the request that an error answers. Zeroed, nothing is. */
+struct error_request {
+    unsigned server_traits;
+    int64_t max_tokens;
 };
 
-/* Sets a fault's kind, and the numbers that the wording names. */
+/* What an error has to go by. */
+struct error_evidence {
+    settle_str words;       /* Its code, type, message and details, in lower case. */
+    settle_str type;        /* In lower case. */
+    int status;             /* It is 0 for an error inside a stream that names none. */
+    struct figures figures; /* Those that it has as members, and not in its words. */
+    const struct error_request *request;
+};
+
+/* Sets a fault's kind, and what else the words say. The fault already has the wait it asks for. */
 void classify_error(const struct error_evidence *evidence, struct fault *fault);
-
-/* The wait that the words ask for, or SETTLE_UNREPORTED. */
-int64_t wait_in_words(settle_str words);
-
-/* Reads "1.5", in `unit_ms`, or "7m12s", "28ms", "35 seconds". SETTLE_UNREPORTED unless positive.
- */
-int64_t read_duration(settle_str text, int64_t unit_ms);
 
 #endif

@@ -1,7 +1,7 @@
 #include "classify/error.h"
 
 #include "base/utf8.h"
-#include "classify/classify.h"
+#include "classify/wait.h"
 
 enum { MOST_WORDS_BYTES = 32 << 10, MOST_TITLE_BYTES = 200 };
 
@@ -126,17 +126,16 @@ read_message(struct json *error, struct json *more, struct arena *arena)
 }
 
 static void
-classify(struct buf *words, struct buf *type, int status, struct arena *arena, struct fault *fault)
+classify(struct buf *words, struct buf *type, struct error_evidence evidence, struct arena *arena,
+         struct fault *fault)
 {
-    struct error_evidence evidence;
-
     lower(words);
     lower(type);
-    evidence = (struct error_evidence){str_prefix(buf_str(words), MOST_WORDS_BYTES), buf_str(type),
-                                       status};
-    classify_error(&evidence, fault);
+    evidence.words = str_prefix(buf_str(words), MOST_WORDS_BYTES);
+    evidence.type = buf_str(type);
     if (fault->view.wait_ms == SETTLE_UNREPORTED)
         fault->view.wait_ms = wait_in_words(evidence.words);
+    classify_error(&evidence, fault);
     if (fault->view.kind == SETTLE_FAULT_FILTERED)
         fault->view.stop = SETTLE_STOP_REFUSAL;
     arena->failed |= words->failed || type->failed;
@@ -150,8 +149,39 @@ failing_status(const struct fault *fault)
     return fault->view.status >= 300 ? fault->view.status : 0;
 }
 
+/* Older llama.cpp gives its numbers only as members. */
+static struct figures
+figures_in_members(struct json *fields)
+{
+    return (struct figures){.window = MAX(json_count(json_get(fields, "n_ctx")), 0),
+                            .total = MAX(json_count(json_get(fields, "n_prompt_tokens")), 0)};
+}
+
+/* OpenAI has a member for it. FastAPI gives a list of steps, and Google a field's violation. */
+static const char *
+read_param(struct json *fields, struct arena *arena)
+{
+    struct json *steps = json_find(fields, "/detail/0/loc");
+    struct buf path = {0};
+
+    json_add_decoded(&path,
+                     first_text(fields, NAMES("/param", "/details/0/fieldViolations/0/field")));
+    if (path.size > 0)
+        steps = NULL;
+    else if (!steps)
+        steps = json_find(fields, "/message/detail/0/loc");
+    JSON_EACH (step, steps) {
+        if (path.size == 0 && json_is(step, "body"))
+            continue;
+        buf_add_text(&path, path.size > 0 ? "." : "");
+        json_add_public_text(&path, step);
+    }
+    return arena_adopt(arena, &path).data;
+}
+
 void
-error_read_json(struct json *frame, struct arena *arena, struct fault *fault)
+error_read_json(struct json *frame, const struct error_request *request, struct arena *arena,
+                struct fault *fault)
 {
     struct buf words = {0}, type = {0};
     struct json *error, *fields, *more;
@@ -172,6 +202,7 @@ error_read_json(struct json *frame, struct arena *arena, struct fault *fault)
         json_copy_decoded(
             arena, first_text(fields, NAMES("/details/error_code", "/code", "/status", "/type")))
             .data;
+    fault->param = read_param(fields, arena);
     if (*fault->view.request_id == '\0')
         fault->view.request_id = json_copy_decoded(arena, json_get(frame, "request_id")).data;
     add_words(&words, error);
@@ -184,16 +215,13 @@ error_read_json(struct json *frame, struct arena *arena, struct fault *fault)
         buf_clear(&type);
         json_add_decoded(&type, json_get(fields, "code"));
     }
-    classify(&words, &type, status, arena, fault);
-    /* Older llama.cpp gives its numbers only as members. */
-    if (fault->view.kind == SETTLE_FAULT_OVERFLOW && json_get(fields, "n_ctx") &&
-        fault->used == 0) {
-        fault->used = MAX(json_count(json_get(fields, "n_prompt_tokens")), 0);
-        fault->allowed = MAX(json_count(json_get(fields, "n_ctx")), 0);
-    }
+    classify(&words, &type,
+             (struct error_evidence){
+                 .status = status, .figures = figures_in_members(fields), .request = request},
+             arena, fault);
 }
 
-/* The JSON in a body that may have it inside an event, or beside other text. */
+/* The JSON in a body that may have it inside a frame, or beside other text. */
 static settle_str
 between_brackets(settle_str body)
 {
@@ -214,7 +242,8 @@ page_title(settle_str page)
 }
 
 static void
-read_text(settle_str body, struct arena *arena, struct fault *fault)
+read_text(settle_str body, const struct error_request *request, struct arena *arena,
+          struct fault *fault)
 {
     const char *encoding = utf8_other_encoding(body);
     struct buf words = {0}, type = {0};
@@ -233,13 +262,15 @@ read_text(settle_str body, struct arena *arena, struct fault *fault)
     else
         buf_add(&words, str_prefix(body, MOST_WORDS_BYTES));
     fault->view.message = copy_message(arena, body);
-    classify(&words, &type, status, arena, fault);
+    classify(&words, &type, (struct error_evidence){.status = status, .request = request}, arena,
+             fault);
     if (is_page && status == 0)
         fault->view.kind = SETTLE_FAULT_MALFORMED;
 }
 
 void
-error_read_body(settle_str body, struct arena *arena, struct fault *fault)
+error_read_body(settle_str body, const struct error_request *request, struct arena *arena,
+                struct fault *fault)
 {
     struct json_tape tape = {0};
     struct json *root = NULL;
@@ -248,8 +279,8 @@ error_read_body(settle_str body, struct arena *arena, struct fault *fault)
     if (!str_starts(body, "<") && fault->view.status / 100 != 3)
         arena->failed |= json_parse(&tape, between_brackets(body), &root) == SETTLE_ERR_NOMEM;
     if (root && (error_in_frame(root) || str_starts(body, "{")))
-        error_read_json(root, arena, fault);
+        error_read_json(root, request, arena, fault);
     else
-        read_text(body, arena, fault);
+        read_text(body, request, arena, fault);
     json_tape_fini(&tape);
 }

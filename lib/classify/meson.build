@@ -1,5 +1,7 @@
 sources += files(
   'classify.c',
   'error.c',
+  'figures.c',
   'patterns.c',
+  'wait.c',
 )

@@ -1,12 +1,4 @@
-/*
- * The first row whose pattern occurs in an error's words decides. In a pattern, * is any gap, and
- * each of these is a number:
- *   #u  the tokens that the request had      #m  the most that are allowed
- *   #x  one more than the most               #i  the input's share, where output was counted too
- *   #n  one that does not matter             #o  the output's share of #u
- *   #z  zero
- * "quota" and "billing" alone mean nothing: ordinary rate limits use both.
- */
+/* The errors that are known word for word. classify/figures.h says how a pattern is written. */
 #ifndef CLASSIFY_PATTERNS_H
 #define CLASSIFY_PATTERNS_H
 
@@ -15,12 +7,21 @@
 struct error_pattern {
     const char *pattern;
     settle_fault_kind kind;
+    unsigned server_traits; /* The row holds only for a server that has these. */
 };
 
-/* Each ends in a row without a pattern. */
+/* The first row whose pattern occurs in an error's words decides. The last has no pattern. */
 extern const struct error_pattern error_patterns[];
 
-/* Whole types or statuses of the body. Vague ones give way to an HTTP status that says more. */
-extern const struct error_pattern error_types[], vague_error_types[];
+struct error_type {
+    const char *name;
+    settle_fault_kind kind;
+};
+
+/*
+ * Whole types or statuses of the body. Vague ones give way to an HTTP status that says more. Each
+ * table ends in a row without a name.
+ */
+extern const struct error_type error_types[], vague_error_types[];
 
 #endif

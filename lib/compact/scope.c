@@ -14,15 +14,16 @@ struct scale {
 static bool
 has_numbers(const struct fault *overflow)
 {
-    return overflow->allowed > 0 && overflow->used > overflow->allowed;
+    return overflow->prompt_room > 0 && overflow->prompt_tokens > overflow->prompt_room;
 }
 
 struct capacity
 capacity_after(const struct fault *overflow, size_t size, int round)
 {
     if (has_numbers(overflow))
-        return (struct capacity){
-            (size_t)((double)size * (double)overflow->allowed / (double)overflow->used), true};
+        return (struct capacity){(size_t)((double)size * (double)overflow->prompt_room /
+                                          (double)overflow->prompt_tokens),
+                                 true};
     return (struct capacity){size / (round == 0 ? 2 : 4), false};
 }
 

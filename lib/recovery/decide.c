@@ -50,6 +50,8 @@ back_off(const struct fault *fault, const struct situation *situation)
     int backoffs = situation->spent.backoffs;
     settle_decision result = decision(SETTLE_DECISION_BACKOFF, "the fault is likely to pass");
 
+    if (fault->retry_advice == RETRY_FORBIDDEN)
+        return fall_back(situation, "the server says not to send the request again");
     if (fault->view.wait_ms > situation->options->of[SETTLE_OPTION_MAX_WAIT_MS])
         return fall_back(situation, "the server asks for a longer wait than is allowed");
     if (!has_left(situation, SETTLE_OPTION_BACKOFFS, backoffs))
@@ -112,7 +114,14 @@ by_table(const struct fault *fault, const struct situation *situation)
     case SETTLE_FAULT_UNKNOWN_STOP:
     case SETTLE_FAULT_INVALID_CALL:
         return back_off(fault, situation);
+    case SETTLE_FAULT_REPETITION:
+        if (spent->has_repeated)
+            return fall_back(situation, "the model has been stuck in a repetition twice");
+        return back_off(fault, situation);
     case SETTLE_FAULT_FILTERED:
+        if (fault->is_guardrail)
+            return fail("the guardrail is the caller's own policy");
+        return fall_back(situation, "only another model could answer");
     case SETTLE_FAULT_UNKNOWN_MODEL:
     case SETTLE_FAULT_QUOTA:
         return fall_back(situation, "only another model could answer");
@@ -139,6 +148,16 @@ by_table(const struct fault *fault, const struct situation *situation)
     }
 }
 
+/* A server that asks for the request again gets it, while the budget for backing off lasts. */
+static settle_decision
+by_advice_or_table(const struct fault *fault, const struct situation *situation)
+{
+    if (fault->retry_advice == RETRY_ASKED && fault->view.kind != SETTLE_FAULT_OVERLOADED &&
+        back_off(fault, situation).kind == SETTLE_DECISION_BACKOFF)
+        return back_off(fault, situation);
+    return by_table(fault, situation);
+}
+
 static bool
 would_repeat_effects(const struct fault *fault, const struct situation *situation,
                      settle_decision_kind kind)
@@ -152,7 +171,7 @@ would_repeat_effects(const struct fault *fault, const struct situation *situatio
 settle_decision
 recovery_decide(const struct fault *fault, const struct situation *situation)
 {
-    settle_decision wanted = by_table(fault, situation);
+    settle_decision wanted = by_advice_or_table(fault, situation);
 
     if (wanted.kind == SETTLE_DECISION_FAIL)
         return wanted;
@@ -202,6 +221,7 @@ recovery_spend(struct spent *spent, const struct fault *fault, settle_decision_k
 
     spent->was_overloaded = stays && is == SETTLE_FAULT_OVERLOADED;
     spent->was_empty = stays && is == SETTLE_FAULT_EMPTY;
+    spent->has_repeated = stays && (spent->has_repeated || is == SETTLE_FAULT_REPETITION);
     spent->backoffs = stays ? spent->backoffs + (kind == SETTLE_DECISION_BACKOFF) : 0;
     spent->raises += kind == SETTLE_DECISION_RAISE;
     spent->compactions += kind == SETTLE_DECISION_COMPACT;

@@ -11,6 +11,7 @@ struct spent {
     int backoffs; /* on the present model */
     int raises, continues, pauses, compactions;
     int reasoning_repairs, limit_repairs;
+    bool has_repeated;              /* The present model has been stuck in a repetition. */
     bool was_overloaded, was_empty; /* the attempt before, on the present model */
 };
 

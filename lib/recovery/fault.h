@@ -1,3 +1,4 @@
+/* A fault, with what recovery needs to know of it. */
 #ifndef RECOVERY_FAULT_H
 #define RECOVERY_FAULT_H
 
@@ -5,14 +6,28 @@
 
 #include <settle/fault.h>
 
-/* A fault with what recovery needs to know of it. Whoever makes one owns its strings. */
+/* What the header x-should-retry of a rejection says. */
+enum retry_advice { RETRY_UNSAID, RETRY_ASKED, RETRY_FORBIDDEN };
+
+/* Whoever makes one owns its strings. */
 struct fault {
     settle_fault view;
-    bool has_piece; /* what arrived is sound, and can be continued */
-    /* The numbers that an error names, or 0: the tokens that a request had, and the most allowed.
-     */
-    int64_t used;
-    int64_t allowed;
+    const char *param; /* The part of the request that the error is about, if it has one; or "". */
+    enum retry_advice retry_advice;
+
+    bool has_piece; /* What arrived is sound, and can be continued. */
+    /* The token for the rest of a paused answer, as a JSON string with its quotes; or empty. */
+    settle_str continuation;
+
+    bool is_about_input; /* A filter declined the request, and not what the model wrote. */
+    bool is_guardrail;   /* The filter is the caller's own policy, so nothing may get around it. */
+
+    /* These count tokens. Each is 0 unless the error names it, or it follows from what is named. */
+    int64_t window;        /* The model's context window, and never a limit for each minute. */
+    int64_t prompt_tokens; /* What the request had, without its token limit. */
+    int64_t prompt_room;   /* The most that a request may have, by a window or by a rate tier. */
+    int64_t highest_limit; /* The highest token limit that would be taken. */
+    bool shares_window;    /* That limit is what is left of a window, not the model's maximum. */
 };
 
 /* A fault of settle's own. `message` is borrowed. */
@@ -23,7 +38,9 @@ fault_of(settle_fault_kind kind, const char *message)
                                    .message = message,
                                    .code = "",
                                    .request_id = "",
-                                   .wait_ms = SETTLE_UNREPORTED}};
+                                   .wait_ms = SETTLE_UNREPORTED},
+                          .param = "",
+                          .continuation = STR("")};
 }
 
 static inline struct fault

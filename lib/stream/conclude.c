@@ -2,7 +2,6 @@
 #include "stream/internal.h"
 
 #include "base/utf8.h"
-#include "endpoint/traits.h"
 #include "message/validate.h"
 #include "recovery/decide.h"
 
@@ -15,6 +14,8 @@ stream_begin_fault(settle_stream *stream)
     stream->fault.view.status = stream->headers.status;
     stream->fault.view.wait_ms = headers_wait_ms(&stream->headers);
     stream->fault.view.request_id = buf_text(&stream->headers.request_id);
+    if (stream->headers.status >= 300)
+        stream->fault.retry_advice = stream->headers.retry_advice;
     return &stream->fault;
 }
 
@@ -58,13 +59,11 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
         view->message = draft->fault_text.data;
         view->stop = draft->stop.stop;
     }
-    if ((stream->options.server_traits & SERVER_QUOTA_IS_RATE) &&
-        str_is(str_of(view->code), "insufficient_quota"))
-        view->kind = SETTLE_FAULT_RATE_LIMIT;
     if (utf8_is_blank(str_of(view->message)))
         view->message = "the server sent an error with no words";
     view->message = presentable(stream, view->message, MOST_MESSAGE_BYTES);
     view->code = presentable(stream, view->code, MOST_CODE_BYTES);
+    stream->fault.param = presentable(stream, stream->fault.param, MOST_CODE_BYTES);
     stream->request_id = view->request_id = presentable(stream, view->request_id, MOST_CODE_BYTES);
     if (draft->arena.failed)
         stream->fault = out_of_memory();

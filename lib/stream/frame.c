@@ -11,11 +11,12 @@ static void
 fail_with_error(settle_stream *stream, struct json *frame, settle_str text)
 {
     struct fault *fault = stream_begin_fault(stream);
+    struct error_request request = {stream->options.server_traits, stream->options.max_tokens};
 
     if (frame)
-        error_read_json(frame, &stream->draft.arena, fault);
+        error_read_json(frame, &request, &stream->draft.arena, fault);
     else
-        error_read_body(text, &stream->draft.arena, fault);
+        error_read_body(text, &request, &stream->draft.arena, fault);
     stream->has_server_fault = stream->draft.has_failed = true;
 }
 

@@ -1,7 +1,7 @@
 #include "stream/headers.h"
 
 #include "base/utf8.h"
-#include "classify/classify.h"
+#include "classify/wait.h"
 
 #include <time.h>
 
@@ -16,6 +16,14 @@ read_date_ms(settle_str value)
 
     memcpy(text, value.data, MIN(value.size, sizeof text - 1));
     return strptime(text, "%a, %d %b %Y %H:%M:%S GMT", &parts) ? (int64_t)timegm(&parts) * 1000 : 0;
+}
+
+static enum retry_advice
+read_advice(settle_str value)
+{
+    if (str_is_nocase(value, "true"))
+        return RETRY_ASKED;
+    return str_is_nocase(value, "false") ? RETRY_FORBIDDEN : RETRY_UNSAID;
 }
 
 static bool
@@ -41,6 +49,8 @@ headers_add(struct headers *headers, settle_str name, settle_str value)
         headers->retry_date_ms = read_date_ms(value);
     } else if (str_is_nocase(name, "date")) {
         headers->date_ms = read_date_ms(value);
+    } else if (str_is_nocase(name, "x-should-retry")) {
+        headers->retry_advice = read_advice(value);
     } else if (is_request_id(name)) {
         if (headers->request_id.size == 0 && value.size <= MOST_ID_BYTES)
             utf8_add_mended(&headers->request_id, value);

@@ -3,12 +3,14 @@
 #define STREAM_HEADERS_H
 
 #include "base/buf.h"
+#include "recovery/fault.h"
 
 /* Zeroed, nothing has arrived. */
 struct headers {
     int status;
     int64_t wait_ms, precise_wait_ms;
     int64_t retry_date_ms, date_ms; /* Unix time; the second may be preset from the host's clock */
+    enum retry_advice retry_advice;
     struct buf request_id;
 };
 

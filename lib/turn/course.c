@@ -325,7 +325,7 @@ carry_out(struct course *course, struct recovery *recovery)
     case SETTLE_DECISION_REPAIR:
         if (fault->view.kind == SETTLE_FAULT_STALE_REASONING)
             return shrinker_repair_reasoning(course->shrinker, target, fault, &recovery->obstacle);
-        if (!asked_lower_limit(course->asked, limit_use(course), fault->allowed))
+        if (!asked_lower_limit(course->asked, limit_use(course), fault->highest_limit))
             recovery->obstacle = "the token limit is already within what the server names";
         break;
     case SETTLE_DECISION_BACKOFF:
@@ -444,12 +444,13 @@ take_fault(struct course *course, struct fault fault)
     fault.view.message = attempts_keep_text(course->attempts, fault.view.message);
     fault.view.code = attempts_keep_text(course->attempts, fault.view.code);
     fault.view.request_id = attempts_keep_text(course->attempts, fault.view.request_id);
+    fault.param = attempts_keep_text(course->attempts, fault.param);
     fault.has_piece &= !is_summarising(course);
     /* A lower limit has been tried for a window that is shared with the output, so make room. */
-    if (fault.view.kind == SETTLE_FAULT_LIMIT_TOO_HIGH && fault.used > 0 &&
+    if (fault.view.kind == SETTLE_FAULT_LIMIT_TOO_HIGH && fault.shares_window &&
         course->spent.limit_repairs > 0) {
         fault.view.kind = SETTLE_FAULT_OVERFLOW;
-        fault.allowed = 0;
+        fault.prompt_room = 0;
     }
     return fault;
 }

@@ -1,6 +1,9 @@
 /* What servers' errors mean, and how long they ask to wait. Bodies here have plain quotes. */
+#include "endpoint/traits.h"
 #include "stream/internal.h"
 #include "unit/reading.h"
+
+#include <inttypes.h>
 
 #define ERROR(members) "{\"error\":{" members "}}"
 #define SAYS(words) ERROR("\"message\":\"" words "\"")
@@ -129,30 +132,37 @@ static const struct {
     {200, "data: {\"error\":true,\"message\":\"Overloaded\"}", "overloaded > backoff"},
 };
 
+#define AT_LEAST(limit, input) SAYS("This model's maximum context length is 102400 tokens. However, you requested " limit " output tokens and your prompt contains at least " input " input tokens")
+
 static const struct {
-    const char *body;
-    settle_fault_kind kind;
-    int64_t used, allowed;
+    const char *body, *counts;
 } numbered[] = {
-    {SAYS("prompt is too long: 213462 tokens > 200000 maximum"), SETTLE_FAULT_OVERFLOW, 213462, 200000},
-    {SAYS("This model's maximum context length is 8,192 tokens. However, your messages resulted in 9,000 tokens."), SETTLE_FAULT_OVERFLOW, 9000, 8192},
-    {SAYS("The input token count (12) exceeds the maximum number of tokens allowed (10)"), SETTLE_FAULT_OVERFLOW, 12, 10},
-    {SAYS("Request too large for m on tokens per min: Limit 6000, Requested 7000."), SETTLE_FAULT_OVERFLOW, 7000, 6000},
-    {ERROR("\"type\":\"exceed_context_size_error\",\"n_prompt_tokens\":600,\"n_ctx\":512"), SETTLE_FAULT_OVERFLOW, 600, 512},
+    {SAYS("prompt is too long: 213462 tokens > 200000 maximum"), "overflow, had 213462, window 200000"},
+    {SAYS("This model's maximum context length is 8,192 tokens. However, your messages resulted in 9,000 tokens."), "overflow, had 9000, window 8192"},
+    {SAYS("The input token count (12) exceeds the maximum number of tokens allowed (10)"), "overflow, had 12, window 10"},
+    {SAYS("Request too large for m on tokens per min: Limit 6000, Requested 7000."), "overflow, had 7000, room 6000"},
+    {ERROR("\"type\":\"exceed_context_size_error\",\"n_prompt_tokens\":600,\"n_ctx\":512"), "overflow, had 600, window 512"},
     /* Where the output was counted too, a lower limit does if it leaves useful room. */
-    {SAYS("input length and `max_tokens` exceed context limit: 198000 + 8192 > 200000"), SETTLE_FAULT_OVERFLOW, 198000, 200000},
-    {SAYS("input length and `max_tokens` exceed context limit: 180000 + 32000 > 200000"), SETTLE_FAULT_LIMIT_TOO_HIGH, 180000, 20000},
-    {SAYS("maximum context length is 16000 tokens. However, you requested 18000 tokens (1000 in the messages, 2000 in the functions, and 15000 in the completion)"), SETTLE_FAULT_LIMIT_TOO_HIGH, 3000, 13000},
-    {SAYS("maximum context length is 16000 tokens. However, you requested about 18000 tokens (1000 of text input, 2000 of tool input, 15000 in the output)"), SETTLE_FAULT_LIMIT_TOO_HIGH, 3000, 13000},
-    {SAYS("maximum context length is 100 tokens. However, you requested 120 tokens (120 in the messages, 0 in the completion)"), SETTLE_FAULT_OVERFLOW, 120, 100},
-    {SAYS("You passed 1000 input tokens and requested 9000 output tokens. However, the model's context length is only 8000 tokens"), SETTLE_FAULT_LIMIT_TOO_HIGH, 1000, 7000},
-    {SAYS("`inputs` tokens + `max_new_tokens` must be <= 8000. Given: 1000 `inputs` tokens"), SETTLE_FAULT_LIMIT_TOO_HIGH, 1000, 7000},
-    {SAYS("max_tokens: 200000 > 128000, which is the maximum allowed"), SETTLE_FAULT_LIMIT_TOO_HIGH, 0, 128000},
-    {SAYS("This model supports at most 4096 completion tokens"), SETTLE_FAULT_LIMIT_TOO_HIGH, 0, 4096},
-    {SAYS("the valid range of max_tokens is [1, 8192]"), SETTLE_FAULT_LIMIT_TOO_HIGH, 0, 8192},
-    {SAYS("`max_tokens` must be less than or equal to `8192`, less than the `context_window`"), SETTLE_FAULT_LIMIT_TOO_HIGH, 0, 8192},
-    {SAYS("a maxOutputTokens value of 99999 but the supported range is from 1 (inclusive) to 65537 (exclusive)"), SETTLE_FAULT_LIMIT_TOO_HIGH, 0, 65536},
-    {SAYS("This model supports at most 0 completion tokens"), SETTLE_FAULT_BAD_REQUEST, 0, 0},
+    {SAYS("input length and `max_tokens` exceed context limit: 198000 + 8192 > 200000"), "overflow, had 198000, window 200000"},
+    {SAYS("input length and `max_tokens` exceed context limit: 180000 + 32000 > 200000"), "limit_too_high, had 180000, window 200000, left 20000"},
+    {SAYS("maximum context length is 16000 tokens. However, you requested 18000 tokens (1000 in the messages, 2000 in the functions, and 15000 in the completion)"), "limit_too_high, had 3000, window 16000, left 13000"},
+    {SAYS("maximum context length is 16000 tokens. However, you requested about 18000 tokens (1000 of text input, 2000 of tool input, 15000 in the output)"), "limit_too_high, had 3000, window 16000, left 13000"},
+    {SAYS("maximum context length is 100 tokens. However, you requested 120 tokens (120 in the messages, 0 in the completion)"), "overflow, had 120, window 100"},
+    {SAYS("You passed 1000 input tokens and requested 9000 output tokens. However, the model's context length is only 8000 tokens"), "limit_too_high, had 1000, window 8000, left 7000"},
+    {SAYS("`inputs` tokens + `max_new_tokens` must be <= 8000. Given: 1000 `inputs` tokens"), "limit_too_high, had 1000, window 8000, left 7000"},
+    {SAYS("max_tokens: 200000 > 128000, which is the maximum allowed"), "limit_too_high, highest 128000"},
+    {SAYS("This model supports at most 4096 completion tokens"), "limit_too_high, highest 4096"},
+    {SAYS("the valid range of max_tokens is [1, 8192]"), "limit_too_high, highest 8192"},
+    {SAYS("`max_tokens` must be less than or equal to `8192`, less than the `context_window`"), "limit_too_high, highest 8192"},
+    {SAYS("a maxOutputTokens value of 99999 but the supported range is from 1 (inclusive) to 65537 (exclusive)"), "limit_too_high, highest 65536"},
+    {SAYS("This model supports at most 0 completion tokens"), "bad_request"},
+    /* A count that is just one too many is where the server stopped counting. */
+    {AT_LEAST("65536", "36865"), "limit_too_high, window 102400, left 32768"},
+    {AT_LEAST("8192", "94209"), "limit_too_high, window 102400, left 4096"},
+    {AT_LEAST("8190", "94211"), "overflow, window 102400"},
+    {AT_LEAST("0", "102401"), "overflow, window 102400"},
+    {AT_LEAST("65536", "50000"), "limit_too_high, had 50000, window 102400, left 52400"},
+    {SAYS("You passed 193 input tokens and requested 8000 output tokens. However, the model's context length is only 8192 tokens"), "limit_too_high, window 8192, left 4000"},
 };
 
 #define NOON "Sat, 02 Jan 2027 12:00:00 GMT"
@@ -180,24 +190,92 @@ static const struct {
 };
 /* clang-format on */
 
-Test(errors, go_by_code_and_wording_before_status)
+Test(errors, go_by_code_and_words_before_status)
 {
     for (size_t i = 0; i < COUNT_OF(worded); i++)
         expect_outcome(worded[i].status, worded[i].body, worded[i].outcome);
+}
+
+static const char *
+count_text(const char *name, int64_t count)
+{
+    return count != 0 ? text_of(", %s %" PRId64, name, count) : "";
+}
+
+/* The room for a prompt is left out where it is the window. */
+static const char *
+counts_of(const struct fault *fault)
+{
+    cr_assert(fault->window == 0 || fault->prompt_room == fault->window);
+    return text_of("%s%s%s%s", settle_fault_kind_name(fault->view.kind),
+                   count_text("had", fault->prompt_tokens),
+                   count_text(fault->window > 0 ? "window" : "room", fault->prompt_room),
+                   count_text(fault->shares_window ? "left" : "highest", fault->highest_limit));
 }
 
 Test(errors, give_the_numbers_that_recovery_needs)
 {
     for (size_t i = 0; i < COUNT_OF(numbered); i++) {
         struct reading *reading = read_error(400, NULL, numbered[i].body);
-        const struct fault *fault = &reading->stream->fault;
+        const char *counts = counts_of(&reading->stream->fault);
 
-        cr_expect(fault->view.kind == numbered[i].kind && fault->used == numbered[i].used &&
-                      fault->allowed == numbered[i].allowed,
-                  "%s: %s, %d of %d", numbered[i].body, outcome_of(reading->stream),
-                  (int)fault->used, (int)fault->allowed);
+        cr_expect_str_eq(counts, numbered[i].counts, "%s: %s", numbered[i].body, counts);
         reading_free(reading);
     }
+}
+
+Test(errors, name_the_part_of_the_request_that_they_are_about)
+{
+    static const struct {
+        const char *body, *param;
+    } cases[] = {
+        {"{'error':{'message':'No','param':'messages[2].content'}}", "messages[2].content"},
+        {"{'error':{'message':'No','param':null}}", ""},
+        {"{'detail':[{'loc':['body','messages',3,'body']}]}", "messages.3.body"},
+        {"{'object':'error','message':{'detail':[{'loc':['body','top_k']}]}}", "top_k"},
+        {"{'error':{'details':[{'fieldViolations':[{'field':'contents[1]'}]}]}}", "contents[1]"},
+        {"No", ""},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct reading *reading = read_error(400, NULL, json_of("%s", cases[i].body));
+
+        assert_str(str_of(reading->stream->fault.param), cases[i].param);
+        reading_free(reading);
+    }
+}
+
+Test(errors, obey_a_rejection_that_says_whether_to_retry)
+{
+    static const struct {
+        int status;
+        const char *advice, *body, *outcome;
+    } cases[] = {
+        {500, "false", "", "server_error > fail"},
+        {400, " True ", "", "bad_request > backoff"},
+        {400, "perhaps", "", "bad_request > fail"},
+        {400, "false", "prompt is too long", "overflow > compact"},
+        /* The headers of a stream were sent before anything had gone wrong. */
+        {200, "false", "data: " TYPE("api_error"), "server_error > backoff"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct reading *reading =
+            read_error(cases[i].status, NAMES("X-Should-Retry", cases[i].advice), cases[i].body);
+
+        assert_str(str_of(outcome_of(reading->stream)), cases[i].outcome);
+        reading_free(reading);
+    }
+}
+
+Test(errors, take_insufficient_quota_for_a_rate_limit_where_the_server_means_one)
+{
+    struct reading *reading = reading_new(SETTLE_DIALECT_AUTO, (struct way){0});
+
+    reading->stream->options.server_traits = SERVER_QUOTA_IS_RATE;
+    reading_feed(reading, STR(CODE("insufficient_quota")), (struct way){0});
+    assert_str(str_of(outcome_of(reading->stream)), "rate_limit > backoff");
+    reading_free(reading);
 }
 
 Test(errors, give_the_wait_that_was_asked_for)

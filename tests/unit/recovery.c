@@ -28,6 +28,7 @@ decisions(struct fault fault, struct situation situation)
 #define FAULT(name) {.view.kind = SETTLE_FAULT_##name}
 #define PIECE(name) {.view.kind = SETTLE_FAULT_##name, .has_piece = true}
 #define ASKS(ms) {.view = {.kind = SETTLE_FAULT_RATE_LIMIT, .wait_ms = (ms)}}
+#define ADVISED(name, advice) {.view.kind = SETTLE_FAULT_##name, .retry_advice = RETRY_##advice}
 #define BACKOFFS "backoff:1000 backoff:2000 backoff:4000 backoff:8000"
 
 static const struct {
@@ -54,6 +55,15 @@ static const struct {
     {FAULT(OVERFLOW), {0}, "compact compact compact fail"},
     {FAULT(STALE_REASONING), {.spent.limit_repairs = 1}, "repair fail"},
     {FAULT(LIMIT_TOO_HIGH), {.spent.reasoning_repairs = 1}, "repair fail"},
+    {FAULT(REPETITION), {0}, "backoff:1000 fail"},
+    {FAULT(REPETITION), {.has_fallback = true}, "backoff:1000 fallback"},
+    {{.view.kind = SETTLE_FAULT_FILTERED, .is_guardrail = true}, {.has_fallback = true}, "fail"},
+    /* The header x-should-retry is obeyed. */
+    {ADVISED(SERVER, FORBIDDEN), {0}, "fail"},
+    {ADVISED(RATE_LIMIT, FORBIDDEN), {.has_fallback = true}, "fallback"},
+    {ADVISED(OVERFLOW, FORBIDDEN), {.spent.compactions = 2}, "compact fail"},
+    {ADVISED(AUTH, ASKED), {.has_fallback = true}, BACKOFFS " fail"},
+    {ADVISED(OVERLOADED, ASKED), {.has_fallback = true}, "backoff:1000 fallback"},
     /* The cap holds over every path. */
     {FAULT(SERVER), {.spent.requests = 14}, "backoff:1000 fail"},
     {FAULT(QUOTA), {.spent.requests = 15, .has_fallback = true}, "fail"},
@@ -87,7 +97,7 @@ Test(recovery, backs_off_from_each_passing_fault)
 
 Test(recovery, fails_at_once_on_the_rest_even_with_a_fallback)
 {
-    for (settle_fault_kind kind = SETTLE_FAULT_AUTH; settle_fault_kind_name(kind); kind++)
+    for (settle_fault_kind kind = SETTLE_FAULT_AUTH; kind <= SETTLE_FAULT_NO_MEMORY; kind++)
         assert_str(str_of(decisions(fault_of(kind, ""), (struct situation){.has_fallback = true})),
                    "fail");
 }
