@@ -39,13 +39,15 @@ endif
 
 objects = [llhttp_objects]
 llhttp_interface = llhttp.partial_dependency(compile_args: true, includes: true)
+# Only xxHash's header is used, so that it is compiled for each variant.
+xxhash_header = xxhash.partial_dependency(compile_args: true, includes: true)
 foreach name, variant : variants
   objects += static_library(
     name,
     variant[0],
     c_args: strict_warnings + library_args + variant[1],
     include_directories: [public_headers, private_headers],
-    dependencies: [library_dependencies, llhttp_interface],
+    dependencies: [library_dependencies, llhttp_interface, xxhash_header],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ).extract_all_objects(recursive: false)

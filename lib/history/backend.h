@@ -18,6 +18,8 @@ struct backend {
     void (*close)(void *connection);
     bool (*is_read_only)(const void *connection);
     void (*begin)(void *connection, enum store_access access);
+    int64_t (*read_format)(void *connection); /* It stays so until the transaction ends. */
+    void (*migrate)(void *connection, enum migration_step step);
     void (*run)(void *connection, const struct query *query);
     void (*commit)(void *connection);
     void (*rollback)(void *connection);
@@ -39,8 +41,8 @@ settle_history *store_new(void);
 settle_status store_connect(settle_history *history, const struct backend *backend,
                             const char *location, settle_history_mode mode);
 
-/* Rejects the store called `name`, whose format is a later one. */
-void store_fail_later_format(settle_history *history, const char *name, int64_t version);
+/* Notes the format of the store called `name`, or fails the history if that is a later one. */
+bool store_accept_format(settle_history *history, const char *name, int64_t version);
 
 /* Hands a row to its query, unless the transaction has failed. */
 void store_deliver(settle_history *history, const struct query *query, const struct value *row);

@@ -18,14 +18,16 @@ list_claims(struct buf *claims, settle_message *record, int64_t record_id)
     }
 }
 
+/* Unless `granted` is NULL, it becomes the record's id if the call's id was free. */
 static void
-submit(settle_history *history, int64_t family, struct claim *claim)
+enter_call(settle_history *history, int64_t family, int64_t record_id, settle_str call_id,
+           int64_t *granted)
 {
     store_query(history,
-                "INSERT INTO settle_calls (family, hash, record) VALUES ($1, $2, $3)"
+                "INSERT INTO settle_calls (family, hash, record, call_id) VALUES ($1, $2, $3, $4)"
                 " ON CONFLICT DO NOTHING RETURNING record",
-                VALUES(NUMBER(family), NUMBER(str_key(claim->call->id)), NUMBER(claim->record_id)),
-                store_take_number, &claim->granted);
+                VALUES(NUMBER(family), NUMBER(str_key(call_id)), NUMBER(record_id), BYTES(call_id)),
+                granted ? store_take_number : NULL, granted);
 }
 
 static void
@@ -55,7 +57,8 @@ calls_claim(settle_history *history, int64_t family, int64_t first, settle_messa
         size_t submitted = open;
 
         for (size_t i = 0; i < submitted; i++)
-            submit(history, family, &claims[i]);
+            enter_call(history, family, claims[i].record_id, claims[i].call->id,
+                       &claims[i].granted);
         store_wait(history);
         open = 0;
         for (size_t i = 0; store_is_sound(history) && i < submitted; i++) {
@@ -66,6 +69,28 @@ calls_claim(settle_history *history, int64_t family, int64_t first, settle_messa
         }
     }
     buf_fini(&list);
+}
+
+void
+calls_enter(settle_history *history, int64_t family, int64_t record_id,
+            const settle_message *record)
+{
+    for (size_t i = 0; i < record->block_count; i++)
+        if (record->blocks[i].kind == BLOCK_CALL)
+            enter_call(history, family, record_id, record->blocks[i].call.id, NULL);
+}
+
+int64_t
+calls_find(settle_history *history, int64_t family, settle_str call_id)
+{
+    int64_t record_id = 0;
+
+    store_query(history,
+                "SELECT record FROM settle_calls WHERE family = $1 AND hash = $2 AND call_id = $3",
+                VALUES(NUMBER(family), NUMBER(str_key(call_id)), BYTES(call_id)), store_take_number,
+                &record_id);
+    store_wait(history);
+    return record_id;
 }
 
 void

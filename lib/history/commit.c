@@ -3,157 +3,270 @@
  *
  * Invariants:
  * 1. The conversation is locked before anything is read, so of two writers one sees the other.
- * 2. A write that is tried again first looks for its own token. The lock makes it wait for an
- *    earlier try whose connection was lost, so the answer is final and nothing is stored twice.
+ * 2. The last record of each write holds that write's token. A write that is tried again first
+ * looks for it. The lock makes it wait for an earlier try whose connection was lost, so the answer
+ * is final and nothing is stored twice.
  * 3. Calls are renamed only after that and the head check, so a write that landed keeps its ids.
  */
 #include "history/commit.h"
 
+#include "history/calls.h"
+#include "history/damage.h"
 #include "history/journal.h"
+#include "history/media.h"
+#include "history/metadata.h"
+#include "history/records.h"
+#include "history/transaction.h"
 
-/* Where earlier tries put a write's last record, if anywhere. */
+/* The last record of an earlier try that has landed, in this conversation or in another. */
 struct landing {
-    const struct conversation *conversation;
-    int64_t record;
-    bool is_here;
+    struct place place;
+    int64_t time_ms;
 };
 
-static settle_status
-take_landing(const struct value *row, void *context)
-{
-    struct landing *landing = context;
+struct commit {
+    struct history_write *write;
+    commit_check_fn *check;
+    int64_t conversation_id; /* That of the conversation that has been written to. */
+};
 
-    landing->record = row[0].number;
-    if (row[1].number == landing->conversation->id ||
-        row[0].number == landing->conversation->tip.id)
-        landing->is_here = true;
-    return SETTLE_OK;
-}
-
-/* Begins the transaction, and says whether the write is new to the history. */
+/* Locks the write's conversation, and says whether the write has been tried before. */
 static bool
-begin(settle_history *history, struct history_write *write, struct conversation *conversation)
+begin(settle_history *history, struct history_write *write)
 {
-    bool is_first_try = write->token == 0;
+    bool was_tried = write->token != 0;
 
-    store_begin(history, STORE_WRITE);
-    conversation_lock(history, write->conversation, conversation);
-    if (is_first_try && store_is_sound(history)) {
+    conversation_lock(history, write->conversation);
+    if (!was_tried && store_is_sound(history)) {
         int64_t token = store_random(history);
 
         write->token = store_is_sound(history) ? token : 0;
     }
-    return is_first_try;
+    return was_tried;
 }
 
+/* Tells the write's owner what its transaction has done. */
 static settle_status
-finish(settle_history *history, struct history_write *write, struct conversation *conversation,
-       bool is_committed)
+conclude(const struct commit *commit, settle_status status, bool is_committed)
 {
-    journal_write(history, conversation, write, is_committed);
-    conversation_save(history, conversation);
-    if (store_end(history) == SETTLE_OK && !write->is_fork)
-        write->base.conversation_id = conversation->id;
+    struct history_write *write = commit->write;
+    bool is_written = status == SETTLE_OK && commit->conversation_id != 0;
+
+    if (is_written && !write->is_fork)
+        write->base.conversation_id = commit->conversation_id;
     for (size_t i = 0; i < write->attempt_count; i++) {
         struct history_attempt *attempt = write->attempts[i];
 
-        if (store_is_sound(history)) {
+        if (is_written) {
             attempt->view.is_kept = attempt->view.is_kept || (is_committed && attempt->is_useful);
             attempt->is_journalled = true;
         } else if (!attempt->is_journalled) {
             attempt->view.time_ms = 0;
         }
     }
-    return store_status(history);
+    for (size_t i = 0; is_committed && !is_written && i < write->record_count; i++)
+        write->records[i]->id = write->records[i]->time_ms = 0;
+    return status;
+}
+
+/* Whether the conversation that a write builds on has been deleted or renamed. */
+static bool
+is_gone(const struct history_base *base, const struct conversation *conversation)
+{
+    if (base->conversation_id != 0)
+        return base->conversation_id != conversation->id;
+    return base->head != 0 && conversation->state == CONVERSATION_ABSENT;
+}
+
+/* Where only a head is known: one that was never rewound has every head that it ever had. */
+static bool
+is_replaced(settle_history *history, const struct history_base *base,
+            const struct conversation *conversation)
+{
+    struct link head;
+
+    return base->conversation_id == 0 && base->head != 0 && conversation->run == conversation->id &&
+           (link_find(history, conversation->name, base->head, &head) != LINK_SOUND ||
+            !path_has(history, &conversation->path, head.path.last));
 }
 
 static void
-start_if_new(settle_history *history, struct conversation *conversation)
+write_journal(settle_history *history, void *context)
 {
-    if (store_wait(history) && conversation->id == 0)
-        conversation_start(conversation, store_random(history), (struct tip){0});
-}
+    struct commit *commit = context;
+    struct history_write *write = commit->write;
+    struct conversation conversation;
 
-/* Whether the conversation that the write builds on has been deleted or renamed. */
-static bool
-is_base_gone(const struct history_write *write, const struct conversation *conversation)
-{
-    if (write->base.conversation_id != 0)
-        return write->base.conversation_id != conversation->id;
-    return write->base.head != 0 && conversation->id == 0;
+    begin(history, write);
+    if (!conversation_find(history, write->conversation, &conversation) ||
+        is_gone(&write->base, &conversation) || is_replaced(history, &write->base, &conversation))
+        return;
+    if (conversation.state == CONVERSATION_ABSENT)
+        conversation_start(&conversation, store_random(history));
+    journal_write(history, &conversation, write, false);
+    conversation_save(history, &conversation);
+    commit->conversation_id = conversation.id;
 }
 
 settle_status
 history_journal(settle_history *history, struct history_write *write)
 {
-    struct conversation conversation;
+    struct commit commit = {.write = write};
     size_t journalled = 0;
 
     while (journalled < write->attempt_count && write->attempts[journalled]->is_journalled)
         journalled++;
     if (journalled == write->attempt_count)
         return SETTLE_OK;
-    begin(history, write, &conversation);
-    if (store_wait(history) && is_base_gone(write, &conversation))
-        return store_end(history);
-    start_if_new(history, &conversation);
-    return finish(history, write, &conversation, false);
+    return conclude(&commit, transaction_try(history, STORE_WRITE, write_journal, &commit), false);
 }
 
-/* If the write has landed in another conversation, the fork shares those records. */
+static settle_status
+take_landing(const struct value *row, void *landings)
+{
+    struct landing landing = {{row[0].number, row[1].number}, row[2].number};
+
+    if (place_is_possible(landing.place))
+        BUF_APPEND(landings, struct landing, landing);
+    return buf_status(landings);
+}
+
+/* Reads the conversation. It gives a landing there, and true; else any other, if there is one. */
+static bool
+find_landing(settle_history *history, const struct history_write *write,
+             struct conversation *conversation, struct landing *out)
+{
+    struct buf landings = {0};
+    bool is_here = false;
+
+    store_query(history, "SELECT id, depth, time_ms FROM settle_records WHERE token = $1",
+                VALUES(NUMBER(write->token)), take_landing, &landings);
+    conversation_find(history, write->conversation, conversation);
+    for (size_t i = 0; !is_here && i < BUF_COUNT(&landings, struct landing); i++) {
+        *out = BUF_ITEMS(&landings, struct landing)[i];
+        is_here = path_has(history, &conversation->path, out->place);
+    }
+    buf_fini(&landings);
+    return is_here;
+}
+
+static void
+adopt_landing(const struct history_write *write, struct landing landing)
+{
+    for (size_t i = 0; i < write->record_count; i++) {
+        write->records[i]->id = landing.place.id - (int64_t)(write->record_count - 1 - i);
+        write->records[i]->time_ms = landing.time_ms;
+    }
+}
+
+/* Makes the fork that a write asks for, at the record `from_id`. */
 static void
 start_fork(settle_history *history, const struct history_write *write,
-           struct conversation *conversation, int64_t landed)
+           struct conversation *conversation, int64_t from_id)
 {
-    int64_t from = landed != 0 ? landed : write->base.head;
-    struct tip tip;
+    int64_t source_id = write->base.conversation_id;
+    struct link from = {.path.family = source_id};
+    enum link_state state = LINK_SOUND;
 
     if (!conversation_must_be_new(history, conversation))
         return;
-    tip = records_find(history, from);
-    if (store_is_sound(history) && tip.id != from)
-        history_fail(history, SETTLE_ERR_NOT_FOUND, "the conversation to fork has been deleted");
-    conversation_start(conversation, store_random(history), tip);
+    if (from_id != 0)
+        state = link_find(history, conversation->name, from_id, &from);
+    if (state == LINK_DAMAGED)
+        damage_report(history, conversation->name, VERDICT_DAMAGED, "the record to fork from");
+    else if (state == LINK_MISSING && store_is_sound(history))
+        history_fail(history, SETTLE_ERR_NOT_FOUND,
+                     "the conversation to fork has been deleted or rewound");
+    conversation_start(conversation, store_random(history));
+    conversation_move(conversation, &from.path);
+    conversation_save(history, conversation);
+    metadata_copy(history, conversation->name, from.path.family, source_id);
 }
 
-settle_status
-commit_with(settle_history *history, struct history_write *write, commit_fn *prepare)
+static void
+append_records(settle_history *history, const struct history_write *write,
+               struct conversation *conversation)
 {
+    struct path *path = &conversation->path;
+    int64_t time_ms = conversation_tick(conversation) / 1000;
+    struct field_writer writer = {0};
+
+    media_lock(history, write->records, write->record_count);
+    calls_claim(history, path->family, conversation->run + path->last.depth + 1, write->records,
+                write->record_count);
+    for (size_t i = 0; store_is_sound(history) && i < write->record_count; i++) {
+        settle_message *record = write->records[i];
+        struct link link = link_after(path, conversation->run, record);
+
+        record->id = link.path.last.id;
+        record->turn = link.turn;
+        record->time_ms = time_ms;
+        records_insert(history, &writer, &link, i + 1 == write->record_count ? write->token : 0,
+                       record);
+        *path = link.path;
+    }
+    field_writer_fini(&writer);
+}
+
+static void
+write_records(settle_history *history, void *context)
+{
+    struct commit *commit = context;
+    struct history_write *write = commit->write;
     struct conversation conversation;
-    struct landing landing = {.conversation = &conversation};
-    bool is_first_try = begin(history, write, &conversation), is_stored;
+    struct landing landing = {0};
+    bool was_tried = begin(history, write), is_stored = false;
 
     if (write->is_fork)
         conversation_lock_forks(history);
-    if (!is_first_try)
-        store_query(history, "SELECT id, id - depth FROM settle_records WHERE token = $1",
-                    VALUES(NUMBER(write->token)), take_landing, &landing);
-    store_wait(history);
-    if (write->is_fork && !landing.is_here)
-        start_fork(history, write, &conversation, landing.record);
-    else if (store_is_sound(history) && !write->is_fork && is_base_gone(write, &conversation))
+    if (was_tried)
+        is_stored = find_landing(history, write, &conversation, &landing);
+    else
+        conversation_find(history, write->conversation, &conversation);
+    if (!store_is_sound(history))
+        return;
+    if (write->is_fork && !is_stored) {
+        /* If the write has landed in another conversation, the fork shares those records. */
+        is_stored = landing.place.id != 0;
+        start_fork(history, write, &conversation, is_stored ? landing.place.id : write->base.head);
+    } else if (!is_stored && is_gone(&write->base, &conversation)) {
         history_fail(history, SETTLE_ERR_CONFLICT,
                      "another writer deleted or renamed conversation \"%s\"", conversation.name);
-    start_if_new(history, &conversation);
-    is_stored = write->is_fork ? landing.record != 0 : landing.is_here;
-    if (store_is_sound(history) && !is_stored) {
-        prepare(history, write, &conversation);
-        records_append(history, &conversation.tip, conversation.id, write);
+    } else if (conversation.state == CONVERSATION_ABSENT) {
+        conversation_start(&conversation, store_random(history));
     }
-    return finish(history, write, &conversation, true);
+    if (is_stored) {
+        adopt_landing(write, landing);
+    } else if (store_is_sound(history)) {
+        commit->check(history, write, &conversation);
+        append_records(history, write, &conversation);
+    }
+    journal_write(history, &conversation, write, true);
+    conversation_save(history, &conversation);
+    if (write->conversation_metadata.data && (!is_stored || write->is_fork))
+        metadata_store(history, conversation.name, write->conversation_metadata);
+    commit->conversation_id = conversation.id;
+}
+
+settle_status
+commit_with(settle_history *history, struct history_write *write, commit_check_fn *check)
+{
+    struct commit commit = {write, check, 0};
+
+    return conclude(&commit, transaction_try(history, STORE_WRITE, write_records, &commit), true);
 }
 
 static void
 check_head_and_complete(settle_history *history, struct history_write *write,
                         const struct conversation *conversation)
 {
-    if (conversation->tip.id != write->base.head) {
+    if (conversation->path.last.id != write->base.head) {
         history_fail(history, SETTLE_ERR_CONFLICT, "another writer changed conversation \"%s\"",
                      conversation->name);
     } else if (write->complete) {
         write->record_count = 0;
         chain_fini(write->tail);
-        records_load(history, &conversation->tip, HISTORY_TAIL, write->tail);
+        records_load(history, &conversation->path, conversation->path.tail_from, write->tail);
         if (store_is_sound(history))
             store_check(history, write->complete(write, write->tail, write->context));
     }

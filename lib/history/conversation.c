@@ -2,6 +2,11 @@
 
 #include "base/clock.h"
 #include "base/utf8.h"
+#include "history/checksum.h"
+#include "history/damage.h"
+#include "history/format1.h"
+
+#include <assert.h>
 
 #define LATEST_TIME_US (INT64_MAX / 2)
 
@@ -17,13 +22,17 @@ has_control(settle_str text)
     return false;
 }
 
+bool
+conversation_name_is_allowed(settle_str name)
+{
+    return name.size > 0 && name.size <= CONVERSATION_NAME_MAX && utf8_is_valid(name) &&
+           !has_control(name);
+}
+
 settle_status
 conversation_check_name(settle_history *history, const char *name)
 {
-    settle_str text = str_of(name);
-
-    if (text.size > 0 && text.size <= CONVERSATION_NAME_MAX && utf8_is_valid(text) &&
-        !has_control(text))
+    if (conversation_name_is_allowed(str_of(name)))
         return SETTLE_OK;
     return history_fail(history, SETTLE_ERR_USAGE,
                         "a conversation's name must be 1 to %d bytes of UTF-8 without control "
@@ -31,48 +40,111 @@ conversation_check_name(settle_history *history, const char *name)
                         CONVERSATION_NAME_MAX);
 }
 
-static settle_status
-take_conversation(const struct value *row, void *context)
+struct value
+conversation_name_value(const settle_history *history, settle_str name)
 {
-    struct conversation *conversation = context;
-
-    conversation->id = row[0].number;
-    conversation->time_us = row[1].number;
-    if (conversation->id < 1 || conversation->id > STORE_RANDOM_MAX ||
-        conversation->time_us > LATEST_TIME_US)
-        return SETTLE_ERR_STORE;
-    return tip_from_row(row + 2, &conversation->tip);
+    return store_is_format1(history) ? BYTES(name) : TEXT(name);
 }
 
 void
-conversation_find(settle_history *history, const char *name, struct conversation *out)
-{
-    *out = (struct conversation){.name = name};
-    if (conversation_check_name(history, name) == SETTLE_OK)
-        store_query(history,
-                    "SELECT c.id, time_us, c.family, head, " TIP_COLUMNS
-                    " FROM settle_conversations c LEFT JOIN settle_records r ON r.id = head"
-                    " WHERE name = $1",
-                    VALUES(BYTES(str_of(name))), take_conversation, out);
-}
-
-void
-conversation_lock(settle_history *history, const char *name, struct conversation *out)
+conversation_lock(settle_history *history, const char *name)
 {
     store_lock(history, str_of(name));
-    conversation_find(history, name, out);
 }
 
 void
 conversation_lock_forks(settle_history *history)
 {
-    store_lock(history, STR("\nforks")); /* no conversation has this name */
+    store_lock(history, STR("\nforks")); /* No conversation has this name. */
+}
+
+static int64_t
+checksum_of(const struct conversation *conversation)
+{
+    return checksum_add(CHECKSUM_OF(conversation->id, conversation->run, conversation->changed_us,
+                                    PATH_NUMBERS(conversation->path)),
+                        str_of(conversation->name));
+}
+
+void
+conversation_from_row(const struct value *row, bool has_checksum, struct conversation *conversation)
+{
+    bool is_sound = path_from_row(row + 3, conversation->name, &conversation->path);
+
+    conversation->id = row[0].number;
+    conversation->run = row[1].number;
+    conversation->changed_us = MIN(row[2].number, LATEST_TIME_US);
+    is_sound =
+        is_sound && conversation->run > 0 && conversation->run <= STORE_RANDOM_MAX &&
+        (!has_checksum || row[CONVERSATION_VALUE_COUNT - 1].number == checksum_of(conversation));
+    conversation->state = is_sound ? CONVERSATION_STORED : CONVERSATION_DAMAGED;
+}
+
+struct finding {
+    settle_history *history;
+    struct conversation *conversation;
+};
+
+static settle_status
+take_conversation(const struct value *row, void *context)
+{
+    const struct finding *finding = context;
+
+    conversation_from_row(row, !store_is_format1(finding->history), finding->conversation);
+    return SETTLE_OK;
+}
+
+/* A row that has the key of a name which was not found is that name's, unless the keys collide. */
+static settle_status
+take_namesake(const struct value *row, void *context)
+{
+    const struct finding *finding = context;
+    settle_str name = str_of(finding->conversation->name);
+
+    if (!str_equal(row[0].bytes, name) && str_key(row[0].bytes) == str_key(name))
+        return SETTLE_OK;
+    return damage_report(finding->history, name.data, VERDICT_DAMAGED, "the name");
+}
+
+bool
+conversation_inspect(settle_history *history, const char *name, struct conversation *out)
+{
+    struct finding finding = {history, out};
+
+    *out = (struct conversation){.name = name, .path.conversation = name};
+    if (!store_is_sound(history) || conversation_check_name(history, name) != SETTLE_OK)
+        return store_wait(history);
+    store_query(history,
+                store_is_format1(history) ? FORMAT1_FIND_CONVERSATION
+                                          : "SELECT " CONVERSATION_COLUMNS
+                                            " FROM settle_conversations WHERE name = $1",
+                VALUES(conversation_name_value(history, str_of(name))), take_conversation,
+                &finding);
+    /* A conversation whose name is damaged must not pass for a new one. */
+    if (store_wait(history) && out->state == CONVERSATION_ABSENT && !store_is_format1(history))
+        store_query(history, "SELECT name FROM settle_conversations WHERE name_key = $1",
+                    VALUES(NUMBER(str_key(str_of(name)))), take_namesake, &finding);
+    return store_wait(history);
+}
+
+bool
+conversation_find(settle_history *history, const char *name, struct conversation *out)
+{
+    return conversation_inspect(history, name, out) && conversation_must_be_sound(history, out);
+}
+
+bool
+conversation_must_be_sound(settle_history *history, const struct conversation *conversation)
+{
+    if (conversation->state == CONVERSATION_DAMAGED)
+        damage_report(history, conversation->name, VERDICT_DAMAGED, "the head");
+    return store_is_sound(history);
 }
 
 bool
 conversation_must_exist(settle_history *history, const struct conversation *conversation)
 {
-    if (store_wait(history) && conversation->id == 0)
+    if (store_is_sound(history) && conversation->state == CONVERSATION_ABSENT)
         history_fail(history, SETTLE_ERR_NOT_FOUND, "there is no conversation named \"%s\"",
                      conversation->name);
     return store_is_sound(history);
@@ -81,17 +153,25 @@ conversation_must_exist(settle_history *history, const struct conversation *conv
 bool
 conversation_must_be_new(settle_history *history, const struct conversation *conversation)
 {
-    if (store_wait(history) && conversation->id != 0)
+    if (store_is_sound(history) && conversation->state != CONVERSATION_ABSENT)
         history_fail(history, SETTLE_ERR_CONFLICT, "there is already a conversation named \"%s\"",
                      conversation->name);
     return store_is_sound(history);
 }
 
 void
-conversation_start(struct conversation *conversation, int64_t id, struct tip tip)
+conversation_start(struct conversation *conversation, int64_t id)
 {
-    conversation->id = id;
-    conversation->tip = tip.id != 0 ? tip : (struct tip){.family = id};
+    assert(conversation->state == CONVERSATION_ABSENT);
+    conversation->state = CONVERSATION_NEW;
+    conversation->id = conversation->run = conversation->path.family = id;
+}
+
+void
+conversation_move(struct conversation *conversation, const struct path *path)
+{
+    conversation->path = path->last.id != 0 ? *path : (struct path){.family = conversation->id};
+    conversation->path.conversation = conversation->name;
 }
 
 int64_t
@@ -99,19 +179,54 @@ conversation_tick(struct conversation *conversation)
 {
     int64_t now_us = clock_us(CLOCK_REALTIME);
 
-    return conversation->time_us = MAX(now_us, conversation->time_us + 1);
+    return conversation->changed_us = MAX(now_us, conversation->changed_us + 1);
+}
+
+#define ROW_COLUMNS "name, name_key, " CONVERSATION_COLUMNS
+#define ROW_MARKS "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12"
+#define ROW_VALUES(conversation, checksum)                                             \
+    TEXT(str_of((conversation)->name)), NUMBER(str_key(str_of((conversation)->name))), \
+        NUMBER((conversation)->id), NUMBER((conversation)->run),                       \
+        NUMBER((conversation)->changed_us), PATH_VALUES((conversation)->path), NUMBER(checksum)
+
+void
+conversation_insert(settle_history *history, const struct conversation *conversation)
+{
+    int64_t checksum = conversation->state == CONVERSATION_DAMAGED ? 0 : checksum_of(conversation);
+
+    store_run(history, "INSERT INTO settle_conversations (" ROW_COLUMNS ") VALUES (" ROW_MARKS ")",
+              VALUES(ROW_VALUES(conversation, checksum)));
 }
 
 void
 conversation_save(settle_history *history, struct conversation *conversation)
 {
-    int64_t time_us = conversation_tick(conversation);
+    const struct path *path = &conversation->path;
 
-    store_run(history,
-              "INSERT INTO settle_conversations (name, id, family, head, time_us)"
-              " VALUES ($1, $2, $3, $4, $5)"
-              " ON CONFLICT (name) DO UPDATE SET head = excluded.head, time_us = excluded.time_us",
-              VALUES(BYTES(str_of(conversation->name)), NUMBER(conversation->id),
-                     NUMBER(conversation->tip.family), NUMBER(conversation->tip.id),
-                     NUMBER(time_us)));
+    conversation_tick(conversation);
+    if (conversation->state == CONVERSATION_NEW) {
+        conversation_insert(history, conversation);
+        conversation->state = CONVERSATION_STORED;
+        return;
+    }
+    /* It leaves out the columns that have an index, which would be written too. */
+    store_run(
+        history,
+        "UPDATE settle_conversations SET changed_us = $2, head = $3, depth = $4, answers = $5,"
+        " needed_from = $6, tail_from = $7, checksum = $8 WHERE name = $1",
+        VALUES(TEXT(str_of(conversation->name)), NUMBER(conversation->changed_us),
+               NUMBER(path->last.id), NUMBER(path->last.depth), NUMBER(path->answers),
+               NUMBER(path->needed_from), NUMBER(path->tail_from),
+               NUMBER(checksum_of(conversation))));
+}
+
+void
+conversation_replace(settle_history *history, const char *stored_name,
+                     struct conversation *conversation)
+{
+    conversation_tick(conversation);
+    store_run(
+        history,
+        "UPDATE settle_conversations SET (" ROW_COLUMNS ") = (" ROW_MARKS ") WHERE name = $13",
+        VALUES(ROW_VALUES(conversation, checksum_of(conversation)), TEXT(str_of(stored_name))));
 }

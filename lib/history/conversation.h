@@ -2,39 +2,76 @@
 #ifndef HISTORY_CONVERSATION_H
 #define HISTORY_CONVERSATION_H
 
-#include "history/records.h"
+#include "history/path.h"
 
 enum { CONVERSATION_NAME_MAX = 255 };
 
+enum conversation_state {
+    CONVERSATION_ABSENT,
+    CONVERSATION_NEW, /* It has been started, and has no row yet. */
+    CONVERSATION_STORED,
+    CONVERSATION_DAMAGED /* Any of its numbers may be wrong. */
+};
+
 struct conversation {
     const char *name;
-    int64_t id;      /* random, so a name that is used again has new heads; 0 if there is none */
-    int64_t time_us; /* of its last change */
-    struct tip tip;
+    enum conversation_state state;
+    int64_t id; /* It is random, and stays through renames and rewinds. It is 0 if there is none. */
+    int64_t run; /* That of the records that it writes next. It is the id until the first rewind. */
+    int64_t changed_us;
+    struct path path;
 };
+
+#define CONVERSATION_COLUMNS "id, run, changed_us, head, " PATH_COLUMNS ", checksum"
+enum { CONVERSATION_VALUE_COUNT = PATH_VALUE_COUNT + 4 };
+
+/* Reads those values into a conversation that has its name. */
+void conversation_from_row(const struct value *row, bool has_checksum,
+                           struct conversation *conversation);
+
+bool conversation_name_is_allowed(settle_str name);
 
 /* Fails with SETTLE_ERR_USAGE unless the name is allowed. It needs no transaction. */
 settle_status conversation_check_name(settle_history *history, const char *name);
 
-/* Reads a conversation, by the next wait. */
-void conversation_find(settle_history *history, const char *name, struct conversation *out);
+/* A name as a parameter, for the store's format. */
+struct value conversation_name_value(const settle_history *history, settle_str name);
 
-/* The same, after keeping out all its other writers. It need not exist. */
-void conversation_lock(settle_history *history, const char *name, struct conversation *out);
+/* Keeps out all other writers of that name, which need not be in use. */
+void conversation_lock(settle_history *history, const char *name);
 
-/* Keeps out all other forks and deletions, so that a record that has been found stays. */
+/* Keeps out all that forks or unlinks, so a record that has been found stays. It follows names. */
 void conversation_lock_forks(settle_history *history);
 
-/* These wait, and fail the transaction with SETTLE_ERR_NOT_FOUND or SETTLE_ERR_CONFLICT. */
+/* Reads a conversation, which may be absent or damaged, and says whether the transaction is sound.
+ */
+bool conversation_inspect(settle_history *history, const char *name, struct conversation *out);
+
+/* The same, but damage fails the transaction. */
+bool conversation_find(settle_history *history, const char *name, struct conversation *out);
+
+/* These fail the transaction with SETTLE_ERR_STORE, _NOT_FOUND and _CONFLICT. */
+bool conversation_must_be_sound(settle_history *history, const struct conversation *conversation);
 bool conversation_must_exist(settle_history *history, const struct conversation *conversation);
 bool conversation_must_be_new(settle_history *history, const struct conversation *conversation);
 
-/* Gives a new conversation its id and the path that it starts from, which may be empty. */
-void conversation_start(struct conversation *conversation, int64_t id, struct tip tip);
+/* Gives an absent conversation its id, and an empty path. */
+void conversation_start(struct conversation *conversation, int64_t id);
+
+/* Has a conversation end where `path` does. */
+void conversation_move(struct conversation *conversation, const struct path *path);
 
 /* Moves its time to now, and always forward, whatever the writers' clocks say. */
 int64_t conversation_tick(struct conversation *conversation);
 
+/* Adds the row of a conversation as it is. That of a damaged one stays damaged. */
+void conversation_insert(settle_history *history, const struct conversation *conversation);
+
+/* Stores a new conversation, or one whose path has grown, as changed now. */
 void conversation_save(settle_history *history, struct conversation *conversation);
+
+/* Stores any other change, in the row that has the name `stored_name`. */
+void conversation_replace(settle_history *history, const char *stored_name,
+                          struct conversation *conversation);
 
 #endif

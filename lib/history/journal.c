@@ -1,45 +1,100 @@
 #include "history/journal.h"
 
-#include "history/codec.h"
-#include "history/schema.h"
+#include "history/checksum.h"
+#include "history/damage.h"
+#include "history/format1.h"
+#include "history/transaction.h"
 
-#define PAGE_ROWS 64
+enum { PAGE_ROWS = 64 };
+
+#define ENTRY_COLUMNS "conversation, token, number, journalled_us, is_kept"
+#define ENTRY_VALUES(entry)                                                            \
+    NUMBER((entry)->conversation_id), NUMBER((entry)->token), NUMBER((entry)->number), \
+        NUMBER((entry)->time_us), NUMBER((entry)->is_kept)
+
+static int64_t
+entry_checksum(int64_t number, int64_t is_kept, settle_str body)
+{
+    return checksum_add(CHECKSUM_OF(number, is_kept), body);
+}
+
+void
+journal_insert(settle_history *history, struct field_writer *writer,
+               const struct journal_entry *entry, const settle_attempt *attempt)
+{
+    const char *fault = attempt->fault ? settle_fault_kind_name(attempt->fault->kind) : NULL;
+    const char *decision =
+        attempt->decision ? settle_decision_kind_name(attempt->decision->kind) : NULL;
+    const settle_usage *usage = &attempt->usage;
+    settle_str body;
+
+    attempt_encode(writer, attempt);
+    store_check(history, field_writer_status(writer));
+    body = buf_str(&writer->body);
+    store_run(
+        history,
+        "INSERT INTO settle_attempts (" ENTRY_COLUMNS ", checksum, body, model, fault, decision,"
+        " input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,"
+        " thinking_tokens, duration_ms, first_content_ms)"
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, NULLIF($8, ''), NULLIF($9, ''),"
+        " NULLIF($10, ''), NULLIF($11, -1), NULLIF($12, -1), NULLIF($13, -1),"
+        " NULLIF($14, -1), NULLIF($15, -1), NULLIF($16, -1), NULLIF($17, -1))"
+        " ON CONFLICT (conversation, token, number) DO UPDATE"
+        " SET is_kept = excluded.is_kept, checksum = excluded.checksum, body = excluded.body,"
+        " fault = excluded.fault, decision = excluded.decision"
+        " WHERE settle_attempts.is_kept = 0",
+        VALUES(ENTRY_VALUES(entry), NUMBER(entry_checksum(entry->number, entry->is_kept, body)),
+               BYTES(body), store_label(str_of(attempt->model)), TEXT(str_of(fault)),
+               TEXT(str_of(decision)), NUMBER(usage->input), NUMBER(usage->output),
+               NUMBER(usage->cache_read), NUMBER(usage->cache_write), NUMBER(usage->thinking),
+               NUMBER(attempt->duration_ms), NUMBER(attempt->first_content_ms)));
+}
+
+void
+journal_insert_damaged(settle_history *history, const struct journal_entry *entry, settle_str body)
+{
+    store_run(history,
+              "INSERT INTO settle_attempts (" ENTRY_COLUMNS
+              ", body) VALUES ($1, $2, $3, $4, $5, $6)",
+              VALUES(ENTRY_VALUES(entry), BYTES(body)));
+}
+
+void
+journal_insert_prompt(settle_history *history, int64_t conversation_id, int64_t token,
+                      settle_str prompt)
+{
+    store_run(history,
+              "INSERT INTO settle_prompts (conversation, token, checksum, prompt)"
+              " VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+              VALUES(NUMBER(conversation_id), NUMBER(token), NUMBER(checksum_of_optional(prompt)),
+                     BYTES(prompt)));
+}
 
 void
 journal_write(settle_history *history, struct conversation *conversation,
               const struct history_write *write, bool is_committed)
 {
-    struct buf body = {0};
+    struct field_writer writer = {0};
     bool has_fault = false;
 
     for (size_t i = 0; i < write->attempt_count; i++) {
         struct history_attempt *attempt = write->attempts[i];
-        bool is_kept = is_committed && attempt->is_useful;
-        int64_t time_us;
+        struct journal_entry entry = {.conversation_id = conversation->id,
+                                      .token = write->token,
+                                      .number = attempt->view.number,
+                                      .is_kept = is_committed && attempt->is_useful};
 
-        if (attempt->is_journalled && !is_kept)
+        if (attempt->is_journalled && !entry.is_kept)
             continue;
         has_fault = has_fault || attempt->view.fault;
-        time_us = conversation_tick(conversation);
+        entry.time_us = conversation_tick(conversation);
         if (!attempt->is_journalled)
-            attempt->view.time_ms = time_us / 1000;
-        codec_encode_attempt(&body, &attempt->view);
-        store_check(history, buf_status(&body));
-        store_run(history,
-                  "INSERT INTO settle_attempts (conversation, token, number, time_us, is_kept,"
-                  " body) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (conversation, token, number)"
-                  " DO UPDATE SET is_kept = excluded.is_kept, body = excluded.body"
-                  " WHERE settle_attempts.is_kept = 0",
-                  VALUES(NUMBER(conversation->id), NUMBER(write->token),
-                         NUMBER(attempt->view.number), NUMBER(time_us), NUMBER(is_kept),
-                         BYTES(buf_str(&body))));
+            attempt->view.time_ms = entry.time_us / 1000;
+        journal_insert(history, &writer, &entry, &attempt->view);
     }
     if (has_fault && write->prompt.size > 0)
-        store_run(history,
-                  "INSERT INTO settle_prompts (conversation, token, prompt) VALUES ($1, $2, $3)"
-                  " ON CONFLICT DO NOTHING",
-                  VALUES(NUMBER(conversation->id), NUMBER(write->token), BYTES(write->prompt)));
-    buf_fini(&body);
+        journal_insert_prompt(history, conversation->id, write->token, write->prompt);
+    field_writer_fini(&writer);
 }
 
 void
@@ -53,64 +108,84 @@ journal_delete(settle_history *history, const struct conversation *conversation)
 
 /* A journal is read a page at a time, so a callback holds no lock and a retry repeats nothing. */
 struct page {
+    settle_history *history;
     const char *name;
     bool wants_prompts;
     int64_t after_us;
     int64_t last_us;
+    size_t entries_before;
     struct stored_attempt rows[PAGE_ROWS];
     size_t count;
     struct arena strings;
 };
+
+static enum verdict
+decode_entry(struct page *page, const struct value *row, struct stored_attempt *out)
+{
+    settle_str body = row[4].bytes;
+
+    if (row[0].number <= page->after_us)
+        return VERDICT_DAMAGED;
+    if (store_is_format1(page->history))
+        return format1_decode_attempt(body, &page->strings, out);
+    if (row[3].number != entry_checksum(row[1].number, row[2].number, body) ||
+        row[5].number != checksum_of_optional(row[6].bytes))
+        return VERDICT_DAMAGED;
+    return attempt_decode(body, &page->strings, out);
+}
 
 static settle_status
 take_attempt(const struct value *row, void *context)
 {
     struct page *page = context;
     struct stored_attempt *attempt = &page->rows[page->count++];
-    settle_str prompt = arena_copy(&page->strings, row[4].bytes);
-    settle_status status = codec_decode_attempt(row[3].bytes, &page->strings, attempt);
+    settle_str prompt = arena_copy(&page->strings, row[6].bytes);
+    enum verdict verdict = decode_entry(page, row, attempt);
 
+    if (verdict != VERDICT_SOUND)
+        return damage_report(page->history, page->name, verdict, "entry %zu of the journal",
+                             page->entries_before + page->count);
     page->last_us = row[0].number;
     attempt->view.time_ms = row[0].number / 1000;
     attempt->view.number = (int)row[1].number;
     attempt->view.is_kept = row[2].number != 0;
     attempt->view.prompt = prompt;
-    return page->last_us > page->after_us ? status : SETTLE_ERR_STORE;
+    return SETTLE_OK;
 }
 
-static settle_status
-try_read(settle_history *history, void *context)
+static void
+read_page(settle_history *history, void *context)
 {
+    static const char sql[] =
+        "SELECT journalled_us, number, is_kept, a.checksum, body, p.checksum, prompt"
+        " FROM settle_attempts a LEFT JOIN settle_prompts p"
+        " ON $4 <> 0 AND p.conversation = a.conversation AND p.token = a.token"
+        " WHERE a.conversation = (SELECT id FROM settle_conversations WHERE name = $1)"
+        " AND journalled_us > $2 ORDER BY journalled_us LIMIT $3";
     struct page *page = context;
 
     page->count = 0;
     arena_fini(&page->strings);
-    store_begin(history, STORE_READ);
     conversation_check_name(history, page->name);
-    store_query(
-        history,
-        "SELECT time_us, number, is_kept, body, (SELECT prompt FROM settle_prompts p"
-        "  WHERE $3 <> 0 AND p.conversation = a.conversation AND p.token = a.token)"
-        " FROM settle_attempts a WHERE time_us > $2"
-        " AND conversation = (SELECT id FROM settle_conversations WHERE name = $1)"
-        " ORDER BY time_us LIMIT " SQL_NUMBER(PAGE_ROWS),
-        VALUES(BYTES(str_of(page->name)), NUMBER(page->after_us), NUMBER(page->wants_prompts)),
-        take_attempt, page);
-    return store_end(history);
+    store_query(history, store_is_format1(history) ? FORMAT1_READ_JOURNAL : sql,
+                VALUES(conversation_name_value(history, str_of(page->name)), NUMBER(page->after_us),
+                       NUMBER(PAGE_ROWS), NUMBER(page->wants_prompts)),
+                take_attempt, page);
 }
 
 static settle_status
 read_journal(settle_history *history, const char *name, bool wants_prompts,
              void (*fn)(const settle_attempt *attempt, void *user), void *user)
 {
-    struct page page = {.name = name, .wants_prompts = wants_prompts};
+    struct page page = {.history = history, .name = name, .wants_prompts = wants_prompts};
     settle_status status;
 
     do {
-        status = history_patiently(history, try_read, &page);
+        status = transaction_run(history, STORE_READ, read_page, &page);
         for (size_t i = 0; status == SETTLE_OK && i < page.count; i++)
             fn(&page.rows[i].view, user);
         page.after_us = page.last_us;
+        page.entries_before += page.count;
     } while (status == SETTLE_OK && page.count == PAGE_ROWS);
     arena_fini(&page.strings);
     return status;

@@ -1,150 +1,200 @@
-/* Listing, forking and deleting conversations. */
+/*
+ * Forking, rewinding, renaming and deleting conversations.
+ *
+ * A commit may land unheard, and its work is then tried again. So each remembers a number by which
+ * it knows that it is done.
+ */
+#include "history/damage.h"
 #include "history/journal.h"
-#include "history/schema.h"
+#include "history/metadata.h"
+#include "history/prune.h"
+#include "history/transaction.h"
 
 #include <inttypes.h>
 
-#define PAGE_ROWS 128
-
-/* A list is read a page at a time, so a callback holds no lock and a retry repeats nothing. */
-struct page {
-    char after[CONVERSATION_NAME_MAX + 1];
-    settle_conversation rows[PAGE_ROWS];
-    size_t count;
-    struct arena names;
-};
-
-static settle_status
-take_listed(const struct value *row, void *context)
+/* The part of a path that a fork or a rewind keeps. */
+static struct path
+first_turns(settle_history *history, const struct path *path, int64_t turns,
+            enum on_damage on_damage)
 {
-    struct page *page = context;
+    struct path kept;
 
-    if (row[0].bytes.size == 0 || row[0].bytes.size > CONVERSATION_NAME_MAX ||
-        memchr(row[0].bytes.data, '\0', row[0].bytes.size))
-        return SETTLE_ERR_STORE;
-    page->rows[page->count++] = (settle_conversation){
-        .name = arena_copy(&page->names, row[0].bytes).data,
-        .head = row[1].number,
-        .turns = row[2].number,
-        .time_ms = row[3].number / 1000,
-    };
-    return page->names.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
-}
-
-static settle_status
-try_list(settle_history *history, void *context)
-{
-    struct page *page = context;
-
-    page->count = 0;
-    arena_fini(&page->names);
-    store_begin(history, STORE_READ);
-    store_query(history,
-                "SELECT name, head, (SELECT answers FROM settle_records r WHERE r.id = head),"
-                " time_us FROM settle_conversations WHERE name > $1"
-                " ORDER BY name LIMIT " SQL_NUMBER(PAGE_ROWS),
-                VALUES(BYTES(str_of(page->after))), take_listed, page);
-    return store_end(history);
-}
-
-settle_status
-settle_history_list(settle_history *history,
-                    void (*fn)(const settle_conversation *conversation, void *user), void *user)
-{
-    struct page page = {0};
-    settle_status status;
-
-    do {
-        status = history_patiently(history, try_list, &page);
-        for (size_t i = 0; status == SETTLE_OK && i < page.count; i++) {
-            memcpy(page.after, page.rows[i].name, strlen(page.rows[i].name) + 1);
-            fn(&page.rows[i], user);
-        }
-    } while (status == SETTLE_OK && page.count == PAGE_ROWS);
-    arena_fini(&page.names);
-    return status;
+    if (turns == SETTLE_ALL_TURNS)
+        return *path;
+    if (turns < 0)
+        history_fail(history, SETTLE_ERR_USAGE, "%" PRId64 " turns cannot be kept", turns);
+    else if (turns > path->answers)
+        history_fail(history, SETTLE_ERR_NOT_FOUND,
+                     "conversation \"%s\" has no turn %" PRId64 "; it has %" PRId64,
+                     path->conversation, turns, path->answers);
+    kept = path_through_turn(history, path, turns, on_damage);
+    if (kept.answers != turns)
+        damage_report(history, path->conversation, VERDICT_DAMAGED, "turn %" PRId64,
+                      kept.answers + 1);
+    return kept;
 }
 
 struct fork {
     const char *source;
     int64_t turns;
     const char *name;
-    int64_t id; /* by which a retry knows a fork whose commit landed unheard */
+    int64_t id;
 };
 
-static struct tip
-find_fork_point(settle_history *history, const struct conversation *source, int64_t turns)
-{
-    if (turns == SETTLE_ALL_TURNS)
-        return source->tip;
-    if (turns < 0)
-        history_fail(history, SETTLE_ERR_USAGE, "a fork cannot keep %" PRId64 " turns", turns);
-    else if (turns > source->tip.answers)
-        history_fail(history, SETTLE_ERR_NOT_FOUND,
-                     "conversation \"%s\" has no turn %" PRId64 "; it has %" PRId64, source->name,
-                     turns, source->tip.answers);
-    return records_find_turn(history, &source->tip, turns);
-}
-
-static settle_status
-try_fork(settle_history *history, void *context)
+static void
+make_fork(settle_history *history, void *context)
 {
     struct fork *fork = context;
     struct conversation source, branch;
+    struct path kept;
 
-    store_begin(history, STORE_WRITE);
     if (fork->id == 0)
         fork->id = store_random(history);
-    conversation_lock(history, fork->name, &branch);
+    conversation_lock(history, fork->name);
     conversation_lock_forks(history);
-    conversation_find(history, fork->source, &source);
-    if (store_wait(history) && branch.id != fork->id && conversation_must_exist(history, &source) &&
-        conversation_must_be_new(history, &branch)) {
-        conversation_start(&branch, fork->id, find_fork_point(history, &source, fork->turns));
-        conversation_save(history, &branch);
-    }
-    return store_end(history);
+    if (!conversation_find(history, fork->name, &branch) || branch.id == fork->id ||
+        !conversation_find(history, fork->source, &source) ||
+        !conversation_must_exist(history, &source) || !conversation_must_be_new(history, &branch))
+        return;
+    kept = first_turns(history, &source.path, fork->turns, DAMAGE_FAILS);
+    conversation_start(&branch, fork->id);
+    conversation_move(&branch, &kept);
+    conversation_save(history, &branch);
+    metadata_copy(history, fork->name, source.path.family, source.id);
 }
 
 settle_status
 settle_history_fork(settle_history *history, const char *conversation, int64_t turns,
                     const char *name)
 {
-    return history_patiently(history, try_fork, &(struct fork){conversation, turns, name, 0});
+    return transaction_run(history, STORE_WRITE, make_fork,
+                           &(struct fork){conversation, turns, name, 0});
+}
+
+/*
+ * Locks and reads a conversation that is about to lose records. If its row is damaged, it takes the
+ * path from the head's own link, and with none gives up its records rather than risk another's.
+ */
+static bool
+find_for_pruning(settle_history *history, const char *name, struct conversation *out)
+{
+    struct link head;
+
+    conversation_lock(history, name);
+    conversation_lock_forks(history);
+    if (conversation_inspect(history, name, out) && out->state == CONVERSATION_DAMAGED)
+        out->path = link_find(history, name, out->path.last.id, &head) == LINK_SOUND
+                        ? head.path
+                        : (struct path){.conversation = name};
+    return store_is_sound(history);
+}
+
+/* What was deleted must not stay behind in the log. */
+static settle_status
+run_and_scrub(settle_history *history, work_fn *work, void *context)
+{
+    if (transaction_run(history, STORE_WRITE, work, context) == SETTLE_OK)
+        store_scrub(history);
+    return store_status(history);
+}
+
+struct rewind {
+    const char *name;
+    int64_t turns;
+    int64_t run; /* A new one, so that no id is used again. */
+};
+
+static void
+make_rewind(settle_history *history, void *context)
+{
+    struct rewind *rewind = context;
+    struct conversation conversation;
+    struct path whole, kept;
+
+    if (rewind->run == 0)
+        rewind->run = store_random(history);
+    if (!find_for_pruning(history, rewind->name, &conversation) ||
+        conversation.run == rewind->run || !conversation_must_exist(history, &conversation))
+        return;
+    whole = conversation.path;
+    if (whole.last.id == 0 && rewind->turns != 0 &&
+        !conversation_must_be_sound(history, &conversation))
+        return;
+    kept = first_turns(history, &whole, rewind->turns, DAMAGE_IS_PASSED);
+    if (conversation.state == CONVERSATION_STORED && kept.last.id == whole.last.id)
+        return;
+    conversation.run = rewind->run;
+    conversation_move(&conversation, &kept);
+    conversation_replace(history, rewind->name, &conversation);
+    prune(history, &whole);
+}
+
+settle_status
+settle_history_rewind(settle_history *history, const char *conversation, int64_t turns)
+{
+    return run_and_scrub(history, make_rewind, &(struct rewind){conversation, turns, 0});
+}
+
+struct renaming {
+    const char *old_name;
+    const char *new_name;
+    int64_t id;
+};
+
+static void
+make_renaming(settle_history *history, void *context)
+{
+    struct renaming *renaming = context;
+    const char *names[] = {renaming->old_name, renaming->new_name};
+    size_t first = strcmp(names[0], names[1]) > 0;
+    struct conversation conversation, holder;
+
+    /* All take their two names in one order, so no two renamings wait for each other. */
+    conversation_lock(history, names[first]);
+    conversation_lock(history, names[1 - first]);
+    conversation_lock_forks(history);
+    if (!conversation_find(history, renaming->new_name, &holder) ||
+        (renaming->id != 0 && holder.id == renaming->id) ||
+        !conversation_find(history, renaming->old_name, &conversation) ||
+        !conversation_must_exist(history, &conversation) ||
+        !conversation_must_be_new(history, &holder))
+        return;
+    renaming->id = conversation.id;
+    conversation.name = renaming->new_name;
+    conversation_replace(history, renaming->old_name, &conversation);
+}
+
+settle_status
+settle_history_rename(settle_history *history, const char *conversation, const char *name)
+{
+    return transaction_run(history, STORE_WRITE, make_renaming,
+                           &(struct renaming){conversation, name, 0});
 }
 
 struct deletion {
     const char *name;
-    int64_t id; /* of what an earlier try deleted, whose commit may have landed unheard */
+    int64_t id;
 };
 
-static settle_status
-try_delete(settle_history *history, void *context)
+static void
+make_deletion(settle_history *history, void *context)
 {
     struct deletion *deletion = context;
     struct conversation conversation;
 
-    store_begin(history, STORE_WRITE);
-    conversation_lock(history, deletion->name, &conversation);
-    conversation_lock_forks(history);
-    if (store_wait(history) && (deletion->id == 0 || deletion->id == conversation.id) &&
-        conversation_must_exist(history, &conversation)) {
-        deletion->id = conversation.id;
-        store_run(history, "DELETE FROM settle_conversations WHERE name = $1",
-                  VALUES(BYTES(str_of(deletion->name))));
-        journal_delete(history, &conversation);
-        records_prune(history, &conversation.tip);
-    }
-    return store_end(history);
+    if (!find_for_pruning(history, deletion->name, &conversation) ||
+        (deletion->id != 0 && deletion->id != conversation.id) ||
+        !conversation_must_exist(history, &conversation))
+        return;
+    deletion->id = conversation.id;
+    store_run(history, "DELETE FROM settle_conversations WHERE name = $1",
+              VALUES(TEXT(str_of(deletion->name))));
+    journal_delete(history, &conversation);
+    prune(history, &conversation.path);
 }
 
 settle_status
 settle_history_delete(settle_history *history, const char *conversation)
 {
-    settle_status status =
-        history_patiently(history, try_delete, &(struct deletion){conversation, 0});
-
-    if (status == SETTLE_OK)
-        store_scrub(history);
-    return status;
+    return run_and_scrub(history, make_deletion, &(struct deletion){conversation, 0});
 }

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BYTEA_OID = 17, INT8_OID = 20, BINARY = 1 };
+enum { BYTEA_OID = 17, INT8_OID = 20, TEXT_OID = 25, BINARY = 1 };
 
 /* With more replies than this unread, both sides could block on writing. */
 enum { PIPELINE_DEPTH = 128 };
@@ -40,15 +40,18 @@ struct parameters {
 static void
 encode_parameters(struct parameters *out, struct values values)
 {
+    static const Oid types[] = {
+        [VALUE_NUMBER] = INT8_OID, [VALUE_BYTES] = BYTEA_OID, [VALUE_TEXT] = TEXT_OID};
+
     for (size_t i = 0; i < values.count; i++) {
         const struct value *value = &values.items[i];
         settle_str bytes = value->bytes;
 
         for (size_t j = 0; j < sizeof(int64_t); j++)
             out->numbers[i][j] = (char)((uint64_t)value->number >> (56 - 8 * j));
-        if (!bytes.data)
+        if (value->type == VALUE_NUMBER)
             bytes = (settle_str){out->numbers[i], sizeof(int64_t)};
-        out->types[i] = value->bytes.data ? BYTEA_OID : INT8_OID;
+        out->types[i] = types[value->type];
         out->data[i] = bytes.data;
         out->sizes[i] = (int)bytes.size;
         out->formats[i] = BINARY;
@@ -62,10 +65,10 @@ decode_value(const PGresult *result, int row, int column)
     uint64_t bits = 0;
 
     if (PQftype(result, column) != INT8_OID)
-        return (struct value){0, bytes};
+        return (struct value){.bytes = bytes};
     for (size_t i = 0; i < bytes.size; i++)
         bits = bits << 8 | (unsigned char)bytes.data[i];
-    return (struct value){(int64_t)bits, STR("")};
+    return (struct value){.number = (int64_t)bits, .bytes = STR("")};
 }
 
 static void
@@ -259,6 +262,43 @@ begin(void *context, enum store_access access)
                                    : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"});
 }
 
+/* The lock comes before the snapshot, which could otherwise be from before a migration. */
+static int64_t
+read_format(void *connection)
+{
+    int64_t version = 0;
+
+    run(connection, &(struct query){.sql = "LOCK TABLE settle_format IN ACCESS SHARE MODE"});
+    run(connection, &(struct query){.sql = "SELECT version FROM settle_format",
+                                    .on_row = store_take_number,
+                                    .context = &version});
+    wait_for_replies(connection);
+    return version;
+}
+
+/* A pipeline takes no script, but it does take a block. */
+#define BLOCK(script) "DO $$ BEGIN " script " END $$"
+
+static void
+migrate(void *connection, enum migration_step step)
+{
+    /* The new tables go where the old ones are, which need not be first in the search path. */
+    static const char *const start[] = {
+        "LOCK TABLE settle_format",
+        "SELECT set_config('search_path', relnamespace::regnamespace::text, true) FROM pg_class"
+        " WHERE oid = 'settle_format'::regclass",
+        "UPDATE settle_format SET version = " SQL_NUMBER(FORMAT_VERSION),
+        BLOCK(SCHEMA_SET_ASIDE_FORMAT1),
+        BLOCK(POSTGRES_TABLES),
+        BLOCK(POSTGRES_VIEWS),
+    };
+
+    for (size_t i = 0; step == MIGRATION_START && i < COUNT_OF(start); i++)
+        run(connection, &(struct query){.sql = start[i]});
+    if (step == MIGRATION_END)
+        run(connection, &(struct query){.sql = BLOCK(SCHEMA_DROP_FORMAT1)});
+}
+
 /* Unlike a row's lock, this one covers a conversation that does not exist yet. */
 static void
 lock(void *connection, int64_t key)
@@ -299,6 +339,8 @@ const struct backend postgres_backend = {
     .close = close_store,
     .is_read_only = is_read_only,
     .begin = begin,
+    .read_format = read_format,
+    .migrate = migrate,
     .run = run,
     .commit = commit,
     .rollback = rollback,

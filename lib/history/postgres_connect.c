@@ -1,7 +1,6 @@
 #include "history/postgres_connect.h"
 
 #include "history/backend.h"
-#include "history/schema.h"
 
 #define UNDEFINED_TABLE "42P01"
 #define DUPLICATE_TABLE "42P07"
@@ -22,7 +21,7 @@ static const char settings[] =
 static const char creation[] = "SELECT pg_advisory_xact_lock(hashtext('settle_format'));"
                                "CREATE TABLE settle_format (version BIGINT NOT NULL);"
                                "INSERT INTO settle_format VALUES (" SQL_NUMBER(
-                                   FORMAT_VERSION) ");" SCHEMA("BIGINT", "BYTEA", "");
+                                   FORMAT_VERSION) ");" POSTGRES_TABLES POSTGRES_VIEWS;
 
 static settle_str
 state_of(const PGresult *result)
@@ -99,15 +98,14 @@ check_url(settle_history *history, const char *url)
 static PGconn *
 dial(settle_history *history, const char *url, enum postgres_purpose purpose)
 {
-    /* The URL comes last, so that its own parameters win. */
-    const char *const keys[] = {"connect_timeout",
-                                "tcp_user_timeout",
-                                "keepalives_idle",
-                                "keepalives_interval",
-                                "fallback_application_name",
-                                "dbname",
-                                NULL};
-    const char *const values[] = {"5", "15000", "5", "5", "settle", url, NULL};
+    /*
+     * The URL's own parameters win over those before it. Text is never converted, so whatever the
+     * database's encoding, the bytes that come back are those that were stored.
+     */
+    const char *const keys[] = {
+        "connect_timeout",           "tcp_user_timeout", "keepalives_idle", "keepalives_interval",
+        "fallback_application_name", "dbname",           "client_encoding", NULL};
+    const char *const values[] = {"5", "15000", "5", "5", "settle", url, "SQL_ASCII", NULL};
     PGconn *session = PQconnectdbParams(keys, values, true);
     settle_status status = SETTLE_ERR_BUSY;
 
@@ -168,10 +166,10 @@ check_schema(settle_history *history, PGconn *session, enum postgres_purpose pur
         PQclear(execute(history, session, creation, DUPLICATE_TABLE));
         version = read_version(history, session);
     }
-    if (!store_is_sound(history) || version == FORMAT_VERSION)
+    if (!store_is_sound(history))
         return;
-    if (version > FORMAT_VERSION)
-        store_fail_later_format(history, "PostgreSQL", version);
+    if (version > 0)
+        store_accept_format(history, "PostgreSQL", version);
     else if (version == 0 && purpose == POSTGRES_OPEN)
         fail_with(history, SETTLE_ERR_NOT_FOUND, "the database holds no settle history");
     else

@@ -1,31 +1,32 @@
 /* Reading a conversation. */
 #include "history/conversation.h"
+#include "history/records.h"
+#include "history/transaction.h"
 
 struct reading {
     const char *name;
     enum history_extent extent;
-    bool must_exist;
-    struct chain *chain; /* NULL if only the head is wanted */
+    struct chain *chain; /* It is NULL if only the base is wanted. */
     struct history_base base;
 };
 
-static settle_status
-try_read(settle_history *history, void *context)
+static void
+read_extent(settle_history *history, void *context)
 {
     struct reading *reading = context;
     struct conversation conversation;
 
-    store_begin(history, STORE_READ);
-    conversation_find(history, reading->name, &conversation);
-    if (reading->must_exist)
-        conversation_must_exist(history, &conversation);
-    if (reading->chain && store_wait(history))
-        records_load(history, &conversation.tip, reading->extent, reading->chain);
-    if (store_end(history) == SETTLE_OK)
-        reading->base = (struct history_base){conversation.tip.id, conversation.id};
-    else if (reading->chain)
+    if (!conversation_find(history, reading->name, &conversation))
+        return;
+    reading->base = (struct history_base){conversation.path.last.id, conversation.id};
+    if (reading->chain) {
+        const int64_t starts[] = {[HISTORY_ALL] = 1,
+                                  [HISTORY_NEEDED] = conversation.path.needed_from,
+                                  [HISTORY_TAIL] = conversation.path.tail_from};
+
         chain_fini(reading->chain);
-    return store_status(history);
+        records_load(history, &conversation.path, starts[reading->extent], reading->chain);
+    }
 }
 
 settle_status
@@ -33,9 +34,11 @@ history_load(settle_history *history, const char *conversation, enum history_ext
              struct chain *chain, struct history_base *base)
 {
     struct reading reading = {.name = conversation, .extent = extent, .chain = chain};
-    settle_status status = try_read(history, &reading);
+    settle_status status = transaction_try(history, STORE_READ, read_extent, &reading);
 
-    *base = reading.base;
+    *base = status == SETTLE_OK ? reading.base : (struct history_base){0};
+    if (status != SETTLE_OK)
+        chain_fini(chain);
     return status;
 }
 
@@ -43,9 +46,9 @@ settle_status
 settle_history_head(settle_history *history, const char *conversation, settle_head *out)
 {
     struct reading reading = {.name = conversation};
-    settle_status status = history_patiently(history, try_read, &reading);
+    settle_status status = transaction_run(history, STORE_READ, read_extent, &reading);
 
-    *out = reading.base.head;
+    *out = status == SETTLE_OK ? reading.base.head : 0;
     return status;
 }
 
@@ -56,22 +59,82 @@ settle_history_open_calls(settle_history *history, const char *conversation, set
     struct reading reading = {.name = conversation, .extent = HISTORY_TAIL, .chain = &tail};
 
     *out = NULL;
-    if (history_patiently(history, try_read, &reading) == SETTLE_OK)
+    if (transaction_run(history, STORE_READ, read_extent, &reading) == SETTLE_OK)
         store_check(history, chain_open_calls(&tail, out));
     chain_fini(&tail);
     return store_status(history);
 }
 
+struct turns {
+    int64_t first;
+    int64_t last;
+};
+
+struct range {
+    const char *name;
+    struct turns asked; /* These may count from the end. */
+    struct turns found;
+    struct chain chain; /* It may also have a few records of the turns on either side. */
+};
+
+/* The number of the last turn that has a message, which may have no answer yet. */
+static int64_t
+count_turns(settle_history *history, const struct path *path)
+{
+    struct chain tail = {0};
+    int64_t count = path->answers;
+
+    records_load(history, path, path->tail_from, &tail);
+    for (size_t i = 0; i < tail.count; i++)
+        count = MAX(count, MIN(tail.records[i]->turn, path->answers + 1));
+    chain_fini(&tail);
+    return count;
+}
+
+static void
+read_range(settle_history *history, void *context)
+{
+    struct range *range = context;
+    struct turns turns = range->asked;
+    struct conversation conversation;
+    struct path path;
+    int64_t from_depth = 1;
+
+    chain_fini(&range->chain);
+    if (!conversation_find(history, range->name, &conversation) ||
+        !conversation_must_exist(history, &conversation))
+        return;
+    path = conversation.path;
+    if (turns.first < 0 || turns.last < 0) {
+        int64_t count = count_turns(history, &path);
+
+        turns.first += turns.first < 0 ? count + 1 : 0;
+        turns.last += turns.last < 0 ? count + 1 : 0;
+    }
+    range->found = turns;
+    if (turns.last < MAX(turns.first, 1))
+        return;
+    if (turns.last <= path.answers)
+        path = path_through_turn(history, &path, turns.last, DAMAGE_FAILS);
+    /* The range starts after the answer of the turn before it, and that follows this path. */
+    if (turns.first > 1)
+        from_depth = path_through_answers(history, &path, turns.first - 2).last.depth + 2;
+    records_load(history, &path, from_depth, &range->chain);
+}
+
 static settle_status
-show_messages(const struct chain *chain, void (*fn)(const settle_message *message, void *user),
+show_messages(const struct range *range, void (*fn)(const settle_message *message, void *user),
               void *user)
 {
+    const struct chain *chain = &range->chain;
     size_t first_piece = chain->count;
 
     for (size_t i = 0; i < chain->count; i++) {
         settle_message *record = chain->records[i];
         bool is_answer = record->role == SETTLE_ROLE_ASSISTANT, is_amid_answer = first_piece < i;
 
+        if (record->turn < range->found.first || record->turn > range->found.last)
+            continue;
         if (is_answer && record->flags & MESSAGE_HELD) {
             first_piece = MIN(first_piece, i);
         } else if (is_answer && is_amid_answer) {
@@ -93,18 +156,24 @@ show_messages(const struct chain *chain, void (*fn)(const settle_message *messag
 }
 
 settle_status
+settle_history_messages_between(settle_history *history, const char *conversation,
+                                int64_t first_turn, int64_t last_turn,
+                                void (*fn)(const settle_message *message, void *user), void *user)
+{
+    struct range range = {.name = conversation, .asked = {first_turn, last_turn}};
+    settle_status status = transaction_run(history, STORE_READ, read_range, &range);
+
+    if (status == SETTLE_OK) {
+        status = show_messages(&range, fn, user);
+        store_check(history, status);
+    }
+    chain_fini(&range.chain);
+    return status;
+}
+
+settle_status
 settle_history_messages(settle_history *history, const char *conversation,
                         void (*fn)(const settle_message *message, void *user), void *user)
 {
-    struct chain all = {0};
-    struct reading reading = {
-        .name = conversation, .extent = HISTORY_ALL, .must_exist = true, .chain = &all};
-    settle_status status = history_patiently(history, try_read, &reading);
-
-    if (status == SETTLE_OK) {
-        status = show_messages(&all, fn, user);
-        store_check(history, status);
-    }
-    chain_fini(&all);
-    return status;
+    return settle_history_messages_between(history, conversation, 0, INT64_MAX, fn, user);
 }

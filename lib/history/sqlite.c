@@ -19,6 +19,7 @@ struct connection {
     enum sqlite_file_state state;
     struct guard *guard; /* It is NULL where nothing can be written to a file. */
     struct buf prepared;
+    bool is_ready_to_write;
 };
 
 static bool
@@ -76,9 +77,14 @@ bind_values(sqlite3_stmt *statement, struct values values)
     for (int i = 0; code == SQLITE_OK && i < (int)values.count; i++) {
         const struct value *value = &values.items[i];
 
-        code = value->bytes.data ? sqlite3_bind_blob64(statement, i + 1, value->bytes.data,
-                                                       value->bytes.size, SQLITE_STATIC)
-                                 : sqlite3_bind_int64(statement, i + 1, value->number);
+        if (value->type == VALUE_NUMBER)
+            code = sqlite3_bind_int64(statement, i + 1, value->number);
+        else if (value->type == VALUE_TEXT)
+            code = sqlite3_bind_text64(statement, i + 1, value->bytes.data, value->bytes.size,
+                                       SQLITE_STATIC, SQLITE_UTF8);
+        else
+            code = sqlite3_bind_blob64(statement, i + 1, value->bytes.data, value->bytes.size,
+                                       SQLITE_STATIC);
     }
     return code;
 }
@@ -90,15 +96,16 @@ deliver_row(struct connection *connection, const struct query *query, sqlite3_st
     int count = sqlite3_column_count(statement);
 
     for (int i = 0; i < count; i++) {
+        /* The connection has no mutex, so each value is as good as a protected one. */
+        sqlite3_value *column = sqlite3_column_value(statement, i);
+        int type = sqlite3_value_type(column);
         const char *bytes;
 
-        row[i] = (struct value){0, STR("")};
-        if (sqlite3_column_type(statement, i) == SQLITE_INTEGER)
-            row[i].number = sqlite3_column_int64(statement, i);
-        else if ((bytes = sqlite3_column_blob(statement, i)) != NULL)
-            row[i].bytes = (settle_str){bytes, (size_t)sqlite3_column_bytes(statement, i)};
-        else if (sqlite3_errcode(connection->db) == SQLITE_NOMEM)
-            check(connection, SQLITE_NOMEM);
+        row[i] = (struct value){.bytes = STR("")};
+        if (type == SQLITE_INTEGER)
+            row[i].number = sqlite3_value_int64(column);
+        else if (type != SQLITE_NULL && (bytes = sqlite3_value_blob(column)) != NULL)
+            row[i].bytes = (settle_str){bytes, (size_t)sqlite3_value_bytes(column)};
     }
     store_deliver(connection->history, query, row);
 }
@@ -147,16 +154,51 @@ is_blank(struct connection *connection)
            store_is_sound(connection->history);
 }
 
+static void
+create_tables(struct connection *connection)
+{
+    execute(connection, "PRAGMA user_version = " SQL_NUMBER(FORMAT_VERSION));
+    execute(connection, SCHEMA_TABLES("INTEGER", "BLOB", "TEXT", " WITHOUT ROWID"));
+    execute(connection, SCHEMA_VIEWS("IN (" SCHEMA_PATH ")", "CAST(r.text AS TEXT)",
+                                     "date(journalled_us / 1000000, 'unixepoch')"));
+}
+
 /* This precedes the switch to WAL, so that the marks are in the main file from the start. */
 static void
-create_schema(struct connection *connection)
+create_store(struct connection *connection)
 {
     if (execute(connection, "BEGIN IMMEDIATE") && is_blank(connection)) {
         execute(connection, "PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID));
-        execute(connection, "PRAGMA user_version = " SQL_NUMBER(FORMAT_VERSION));
-        execute(connection, SCHEMA("INTEGER", "BLOB", " WITHOUT ROWID"));
+        create_tables(connection);
     }
     execute(connection, "COMMIT");
+}
+
+static int64_t
+read_format(void *connection)
+{
+    return read_number(connection, "PRAGMA user_version");
+}
+
+static void
+migrate(void *connection, enum migration_step step)
+{
+    if (step == MIGRATION_END) {
+        execute(connection, SCHEMA_DROP_FORMAT1);
+        return;
+    }
+    /* Without this, a view of the user's own would follow the old tables, or stop the renaming. */
+    execute(connection, "PRAGMA legacy_alter_table = ON;" SCHEMA_SET_ASIDE_FORMAT1);
+    create_tables(connection);
+}
+
+/* These have SQLite read the schema, so they wait until something is to be written. */
+static void
+get_ready_to_write(struct connection *connection)
+{
+    if (!connection->is_ready_to_write)
+        connection->is_ready_to_write =
+            execute(connection, "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
 }
 
 static bool
@@ -176,17 +218,17 @@ set_up(struct connection *connection)
     sqlite3_extended_result_codes(connection->db, true);
     /* A later version may show only in the log, which closing must then leave as it is. */
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    execute(connection, "PRAGMA fullfsync = ON");
     if (connection->state == SQLITE_FILE_PLAIN && !is_read_only(connection)) {
+        get_ready_to_write(connection);
         if (is_blank(connection))
-            create_schema(connection);
+            create_store(connection);
         execute(connection, "PRAGMA journal_mode = WAL");
     }
     if (store_is_sound(history) && connection->path && !is_read_only(connection))
         connection->guard = guard_new(history, connection->db);
-    execute(connection,
-            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON");
     application_id = read_number(connection, "PRAGMA application_id");
-    version = read_number(connection, "PRAGMA user_version");
+    version = read_format(connection);
     if (store_is_sound(history) &&
         sqlite_file_check_marks(history, connection->path, application_id, version) &&
         connection->guard)
@@ -205,6 +247,7 @@ disconnect(struct connection *connection)
         sqlite3_close(connection->db);
     connection->guard = NULL;
     connection->db = NULL;
+    connection->is_ready_to_write = false;
 }
 
 static void
@@ -256,7 +299,9 @@ begin(void *context, enum store_access access)
         disconnect(connection);
         connect(connection);
     }
-    if (access == STORE_WRITE && connection->guard)
+    if (access == STORE_WRITE)
+        get_ready_to_write(connection);
+    if (access == STORE_WRITE && connection->guard && store_is_sound(connection->history))
         guard_begin_write(connection->guard);
     run(connection, &(struct query){.sql = access == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN"});
 }
@@ -300,6 +345,8 @@ const struct backend sqlite_backend = {
     .close = close_store,
     .is_read_only = is_read_only,
     .begin = begin,
+    .read_format = read_format,
+    .migrate = migrate,
     .run = run,
     .commit = commit,
     .rollback = rollback,

@@ -5,7 +5,6 @@
 #include "history/sqlite_file.h"
 
 #include "history/backend.h"
-#include "history/schema.h"
 #include "history/sqlite_error.h"
 #include "os/file.h"
 
@@ -37,9 +36,7 @@ sqlite_file_check_marks(settle_history *history, const char *path, int64_t appli
     if (application_id != APPLICATION_ID || version < 1)
         return sqlite_fail(history, path, SETTLE_ERR_STORE,
                            "it is another program's database, not a settle history");
-    if (version > FORMAT_VERSION)
-        store_fail_later_format(history, path, version);
-    return version <= FORMAT_VERSION;
+    return store_accept_format(history, path, version);
 }
 
 static bool

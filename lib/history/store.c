@@ -1,6 +1,7 @@
 #include "history/store.h"
 
 #include "base/clock.h"
+#include "base/utf8.h"
 #include "history/backend.h"
 #include "history/busy.h"
 #include "history/schema.h"
@@ -13,11 +14,18 @@
 enum { DEFAULT_TIMEOUT_MS = 30000 };
 
 /* Both databases stop at about a gigabyte, and PostgreSQL does so by hanging up. */
-enum { LARGEST_VALUE = 900 << 20 };
+enum { LARGEST_ROW = 900 << 20 };
+
+enum format_state {
+    FORMAT_1,
+    FORMAT_MIGRATING, /* It is current within this transaction. */
+    FORMAT_CURRENT
+};
 
 struct settle_history {
     const struct backend *backend;
     void *connection; /* It is NULL if the store could not be opened. */
+    enum format_state format;
     int64_t timeout_ms;
     settle_status status;
     struct buf error;
@@ -125,6 +133,47 @@ store_is_read_only(const settle_history *history)
     return history->connection && history->backend->is_read_only(history->connection);
 }
 
+bool
+store_accept_format(settle_history *history, const char *name, int64_t version)
+{
+    if (version > FORMAT_VERSION)
+        history_fail(history, SETTLE_ERR_STORE,
+                     "%s: the history is from a later version of settle (format %" PRId64
+                     ", not %d)",
+                     name, version, FORMAT_VERSION);
+    else
+        history->format = version == FORMAT_VERSION ? FORMAT_CURRENT : FORMAT_1;
+    return version <= FORMAT_VERSION;
+}
+
+bool
+store_is_format1(const settle_history *history)
+{
+    return history->format == FORMAT_1;
+}
+
+void
+store_migrate(settle_history *history, enum migration_step step)
+{
+    assert(history->format == (step == MIGRATION_START ? FORMAT_1 : FORMAT_MIGRATING));
+    history->format = FORMAT_MIGRATING;
+    if (history->status == SETTLE_OK)
+        history->backend->migrate(history->connection, step);
+}
+
+/* Another process may have migrated the store. Of those that are about to, one goes first. */
+static void
+refresh_format(settle_history *history, enum store_access access)
+{
+    int64_t version;
+
+    if (access == STORE_WRITE)
+        store_lock(history, STR("\nformat")); /* No conversation has this name. */
+    version = history->backend->read_format(history->connection);
+    if (history->status == SETTLE_OK)
+        store_accept_format(history, "the store", version);
+}
+
 void
 store_begin(settle_history *history, enum store_access access)
 {
@@ -133,6 +182,8 @@ store_begin(settle_history *history, enum store_access access)
         history->backend->begin(history->connection, access);
     else
         history_fail(history, SETTLE_ERR_USAGE, "the history could not be opened");
+    if (history->status == SETTLE_OK && history->format == FORMAT_1)
+        refresh_format(history, access);
 }
 
 void
@@ -152,10 +203,14 @@ void
 store_query(settle_history *history, const char *sql, struct values values, row_fn *on_row,
             void *context)
 {
-    for (size_t i = 0; history->status == SETTLE_OK && i < values.count; i++)
-        if (values.items[i].bytes.size > LARGEST_VALUE)
-            history_fail(history, SETTLE_ERR_STORE, "a message of over %d MiB cannot be stored",
-                         LARGEST_VALUE >> 20);
+    size_t size = 0;
+
+    assert(values.count <= STORE_MAX_VALUES);
+    for (size_t i = 0; i < values.count; i++)
+        size += values.items[i].bytes.size;
+    if (history->status == SETTLE_OK && size > LARGEST_ROW)
+        history_fail(history, SETTLE_ERR_STORE, "a message of over %d MiB cannot be stored",
+                     LARGEST_ROW >> 20);
     if (history->status == SETTLE_OK)
         history->backend->run(history->connection, &(struct query){sql, values, on_row, context});
 }
@@ -175,6 +230,8 @@ store_end(settle_history *history)
         history->backend->commit(history->connection);
     if (history->status != SETTLE_OK && history->connection)
         history->backend->rollback(history->connection);
+    if (history->format == FORMAT_MIGRATING)
+        history->format = history->status == SETTLE_OK ? FORMAT_CURRENT : FORMAT_1;
     return history->status;
 }
 
@@ -190,19 +247,16 @@ store_scrub(settle_history *history)
 void
 store_check(settle_history *history, settle_status status)
 {
-    if (status == SETTLE_OK || history->status != SETTLE_OK)
-        return;
-    history_fail(history, status, "%s",
-                 status == SETTLE_ERR_STORE ? "the history is damaged: a row is missing or garbled"
-                                            : settle_status_text(status));
+    if (status != SETTLE_OK && history->status == SETTLE_OK)
+        history_fail(history, status, "%s", settle_status_text(status));
 }
 
-void
-store_fail_later_format(settle_history *history, const char *name, int64_t version)
+struct value
+store_label(settle_str name)
 {
-    history_fail(history, SETTLE_ERR_STORE,
-                 "%s: the history is from a later version of settle (format %" PRId64 ", not %d)",
-                 name, version, FORMAT_VERSION);
+    bool is_text = name.size > 0 && utf8_is_valid(name) && !memchr(name.data, '\0', name.size);
+
+    return TEXT(is_text ? name : STR(""));
 }
 
 void

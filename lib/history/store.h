@@ -13,12 +13,16 @@
 
 #include "history/history.h"
 
-enum { STORE_MAX_VALUES = 12 };
+enum { STORE_MAX_VALUES = 20 };
 
-/* A parameter is bytes unless `bytes.data` is NULL. In a row, SQL's NULL is 0 and no bytes. */
+enum value_type { VALUE_NUMBER, VALUE_BYTES, VALUE_TEXT };
+
+/* A parameter has the member that its type names. In a row, the other is 0 or empty, and so is
+ * NULL. */
 struct value {
     int64_t number;
     settle_str bytes;
+    enum value_type type;
 };
 
 struct values {
@@ -27,11 +31,15 @@ struct values {
 };
 
 #define NUMBER(n) ((struct value){.number = (n)})
-#define BYTES(str) ((struct value){.bytes = str_after((str), 0)})
+#define BYTES(str) ((struct value){.bytes = str_after((str), 0), .type = VALUE_BYTES})
+#define TEXT(str) ((struct value){.bytes = str_after((str), 0), .type = VALUE_TEXT})
 #define VALUES(...) \
     ((struct values){(struct value[]){__VA_ARGS__}, COUNT_OF(((struct value[]){__VA_ARGS__}))})
 
-/* Takes a row, which lasts for the call. SETTLE_ERR_STORE says that it is damaged. */
+/* Text for a column that only people read. It is empty if `name` is not such as SQL can hold. */
+struct value store_label(settle_str name);
+
+/* Takes a row, which lasts for the call. It must not run a statement. */
 typedef settle_status row_fn(const struct value *row, void *context);
 
 enum store_access { STORE_READ, STORE_WRITE };
@@ -52,7 +60,7 @@ bool store_wait(settle_history *history);
 /* Commits, or after a failure rolls back. With SETTLE_ERR_BUSY the commit may have landed. */
 settle_status store_end(settle_history *history);
 
-/* Fails the transaction unless `status` is SETTLE_OK; SETTLE_ERR_STORE means damaged contents. */
+/* Fails the transaction unless `status` is SETTLE_OK. */
 void store_check(settle_history *history, settle_status status);
 
 /* The status of the current transaction, or else of the last call. */
@@ -63,6 +71,16 @@ store_is_sound(const settle_history *history)
 {
     return store_status(history) == SETTLE_OK;
 }
+
+/* Whether this transaction finds the store in format 1. */
+bool store_is_format1(const settle_history *history);
+
+enum migration_step {
+    MIGRATION_START, /* Rename the tables of format 1 to settle_old_*, and make the current ones. */
+    MIGRATION_END    /* Drop the old tables. */
+};
+
+void store_migrate(settle_history *history, enum migration_step step);
 
 bool store_is_read_only(const settle_history *history);
 

@@ -7,6 +7,7 @@
 #include "support/scratch.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static void
 describe_store(struct buf *out, settle_history *history)
@@ -67,15 +68,21 @@ commit_call(settle_history *history)
 static void
 write_all(const void *context, struct buf *outcome)
 {
+    const settle_result result = {
+        .size = sizeof result, .call_id = "same", .text = STR("Again."), .metadata = STR("[2]")};
     settle_history *history;
 
     (void)context;
     REQUIRE_OK(settle_history_open(&history, NULL, SETTLE_HISTORY_CREATE));
     commit_call(history);
     WRITE(history, settle_history_add_result(history, "talk", "same", "Seen.", 5, false));
+    WRITE(history, settle_history_store_result(history, "talk", &result));
     commit_call(history);
     WRITE(history, settle_history_fork(history, "talk", 1, "fork"));
     describe_store(outcome, history);
+    WRITE(history, settle_history_set_metadata(history, "fork", "[1]", 3));
+    WRITE(history, settle_history_rewind(history, "fork", 0));
+    WRITE(history, settle_history_rename(history, "fork", "other"));
     buf_printf(outcome, "%zu attempts", count_attempts(history, "talk"));
     WRITE(history, settle_history_delete(history, "talk"));
     describe_store(outcome, history);
@@ -111,9 +118,15 @@ read_all(const void *path, struct buf *outcome)
     settle_usage committed, wasted;
     settle_history *history;
     settle_message *open;
+    char *json;
+    size_t size;
 
     if (SURVIVES(settle_history_open(&history, path, SETTLE_HISTORY_EXISTING))) {
         SURVIVES(settle_history_messages(history, "talk", note_message, outcome));
+        SURVIVES(settle_history_messages_between(history, "talk", -1, -1, note_message, outcome));
+        if (SURVIVES(settle_history_metadata(history, "talk", &json, &size)))
+            SPARED(buf_add_text(outcome, json));
+        settle_free(json);
         SURVIVES(settle_history_attempts(history, "talk", note_attempt, outcome));
         SURVIVES(settle_history_list(history, note_conversation, outcome));
         if (SURVIVES(settle_history_usage(history, "talk", &committed, &wasted)))
@@ -133,8 +146,51 @@ Test(memory, history_reads)
     ASSERT_OK(settle_history_open(&history, path, SETTLE_HISTORY_CREATE));
     commit_call(history);
     commit_call(history);
+    ASSERT_OK(settle_history_set_metadata(history, "talk", "[1]", 3));
     settle_history_close(history);
     starve("reads", read_all, path);
+}
+
+static void
+note_text(const settle_message *message, void *outcome)
+{
+    SPARED(describe_text(outcome, "text", settle_message_text(message)));
+}
+
+/* Its conversation "main" has every kind of record. */
+struct fixture {
+    settle_str contents;
+    const char *path; /* For a copy. It is made once, as making it allocates. */
+};
+
+static void
+read_and_write_file(const void *context, struct buf *outcome)
+{
+    const struct fixture *fixture = context;
+    FILE *copy = fopen(fixture->path, "wb");
+    settle_history *history;
+
+    cr_assert(copy && fwrite(fixture->contents.data, fixture->contents.size, 1, copy) == 1 &&
+              fclose(copy) == 0);
+    REQUIRE_OK(settle_history_open(&history, fixture->path, SETTLE_HISTORY_EXISTING));
+    if (!SURVIVES(settle_history_fork(history, "main", SETTLE_ALL_TURNS, "copy")))
+        REQUIRE_OK(settle_history_fork(history, "main", SETTLE_ALL_TURNS, "copy"));
+    SURVIVES(settle_history_attempts(history, "main", note_attempt, outcome));
+    REQUIRE_OK(settle_history_delete(history, "main"));
+    SURVIVES(settle_history_messages(history, "copy", note_text, outcome));
+    SURVIVES(settle_history_delete(history, "copy"));
+    settle_history_close(history);
+}
+
+Test(memory, history_of_each_format)
+{
+    for (int format = 1; format <= 2; format++) {
+        struct fixture fixture = {
+            read_file(text_of(SOURCE_ROOT "/tests/fixtures/history-v%d.db", format)),
+            scratch_path("copy.db")};
+
+        starve("a fixture", read_and_write_file, &fixture);
+    }
 }
 
 static void

@@ -1,15 +1,31 @@
 # These run on each back end.
 history_tests = files(
+  'old_store.c',
+  'place.c',
+  'samples.c',
   'script.c',
+  'test_damage.c',
   'test_forks.c',
   'test_journal.c',
+  'test_metadata.c',
+  'test_migration.c',
   'test_processes.c',
   'test_records.c',
   'test_results.c',
+  'test_rewind.c',
   'test_streams.c',
+  'test_views.c',
   'workers.c',
 )
-sqlite_tests = files('place_sqlite.c', 'test_busy.c', 'test_disk.c', 'test_files.c', 'test_format.c', 'test_hosts.c')
+sqlite_tests = files(
+  'place_sqlite.c',
+  'test_bodies.c',
+  'test_busy.c',
+  'test_disk.c',
+  'test_files.c',
+  'test_format.c',
+  'test_hosts.c',
+)
 postgresql_tests = files('place_postgres.c', 'proxy.c', 'test_postgres.c')
 
 suites += {'history': {'sources': history_tests + sqlite_tests}}

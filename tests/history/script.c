@@ -1,6 +1,7 @@
 #include "history/script.h"
 
 #include "history/store.h"
+#include "message/media.h"
 
 static const struct form {
     char letter;
@@ -9,6 +10,7 @@ static const struct form {
     bool is_error;
 } forms[] = {
     {'u', SETTLE_ROLE_USER, 0, false},
+    {'i', SETTLE_ROLE_USER, 0, false},
     {'g', SETTLE_ROLE_USER, MESSAGE_SYNTHETIC, false},
     {'a', SETTLE_ROLE_ASSISTANT, 0, false},
     {'h', SETTLE_ROLE_ASSISTANT, MESSAGE_HELD, false},
@@ -75,6 +77,10 @@ read_record(settle_str word)
         record->compaction->summary = arena_copy(&record->arena, word);
     } else if (form->role == SETTLE_ROLE_REPAIR) {
         record->repair->from_depth = from_depth;
+    } else if (form->letter == 'i') {
+        struct media image = {MEDIA_IMAGE, MEDIA_BYTES, STR("image/png"), word};
+
+        message_add_media(record, media_copy(&record->arena, &image));
     } else {
         message_add_text(record, take_until(&word, '+'));
         while (word.size > 0)
@@ -101,6 +107,7 @@ script_write(struct buf *script, const settle_message *record)
 
     while (form->role != record->role || form->flags != record->flags || form->is_error != is_error)
         form++;
+    form += form->letter == 'u' && message_has(record, BLOCK_MEDIA);
     buf_printf(script, "%s%c", script->size > 0 ? " " : "", form->letter);
     if (from_depth > 0)
         buf_printf(script, "%d", (int)from_depth);
@@ -114,6 +121,8 @@ script_write(struct buf *script, const settle_message *record)
 
         if (block->kind == BLOCK_TEXT)
             buf_add(script, block->prose.text);
+        else if (block->kind == BLOCK_MEDIA)
+            buf_add(script, block->media->payload);
         else if (block->kind == BLOCK_CALL)
             buf_printf(script, "+%s", block->call.id.data);
         else if (block->kind == BLOCK_RESULT)
@@ -245,6 +254,23 @@ listed(settle_history *history, const char *conversation)
     return kept_text(&script);
 }
 
+const char *
+listed_between(settle_history *history, const char *conversation, int64_t first_turn,
+               int64_t last_turn)
+{
+    struct buf script = {0};
+
+    ASSERT_OK(settle_history_messages_between(history, conversation, first_turn, last_turn,
+                                              list_message, &script));
+    return kept_text(&script);
+}
+
+void
+ignore_message(const settle_message *message, void *user)
+{
+    (void)message, (void)user;
+}
+
 static void
 list_attempt(const settle_attempt *attempt, void *context)
 {
@@ -278,7 +304,9 @@ attempt_of(int number, const settle_fault *fault)
                  .request_id = "",
                  .fault = fault,
                  .decision = fault ? &backoff : &commit,
-                 .usage = {10, fault ? 1 : 5, 0, SETTLE_UNREPORTED, SETTLE_UNREPORTED}},
+                 .usage = {10, fault ? 1 : 5, 0, SETTLE_UNREPORTED, SETTLE_UNREPORTED},
+                 .duration_ms = 900,
+                 .first_content_ms = fault ? SETTLE_UNREPORTED : 200},
         .is_useful = !fault,
     };
 }

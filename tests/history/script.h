@@ -4,6 +4,7 @@
  *   u:hi       a prompt         a:ok      an answer        a:ok+x+y  one that calls x and y
  *   r:x=42     a result for x   e:x=oops  a failed one     k:x=gone  a closing one
  *   h:part     a held piece     g:on      "go on"          s:rules   a system record
+ *   i:bytes    a prompt that is an image
  *   c3:gist    a compaction whose summary stands for all before depth 3        p:  a repair
  */
 #ifndef HISTORY_SCRIPT_H
@@ -37,6 +38,9 @@ settle_status add_result(settle_history *history, const char *conversation, cons
 /* The records as history_load() gives them, and as settle_history_messages() does. */
 const char *loaded(settle_history *history, const char *conversation, enum history_extent extent);
 const char *listed(settle_history *history, const char *conversation);
+const char *listed_between(settle_history *history, const char *conversation, int64_t first_turn,
+                           int64_t last_turn);
+void ignore_message(const settle_message *message, void *user);
 
 /* The journal, as "1:overloaded/backoff 2:ok/commit*", where the star means kept. */
 const char *journal_of(settle_history *history, const char *conversation);

@@ -1,5 +1,5 @@
 /* A disk that counts, fails and fills up, through a shim over SQLite's own file layer. */
-#include "history/script.h"
+#include "history/old_store.h"
 
 #include <sqlite3.h>
 #include <unistd.h>
@@ -168,4 +168,41 @@ Test(disk, that_has_room_again_takes_the_same_write)
     ASSERT_OK(commit_script(history, &write, "u:one a:1+x"));
     ASSERT_HOLDS(history, "a", "u:one a:1+x");
     settle_history_close(history);
+}
+
+/* Has the first write to a store of format 1 meet a bad disk, and says whether it did. */
+static bool
+survives_migration(struct disk plan, settle_str old_file)
+{
+    settle_history *history = open_at(scratch_file("history.db", old_file));
+    settle_status status;
+    bool has_failed;
+
+    disk = plan;
+    status = try_say(history, "new", "u:one");
+    has_failed = disk.steps >= plan.fails_at;
+    if (status != SETTLE_OK)
+        ASSERT_REFUSED(history, status, SETTLE_ERR_STORE, plan.is_full ? "full" : "I/O error");
+    cr_assert(status != SETTLE_OK || place_is_migrated());
+    assert_holds_old_store(history);
+
+    disk = (struct disk){0};
+    say(history, "newer", "u:two");
+    assert_holds_old_store(history);
+    settle_history_close(history);
+    cr_assert_eq(place_sql("SELECT integrity_check = 'ok' FROM pragma_integrity_check"), 1);
+    return has_failed;
+}
+
+Test(disk, may_fill_up_or_fail_at_any_step_of_a_migration)
+{
+    settle_str old_file = (make_old_store(0), read_file(place_location()));
+
+    for (int is_full = 0; is_full < 2; is_full++) {
+        struct disk plan = {.fails_at = 1, .stays_bad = is_full, .is_full = is_full};
+
+        while (survives_migration(plan, old_file))
+            plan.fails_at++;
+        cr_assert_gt(plan.fails_at, 30);
+    }
 }

@@ -1,4 +1,5 @@
 /* A history's file: its privacy, its name, and the files that are refused. */
+#include "history/old_store.h"
 #include "history/workers.h"
 
 #include <fcntl.h>
@@ -90,7 +91,7 @@ Test(files, are_private_and_marked)
         cr_assert_eq(mode_of(scratch_path("history.db-wal")), 0600);
         settle_history_close(history);
         cr_assert_eq(count_files(), 1);
-        cr_assert_arr_eq(read_file(place_location()).data + 60, "\0\0\0\1\0\0\0\0SETL", 12);
+        cr_assert_arr_eq(read_file(place_location()).data + 60, "\0\0\0\2\0\0\0\0SETL", 12);
     }
 }
 
@@ -152,7 +153,7 @@ Test(files, that_are_foreign_are_left_alone)
 Test(files, from_a_later_version_are_left_alone)
 {
     make_store();
-    run_without_checkpoint("PRAGMA user_version = 2");
+    run_without_checkpoint("PRAGMA user_version = 3");
     assert_refused_untouched("later version");
     place_sql("PRAGMA wal_checkpoint");
     cr_assert_eq(count_files(), 1);
@@ -197,6 +198,23 @@ assert_only_readable(void)
     ASSERT_REFUSED(history, settle_history_delete(history, "a"), SETTLE_ERR_STORE, "read-only");
     settle_history_close(history);
     cr_assert(str_equal(read_file(place_location()), before) && count_files() == 1);
+}
+
+Test(files, of_format_1_can_be_read_if_read_only, .init = give_up_root, .fini = take_back_root)
+{
+    settle_str before = (make_old_store(0), read_file(place_location()));
+
+    for (int is_read_only = 0; is_read_only < 2; is_read_only++) {
+        settle_history *history;
+
+        cr_assert_eq(chmod(place_location(), is_read_only ? 0400 : 0600), 0);
+        history = open_store();
+        assert_holds_old_store(history);
+        if (is_read_only)
+            ASSERT_REFUSED(history, try_say(history, "a", "u:x"), SETTLE_ERR_STORE, "read-only");
+        settle_history_close(history);
+        cr_assert(str_equal(read_file(place_location()), before) && count_files() == 1);
+    }
 }
 
 Test(files, that_are_read_only_can_be_read, .init = give_up_root, .fini = take_back_root)
@@ -249,7 +267,9 @@ Test(files, keep_no_deleted_text)
 
     say(history, "a", "u:one a:1");
     say(history, "b", text_of("u:secret a:%s", repeated("secret", 5000)));
+    say(history, "a", "i:secret a:secret");
     ASSERT_OK(settle_history_delete(history, "b"));
+    ASSERT_OK(settle_history_rewind(history, "a", 1));
     cr_assert(!str_has(read_file(scratch_path("history.db-wal")), "secret"));
     cr_assert(!str_has(read_file(place_location()), "secret"));
     settle_history_close(history);

@@ -132,7 +132,7 @@ Test(forks, of_a_name_that_is_used_again_have_new_heads)
     settle_history_close(history);
 }
 
-enum { NAMES = 6, STEPS = 300 };
+enum { NAMES = 6, STEPS = 300, IMAGES = 20 };
 
 /* What the store should hold: for each conversation, the step at which each turn was said. */
 struct model {
@@ -144,14 +144,14 @@ struct model {
 static const char *
 turn_script(int step)
 {
-    return text_of("u:%d a:%d+call%d", step, step, step);
+    return text_of("i:%d a:%d+call%d", step % IMAGES, step, step);
 }
 
 static void
 assert_matches(settle_history *history, const struct model *models)
 {
-    bool is_reached[STEPS] = {0};
-    int64_t reached = 0;
+    bool is_reached[STEPS] = {0}, is_used[IMAGES] = {0};
+    int64_t reached = 0, used = 0;
 
     for (int i = 0; i < NAMES; i++) {
         const char *script = "";
@@ -161,15 +161,17 @@ assert_matches(settle_history *history, const struct model *models)
 
             script = text_of("%s%s%s", script, turn > 0 ? " " : "", turn_script(step));
             reached += !is_reached[step];
-            is_reached[step] = true;
+            used += !is_used[step % IMAGES];
+            is_reached[step] = is_used[step % IMAGES] = true;
         }
         ASSERT_HOLDS(history, text_of("%d", i), script);
     }
     cr_assert_eq(count_rows("records"), 2 * reached);
     cr_assert_eq(count_rows("calls"), reached);
+    cr_assert_eq(count_rows("media"), used);
 }
 
-Test(forks, leave_exactly_what_is_reached_when_deleted)
+Test(forks, leave_exactly_what_is_reached_when_deleted_or_rewound)
 {
     settle_history *history = open_store();
     struct model models[NAMES] = {0};
@@ -179,14 +181,19 @@ Test(forks, leave_exactly_what_is_reached_when_deleted)
         int index = (int)random_below(&seed, NAMES), other = (int)random_below(&seed, NAMES);
         struct model *model = &models[index];
         const char *name = text_of("%d", index);
+        uint64_t roll = random_below(&seed, 6);
 
         if (!model->exists && models[other].exists) {
             *model = models[other];
             model->turns -= (int)random_below(&seed, (uint64_t)MIN(model->turns + 1, 4));
             ASSERT_OK(settle_history_fork(history, text_of("%d", other), model->turns, name));
-        } else if (model->exists && random_below(&seed, 3) == 0) {
+        } else if (model->exists && roll == 0) {
             ASSERT_OK(settle_history_delete(history, name));
             *model = (struct model){0};
+            assert_matches(history, models);
+        } else if (model->exists && roll == 1) {
+            model->turns -= (int)random_below(&seed, (uint64_t)MIN(model->turns + 1, 4));
+            ASSERT_OK(settle_history_rewind(history, name, model->turns));
             assert_matches(history, models);
         } else {
             say(history, name, turn_script(step));

@@ -12,6 +12,7 @@ check_full_attempt(const settle_attempt *got, void *context)
 
     cr_assert(got->number == 3 && got->is_summary && !got->is_kept);
     cr_assert(got->dialect == wanted->dialect && got->time_ms == wanted->time_ms);
+    cr_assert(got->duration_ms == 900 && got->first_content_ms == SETTLE_UNREPORTED);
     ASSERT_TEXT(got->model, "model");
     ASSERT_TEXT(got->request_id, "req_a");
     cr_assert_arr_eq(&got->usage, &wanted->usage, sizeof got->usage);

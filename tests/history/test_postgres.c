@@ -1,4 +1,5 @@
 /* What only PostgreSQL has: URLs, a schema among others, and a server that goes away. */
+#include "history/old_store.h"
 #include "history/proxy.h"
 #include "history/store.h"
 #include "history/workers.h"
@@ -45,7 +46,7 @@ Test(postgres, foreign_and_later_tables_are_refused)
     assert_refused(place_location(), SETTLE_ERR_STORE, "not a settle history");
     place_sql("DROP TABLE settle_records");
     settle_history_close(open_store());
-    place_sql("UPDATE settle_format SET version = 2");
+    place_sql("UPDATE settle_format SET version = 3");
     assert_refused(place_location(), SETTLE_ERR_STORE, "later version");
 }
 
@@ -61,6 +62,43 @@ Test(postgres, a_read_only_session_can_read)
         ASSERT_REFUSED(history, try_say(history, "a", "u:two a:2"), SETTLE_ERR_STORE, "read-only");
         ASSERT_HOLDS(history, "a", "u:one a:1");
     }
+    settle_history_close(history);
+}
+
+Test(postgres, a_read_only_session_can_read_format_1)
+{
+    settle_history *history;
+
+    make_old_store(0);
+    history = open_at(text_of("%s%%20-cdefault_transaction_read_only%%3Don", place_location()));
+    ASSERT_REFUSED(history, try_say(history, "a", "u:x"), SETTLE_ERR_STORE, "read-only");
+    assert_holds_old_store(history);
+    settle_history_close(history);
+}
+
+Test(postgres, a_migration_stays_in_the_schema_of_its_store)
+{
+    const char *own = place_rows("SELECT current_schema()");
+    settle_history *history;
+
+    make_old_store(0);
+    place_sql(text_of("CREATE SCHEMA %s_first", own));
+    history = open_at(text_of("%s%%20-csearch_path%%3D%s_first,%s", place_location(), own, own));
+    say(history, "new", "u:one");
+    cr_assert(place_is_migrated());
+    assert_holds_old_store(history);
+    settle_history_close(history);
+}
+
+Test(postgres, a_database_may_have_another_encoding)
+{
+    const char *name = text_of("%s_latin", place_rows("SELECT current_schema()"));
+    settle_history *history;
+
+    place_sql(text_of("CREATE DATABASE %s TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C'", name));
+    history = open_at(text_of("%s&dbname=%s&options=", place_location(), name));
+    say(history, "\xe6\x97\xa5", "u:\xe6\x9c\xac");
+    ASSERT_HOLDS(history, "\xe6\x97\xa5", "u:\xe6\x9c\xac");
     settle_history_close(history);
 }
 
@@ -88,7 +126,10 @@ use_each_write(settle_history *history, const char *trunk)
     ASSERT_OK(add_result(history, trunk, "call", "ok"));
     ASSERT_OK(settle_history_fork(history, trunk, 1, branch));
     ASSERT_OK(settle_history_fork(history, trunk, 1, gone));
-    ASSERT_OK(settle_history_delete(history, gone));
+    ASSERT_OK(settle_history_rewind(history, gone, 0));
+    ASSERT_OK(settle_history_set_metadata(history, gone, "1", 1));
+    ASSERT_OK(settle_history_rename(history, gone, "renamed"));
+    ASSERT_OK(settle_history_delete(history, "renamed"));
     ASSERT_TEXT(listed(history, trunk), "u:one@1 a:1+call@1 r:call=ok@1");
     cr_assert_eq(head_of(history, branch), head_of(history, trunk));
     cr_assert_eq(head_of(history, gone), 0);

@@ -1,13 +1,9 @@
 /* Several processes on one store, and processes that are killed, on either back end. */
 #include "history/workers.h"
 
-#include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { WORKERS = 8, DEFAULT_KILLS = 40 };
 
 Test(processes, create_one_store_and_race_through_turns)
 {
@@ -30,14 +26,10 @@ hand_in_results(int index, void *unused)
 Test(processes, hand_in_results_together)
 {
     settle_history *history = open_store();
-    pid_t workers[WORKERS];
 
     say(history, "a", "u:go a:ok+0+1+2+3+4+5+6+7");
     settle_history_close(history);
-    for (int i = 0; i < WORKERS; i++)
-        workers[i] = start_worker(hand_in_results, i, NULL);
-    for (int i = 0; i < WORKERS; i++)
-        assert_succeeds(workers[i]);
+    run_workers(hand_in_results);
     history = open_store();
     for (int i = 0; i < WORKERS; i++)
         assert_has(loaded(history, "a", HISTORY_TAIL), text_of("r:%d=9", i));
@@ -66,14 +58,64 @@ fork_and_delete(int index, void *unused)
 
 Test(processes, fork_from_what_others_delete_and_leave_nothing)
 {
-    pid_t workers[WORKERS];
-
-    place_location();
-    for (int i = 0; i < WORKERS; i++)
-        workers[i] = start_worker(fork_and_delete, i, NULL);
-    for (int i = 0; i < WORKERS; i++)
-        assert_succeeds(workers[i]);
+    run_workers(fork_and_delete);
     cr_assert_eq(count_rows("records") + count_rows("calls") + count_rows("conversations"), 0);
+}
+
+static int
+share_an_image(int index, void *unused)
+{
+    const char *name = text_of("%d", index);
+    settle_history *history;
+    settle_status status = settle_history_open(&history, place_location(), SETTLE_HISTORY_CREATE);
+
+    (void)unused;
+    for (int i = 0; status == SETTLE_OK && i < 25; i++) {
+        status = try_say(history, name, index % 2 ? "i:shared i:other" : "i:other i:shared");
+        if (status == SETTLE_OK)
+            status = settle_history_messages(history, name, ignore_message, NULL);
+        if (status == SETTLE_OK)
+            status = settle_history_rewind(history, name, 0);
+    }
+    if (status == SETTLE_OK)
+        status = try_say(history, name, "i:last");
+    settle_history_close(history);
+    return (int)status;
+}
+
+Test(processes, share_media_that_others_let_go)
+{
+    run_workers(share_an_image);
+    cr_assert_eq(count_rows("media"), 1);
+    cr_assert_eq(count_rows("media_uses"), WORKERS);
+}
+
+static int
+rename_back_and_forth(int index, void *unused)
+{
+    settle_history *history;
+    settle_status status = settle_history_open(&history, place_location(), SETTLE_HISTORY_CREATE);
+
+    (void)unused;
+    for (int i = 0; status == SETTLE_OK && i < 25; i++) {
+        status = settle_history_rename(history, index % 2 ? "a" : "b", index % 2 ? "b" : "a");
+        status = status == SETTLE_ERR_NOT_FOUND ? SETTLE_OK : status;
+    }
+    settle_history_close(history);
+    return (int)status;
+}
+
+Test(processes, rename_in_opposite_directions)
+{
+    settle_history *history = open_store();
+
+    say(history, "a", "u:one a:1");
+    settle_history_close(history);
+    run_workers(rename_back_and_forth);
+    history = open_store();
+    cr_assert_eq(count_rows("conversations"), 1);
+    ASSERT_HOLDS(history, head_of(history, "a") ? "a" : "b", "u:one a:1");
+    settle_history_close(history);
 }
 
 static const char *
@@ -114,8 +156,7 @@ assert_whole_turns(settle_history *history, const char *name, int reported)
 
 Test(processes, that_are_killed_lose_no_reported_commit)
 {
-    const char *setting = getenv("SETTLE_TEST_KILLS");
-    long kills = setting ? strtol(setting, NULL, 10) : DEFAULT_KILLS;
+    long kills = kill_count();
     atomic_int *reported = shared_memory(sizeof *reported);
     uint64_t seed = 1;
 
@@ -133,8 +174,7 @@ Test(processes, that_are_killed_lose_no_reported_commit)
             usleep(200);
         }
         usleep((useconds_t)random_below(&seed, 8000));
-        cr_assert(kill(worker, SIGKILL) == 0 && waitpid(worker, &status, 0) == worker);
-        cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+        kill_worker(worker);
         history = open_store();
         assert_whole_turns(history, text_of("%d", round), *reported);
         settle_history_close(history);

@@ -1,5 +1,7 @@
 /* Committing and loading, on either back end. */
-#include "history/script.h"
+#include "history/samples.h"
+
+#include <time.h>
 
 Test(records, outlast_the_handle_and_stay_in_their_conversation)
 {
@@ -35,52 +37,35 @@ Test(records, need_a_store_that_exists_if_asked)
 Test(records, keep_every_field_and_nul)
 {
     settle_history *history = open_store();
-    settle_message *in = message_new(SETTLE_ROLE_ASSISTANT), *out;
-    struct history_write write = {.conversation = "a", .records = &in, .record_count = 1};
-    const settle_usage usage = {NUMBER_MAX, 0, SETTLE_UNREPORTED, 127, 128};
-    const struct block block = {
-        .kind = BLOCK_OPAQUE,
-        .form = 0xff,
-        .is_signed = true,
-        .is_joined = true,
-        .opaque = {STR("name"), STR("a\0b\xc3\xa9"), SERVER_STEP_RESULT, STR("id")},
-        .members = STR("\"m\":1"),
-        .wrapper = STR("\"o\":2")};
-    struct chain chain = {0};
+
+    commit_samples(history, "a");
+    assert_holds_samples(history, "a");
+    settle_history_close(history);
+}
+
+Test(records, get_their_ids_and_times_even_from_a_write_that_had_landed)
+{
+    settle_history *history = open_store();
+    struct history_write write = {.conversation = "a"};
+    struct chain stored = {0};
     struct history_base base;
 
-    message_add_copy(in, &block);
-    message_add(in, block_of(BLOCK_THINKING));
-    in->flags = MESSAGE_HELD;
-    in->stop = SETTLE_STOP_CONTEXT_WINDOW;
-    in->origin = (struct origin){SETTLE_DIALECT_GEMINI, STR("https://h:1"), STR("m")};
-    in->usage = usage;
-    in->members = STR("\"id\":\"x\"");
-    ASSERT_OK(history_commit(history, &write));
-    ASSERT_OK(history_load(history, "a", HISTORY_ALL, &chain, &base));
+    for (int i = 0; i < 2; i++) {
+        struct chain written = {0};
 
-    cr_assert(chain.count == 1 && base.head == head_of(history, "a"));
-    out = chain.records[0];
-    cr_assert(out->role == in->role && out->flags == in->flags && out->stop == in->stop);
-    cr_assert_eq(out->origin.dialect, SETTLE_DIALECT_GEMINI);
-    assert_str(out->origin.server, "https://h:1");
-    assert_str(out->origin.model, "m");
-    assert_str(out->members, "\"id\":\"x\"");
-    cr_assert_arr_eq(&out->usage, &usage, sizeof usage);
-    cr_assert(out->depth == 1 && out->turn == 1 && out->block_count == 2);
-    cr_assert(out->blocks[0].kind == block.kind && out->blocks[0].form == block.form);
-    cr_assert(out->blocks[0].is_signed && out->blocks[0].is_joined);
-    cr_assert_eq(out->blocks[0].opaque.step, SERVER_STEP_RESULT);
-    cr_assert_arr_eq(out->blocks[0].opaque.json.data, block.opaque.json.data,
-                     block.opaque.json.size + 1);
-    cr_assert_eq(out->blocks[0].opaque.json.size, block.opaque.json.size);
-    assert_str(out->blocks[0].opaque.step_id, "id");
-    assert_str(out->blocks[0].opaque.type, "name");
-    assert_str(out->blocks[0].members, "\"m\":1");
-    assert_str(out->blocks[0].wrapper, "\"o\":2");
-    ASSERT_TEXT(out->blocks[1].prose.text.data, "");
-    chain_fini(&chain);
-    settle_message_free(in);
+        script_read(&written, "u:one a:1");
+        write.records = written.records, write.record_count = written.count;
+        ASSERT_OK(history_commit(history, &write));
+        ASSERT_OK(history_load(history, "a", HISTORY_ALL, &stored, &base));
+        cr_assert(stored.count == 2 && stored.records[1]->id == base.head);
+        for (size_t j = 0; j < stored.count; j++) {
+            cr_assert_eq(written.records[j]->id, stored.records[j]->id);
+            cr_assert_eq(written.records[j]->time_ms, stored.records[j]->time_ms);
+            cr_assert_leq(labs(stored.records[j]->time_ms / 1000 - time(NULL)), 3600);
+        }
+        chain_fini(&written);
+        chain_fini(&stored);
+    }
     settle_history_close(history);
 }
 
@@ -173,12 +158,6 @@ Test(records, load_only_as_far_back_as_needed)
     settle_history_close(history);
 }
 
-static void
-ignore_message(const settle_message *message, void *user)
-{
-    (void)message, (void)user;
-}
-
 Test(records, are_listed_with_turns_and_pieces_joined)
 {
     settle_history *history = open_store();
@@ -222,30 +201,6 @@ Test(records, get_call_ids_that_are_unique)
     say(history, "b", "a:3+x");
     assert_has(loaded(history, "b", HISTORY_TAIL), "a:3+call_");
     chain_fini(&chain);
-    settle_history_close(history);
-}
-
-Test(records, that_are_damaged_give_an_error)
-{
-    const char *damage[] = {
-        "DELETE FROM settle_records WHERE depth = 2",
-        "DELETE FROM settle_records WHERE depth = 4",
-        "UPDATE settle_records SET parent = id WHERE depth = 3",
-        "UPDATE settle_records SET parent = 0 WHERE depth = 3",
-        "UPDATE settle_records SET depth = -9223372036854775807",
-        "UPDATE settle_records SET needed_from = 5",
-        "UPDATE settle_records SET body = substr(body, 1, 9)",
-        "UPDATE settle_conversations SET id = 9223372036854775807",
-    };
-    settle_history *history = open_store();
-
-    for (size_t i = 0; i < COUNT_OF(damage); i++) {
-        say(history, "a", "u:one a:1 u:two a:2");
-        place_sql(damage[i]);
-        ASSERT_REFUSED(history, settle_history_messages(history, "a", ignore_message, NULL),
-                       SETTLE_ERR_STORE, "damaged");
-        place_sql("DELETE FROM settle_conversations");
-    }
     settle_history_close(history);
 }
 

@@ -60,3 +60,27 @@ Test(results, reach_past_a_compaction_and_stay_in_their_fork)
     ASSERT_TEXT(open_calls(history, "b"), "");
     settle_history_close(history);
 }
+
+Test(results, do_not_reach_a_call_that_only_a_fork_has)
+{
+    settle_history *history = open_store();
+
+    say(history, "a", "u:go a:1");
+    ASSERT_OK(settle_history_fork(history, "a", 1, "b"));
+    say(history, "a", "u:on a:2+x");
+    say(history, "b", "u:on a:2+y");
+    ASSERT_REFUSED(history, add_result(history, "b", "x", "1"), SETTLE_ERR_USAGE, "unknown");
+    ASSERT_OK(add_result(history, "b", "y", "1"));
+    settle_history_close(history);
+}
+
+/* So their cost does not grow with the results that are there, nor with the answer's calls. */
+Test(results, are_stored_without_reading_any_content)
+{
+    settle_history *history = open_store();
+
+    say(history, "a", "u:go a:ok+x+y r:x=1");
+    place_sql("UPDATE settle_records SET checksum = 0");
+    ASSERT_OK(add_result(history, "a", "y", "2"));
+    settle_history_close(history);
+}

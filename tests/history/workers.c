@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { WORKERS = 8, CONVERSATIONS = 4, MOST_TURNS = 2000 };
+enum { DEFAULT_KILLS = 40, CONVERSATIONS = 4, MOST_TURNS = 2000 };
 
 pid_t
 start_worker(int (*work)(int index, void *context), int index, void *context)
@@ -32,6 +32,35 @@ assert_succeeds(pid_t worker)
 
     cr_assert_eq(waitpid(worker, &status, 0), worker);
     cr_assert_eq(status, 0, "a worker ended with wait status %#x", status);
+}
+
+void
+kill_worker(pid_t worker)
+{
+    int status;
+
+    cr_assert(kill(worker, SIGKILL) == 0 && waitpid(worker, &status, 0) == worker);
+    cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+}
+
+void
+run_workers(int (*work)(int index, void *context))
+{
+    pid_t workers[WORKERS];
+
+    place_location();
+    for (int i = 0; i < WORKERS; i++)
+        workers[i] = start_worker(work, i, NULL);
+    for (int i = 0; i < WORKERS; i++)
+        assert_succeeds(workers[i]);
+}
+
+long
+kill_count(void)
+{
+    const char *setting = getenv("SETTLE_TEST_KILLS");
+
+    return setting ? strtol(setting, NULL, 10) : DEFAULT_KILLS;
 }
 
 void *

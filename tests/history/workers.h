@@ -9,6 +9,14 @@
 /* Runs `work` in a new process, which must not use Criterion; its result is the exit code. */
 pid_t start_worker(int (*work)(int index, void *context), int index, void *context);
 void assert_succeeds(pid_t worker);
+void kill_worker(pid_t worker);
+
+/* Runs WORKERS of them at once, each of which has to succeed. */
+enum { WORKERS = 8 };
+void run_workers(int (*work)(int index, void *context));
+
+/* How often a test of crashes kills its worker: SETTLE_TEST_KILLS, or a few dozen times. */
+long kill_count(void);
 
 /* Zeroed memory that workers started later share with the test. */
 void *shared_memory(size_t size);

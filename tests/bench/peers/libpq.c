@@ -7,29 +7,36 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-enum { BYTEA_OID = 17, INT8_OID = 20, BINARY = 1, PARAMETERS = 4 };
-enum { PROMPT_BODY, ANSWER_BODY, ATTEMPT_BODY };
+enum { BYTEA_OID = 17, INT8_OID = 20, BINARY = 1, PARAMETERS = 5 };
 
-/* Each takes the conversation's id, a record's depth, the commit's token or 0, and a body. */
+/* The rows of find_bodies. */
+enum { PROMPT_BODY, ANSWER_BODY, ATTEMPT_BODY, BODY_COUNT };
+
+/* Each takes the conversation's id, a record's depth, the commit's token or 0, a body and a text.
+ */
 static const struct {
     const char *name, *sql;
 } statements[] = {
     {"begin", "BEGIN"},
-    {"record", "INSERT INTO settle_records (id, parent, family, depth, turn, answers, needed_from,"
-               " tail_from, token, body)"
-               " VALUES ($1 + $2, $1 + $2 - 1, $1, $2, $2, $2, 0, $2, NULLIF($3, 0), $4)"},
-    {"attempt", "INSERT INTO settle_attempts (conversation, token, number, time_us, is_kept, body)"
-                " VALUES ($1, $3, 1, $2, 1, $4)"},
-    {"head", "INSERT INTO settle_conversations (name, id, family, head, time_us)"
-             " VALUES (int8send($1), $1, $1, $1 + $2, $2)"
-             " ON CONFLICT (name) DO UPDATE SET head = excluded.head, time_us = excluded.time_us"},
+    {"record", "INSERT INTO settle_records (id, parent, turn, checksum, family, depth, answers,"
+               " needed_from, tail_from, link_checksum, token, time_ms, role, body, text)"
+               " VALUES ($1 + $2, $1 + $2 - 1, $2, $1, $1, $2, $2, 0, $2, $1, NULLIF($3, 0), $2,"
+               " 'assistant', $4, $5)"},
+    {"attempt", "INSERT INTO settle_attempts (conversation, token, number, journalled_us, is_kept,"
+                " checksum, body, model, decision, input_tokens, output_tokens)"
+                " VALUES ($1, $3, 1, $2, 1, $1, $4, 'bench', 'commit', $2, $2)"},
+    {"head", "INSERT INTO settle_conversations (name, name_key, id, run, changed_us, head, family,"
+             " depth, answers, needed_from, tail_from, checksum)"
+             " VALUES (CAST($1 AS TEXT), $1, $1, $1, $2, $1 + $2, $1, $2, $2, 0, $2, $1)"
+             " ON CONFLICT (name) DO UPDATE SET changed_us = $2, head = $1 + $2, depth = $2,"
+             " answers = $2, tail_from = $2"},
     {"commit", "COMMIT"},
 };
 
 static const char find_bodies[] =
-    "SELECT (SELECT body FROM settle_records WHERE depth = 1 LIMIT 1),"
-    " (SELECT body FROM settle_records WHERE depth = 2 LIMIT 1),"
-    " (SELECT body FROM settle_attempts LIMIT 1)";
+    "(SELECT body, text FROM settle_records WHERE depth = 1 LIMIT 1) UNION ALL"
+    " (SELECT body, text FROM settle_records WHERE depth = 2 LIMIT 1) UNION ALL"
+    " (SELECT body, NULL FROM settle_attempts LIMIT 1)";
 
 struct bare {
     PGconn *session;
@@ -66,12 +73,14 @@ read_reply(const struct bare *bare)
 static void
 execute(const struct bare *bare, const char *name, uint64_t token, int body)
 {
-    static const int formats[PARAMETERS] = {BINARY, BINARY, BINARY, BINARY};
+    static const int formats[PARAMETERS] = {BINARY, BINARY, BINARY, BINARY, BINARY};
     const uint64_t numbers[] = {htobe64(bare->conversation), htobe64(bare->depth), htobe64(token)};
     const char *values[PARAMETERS] = {(const char *)&numbers[0], (const char *)&numbers[1],
-                                      (const char *)&numbers[2], PQgetvalue(bare->bodies, 0, body)};
+                                      (const char *)&numbers[2], PQgetvalue(bare->bodies, body, 0),
+                                      PQgetvalue(bare->bodies, body, 1)};
     const int sizes[PARAMETERS] = {sizeof *numbers, sizeof *numbers, sizeof *numbers,
-                                   PQgetlength(bare->bodies, 0, body)};
+                                   PQgetlength(bare->bodies, body, 0),
+                                   PQgetlength(bare->bodies, body, 1)};
 
     if (!PQsendQueryPrepared(bare->session, name, PARAMETERS, values, sizes, formats, BINARY))
         fail(PQerrorMessage(bare->session));
@@ -82,7 +91,7 @@ execute(const struct bare *bare, const char *name, uint64_t token, int body)
 struct bare *
 bare_connect(const char *url, bool is_pipelined)
 {
-    static const Oid types[PARAMETERS] = {INT8_OID, INT8_OID, INT8_OID, BYTEA_OID};
+    static const Oid types[PARAMETERS] = {INT8_OID, INT8_OID, INT8_OID, BYTEA_OID, BYTEA_OID};
     struct bare *bare = must_have(malloc(sizeof *bare));
 
     *bare = (struct bare){
@@ -94,7 +103,8 @@ bare_connect(const char *url, bool is_pipelined)
                PQprepare(bare->session, statements[i].name, statements[i].sql, PARAMETERS, types),
                PGRES_COMMAND_OK);
     bare->bodies = PQexecParams(bare->session, find_bodies, 0, NULL, NULL, NULL, NULL, BINARY);
-    if (PQntuples(bare->bodies) != 1 || (is_pipelined && !PQenterPipelineMode(bare->session)))
+    if (PQntuples(bare->bodies) != BODY_COUNT ||
+        (is_pipelined && !PQenterPipelineMode(bare->session)))
         fail(PQerrorMessage(bare->session));
     return bare;
 }

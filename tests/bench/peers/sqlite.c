@@ -24,6 +24,8 @@ read_rows(void *context)
     while (sqlite3_step(rows->select) == SQLITE_ROW && sqlite3_column_blob(rows->select, 0)) {
         rows->count++;
         rows->bytes += (size_t)sqlite3_column_bytes(rows->select, 0);
+        if (sqlite3_column_blob(rows->select, 1))
+            rows->bytes += (size_t)sqlite3_column_bytes(rows->select, 1);
     }
     if (sqlite3_reset(rows->select) != SQLITE_OK)
         fail(sqlite3_errmsg(sqlite3_db_handle(rows->select)));
@@ -33,7 +35,7 @@ read_rows(void *context)
 int
 main(int argc, char **argv)
 {
-    static const char select[] = "SELECT body FROM settle_records ORDER BY id";
+    static const char select[] = "SELECT body, text FROM settle_records ORDER BY id";
     struct rows rows = {0};
     sqlite3 *db;
     double seconds;
