@@ -1,5 +1,7 @@
 #include "classify/classify.h"
 
+#include "classify/classes.h"
+#include "classify/labels.h"
 #include "classify/patterns.h"
 
 static const struct error_type *
@@ -58,14 +60,34 @@ find_pattern(const struct error_evidence *evidence, struct figures *figures)
     return NULL;
 }
 
+static settle_fault_kind
+kind_of(const struct error_evidence *evidence, const struct error_pattern *row,
+        struct class_hints hints)
+{
+    settle_fault_kind kind;
+
+    if (row && row->kind != SETTLE_FAULT_RATE_LIMIT)
+        return row->kind;
+    hints.kind = row ? row->kind : by_type_or_status(evidence->type, evidence->status);
+    kind = class_of_words(evidence->plain, &hints);
+    /* Many servers give a spent allowance the code of a rate limit. */
+    return !row || kind == SETTLE_FAULT_QUOTA || kind == SETTLE_FAULT_BILLING ? kind : row->kind;
+}
+
 void
 classify_error(const struct error_evidence *evidence, struct fault *fault)
 {
     struct figures figures = {0};
     const struct error_pattern *row = find_pattern(evidence, &figures);
+    struct class_hints hints = {.wait_ms = fault->view.wait_ms,
+                                .figures =
+                                    labels_read(evidence->plain, evidence->request->max_tokens)};
 
-    fault->view.kind = row ? row->kind : by_type_or_status(evidence->type, evidence->status);
-    fault->is_about_input = fault->view.kind == SETTLE_FAULT_FILTERED;
-    figures_fill(&figures, &evidence->figures);
+    fault->view.kind = kind_of(evidence, row, hints);
+    fault->is_about_input =
+        fault->view.kind == SETTLE_FAULT_FILTERED && !class_blames_output(evidence->plain);
+    /* Figures from two sources may not mean the same, so only the surest source counts. */
+    if (!figures_name_bound(&figures))
+        figures = figures_name_bound(&evidence->figures) ? evidence->figures : hints.figures;
     figures_apply(&figures, fault);
 }

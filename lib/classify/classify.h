@@ -13,6 +13,7 @@ struct error_request {
 /* What an error has to go by. */
 struct error_evidence {
     settle_str words;       /* Its code, type, message and details, in lower case. */
+    settle_str plain;       /* The same, as plain_add() gives them. */
     settle_str type;        /* In lower case. */
     int status;             /* It is 0 for an error inside a stream that names none. */
     struct figures figures; /* Those that it has as members, and not in its words. */

@@ -1,6 +1,7 @@
 #include "classify/error.h"
 
 #include "base/utf8.h"
+#include "classify/plain.h"
 #include "classify/wait.h"
 
 enum { MOST_WORDS_BYTES = 32 << 10, MOST_TITLE_BYTES = 200 };
@@ -113,8 +114,8 @@ copy_message(struct arena *arena, settle_str text)
 static settle_str
 read_message(struct json *error, struct json *more, struct arena *arena)
 {
-    struct json *words =
-        first_text(error, NAMES("", "/message", "/detail", "/status_msg", "/detail/message"));
+    struct json *words = first_text(
+        error, NAMES("", "/message", "/detail", "/status_msg", "/msg", "/detail/message"));
     struct buf message = {0};
 
     json_add_public_text(&message, words ? words : error);
@@ -129,8 +130,13 @@ static void
 classify(struct buf *words, struct buf *type, struct error_evidence evidence, struct arena *arena,
          struct fault *fault)
 {
+    struct buf plain = {0};
+
+    plain_add(&plain, buf_str(words));
+    plain_add(&plain, str_of(fault->param));
     lower(words);
     lower(type);
+    evidence.plain = plain.failed ? STR("") : buf_str(&plain);
     evidence.words = str_prefix(buf_str(words), MOST_WORDS_BYTES);
     evidence.type = buf_str(type);
     if (fault->view.wait_ms == SETTLE_UNREPORTED)
@@ -138,7 +144,8 @@ classify(struct buf *words, struct buf *type, struct error_evidence evidence, st
     classify_error(&evidence, fault);
     if (fault->view.kind == SETTLE_FAULT_FILTERED)
         fault->view.stop = SETTLE_STOP_REFUSAL;
-    arena->failed |= words->failed || type->failed;
+    arena->failed |= words->failed || type->failed || plain.failed;
+    buf_fini(&plain);
     buf_fini(words);
     buf_fini(type);
 }

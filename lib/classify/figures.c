@@ -96,23 +96,10 @@ pattern_occurs(const char *pattern, settle_str text, struct figures *figures)
     return true;
 }
 
-static void
-fill(int64_t *figure, int64_t other)
+bool
+figures_name_bound(const struct figures *figures)
 {
-    if (*figure == 0)
-        *figure = other;
-}
-
-void
-figures_fill(struct figures *figures, const struct figures *more)
-{
-    fill(&figures->window, more->window);
-    fill(&figures->tier, more->tier);
-    fill(&figures->total, more->total);
-    fill(&figures->input, more->input);
-    fill(&figures->least_input, more->least_input);
-    fill(&figures->output, more->output);
-    fill(&figures->highest_limit, more->highest_limit);
+    return figures->window > 0 || figures->tier > 0 || figures->highest_limit > 0;
 }
 
 /* vLLM stops counting one token past what would fit, so that such a figure says nothing. */

@@ -22,8 +22,8 @@ struct figures {
  */
 bool pattern_occurs(const char *pattern, settle_str text, struct figures *figures);
 
-/* Takes from `more` the figures that are not named yet. */
-void figures_fill(struct figures *figures, const struct figures *more);
+/* Whether they name the most that is allowed of anything. */
+bool figures_name_bound(const struct figures *figures);
 
 /*
  * Gives a fault that has its kind the counts that follow from the figures. They may show that an

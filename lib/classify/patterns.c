@@ -77,7 +77,12 @@ const struct error_pattern error_patterns[] = {
      .kind = SETTLE_FAULT_OVERFLOW},
     {"maximum context length is #w tokens*requested #o output tokens*contains at least #l input",
      .kind = SETTLE_FAULT_OVERFLOW},
+    {"maximum context length is #w tokens*requested #o output tokens",
+     .kind = SETTLE_FAULT_OVERFLOW},
     {"`max_new_tokens` must be <= #w. given: #i", .kind = SETTLE_FAULT_OVERFLOW},
+
+    /* vLLM works out a limit from what the prompt leaves of the window. */
+    {"max_tokens must be at least 1, got -", .kind = SETTLE_FAULT_OVERFLOW},
 
     {"max_tokens: #n > #h, which is the maximum", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
     {"supports at most #h completion tokens", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
@@ -113,6 +118,11 @@ const struct error_pattern error_patterns[] = {
     {"exceed_context_size_error", .kind = SETTLE_FAULT_OVERFLOW},
     {"contextwindowexceedederror", .kind = SETTLE_FAULT_OVERFLOW},
     {"too_many_prompt_tokens", .kind = SETTLE_FAULT_OVERFLOW},
+    {"max input tokens: #w, request input token count: #t", .kind = SETTLE_FAULT_OVERFLOW},
+    {"`inputs` must have less than #w tokens. given: #t", .kind = SETTLE_FAULT_OVERFLOW},
+    {"range of input length should be [1, #w]", .kind = SETTLE_FAULT_OVERFLOW},
+    {"too many total text bytes", .kind = SETTLE_FAULT_OVERFLOW},
+    {"extra usage is required for long context", .kind = SETTLE_FAULT_OVERFLOW},
     {"request_too_large", .kind = SETTLE_FAULT_OVERFLOW},
     {"request_body_too_large", .kind = SETTLE_FAULT_OVERFLOW},
     {"prompt is too long", .kind = SETTLE_FAULT_OVERFLOW},
@@ -138,23 +148,25 @@ const struct error_pattern error_patterns[] = {
     {"exceed context limit", .kind = SETTLE_FAULT_OVERFLOW},
 
     {"tool_use_failed", .kind = SETTLE_FAULT_INVALID_CALL},
+    {"produced invalid sequence as part of tooluse", .kind = SETTLE_FAULT_INVALID_CALL},
     {"content_filter", .kind = SETTLE_FAULT_FILTERED},
     {"blocked by content filtering policy", .kind = SETTLE_FAULT_FILTERED},
+    {"cyber_policy", .kind = SETTLE_FAULT_FILTERED},
+    {"bio_policy", .kind = SETTLE_FAULT_FILTERED},
+    {"policy_violation", .kind = SETTLE_FAULT_FILTERED},
     {"model_not_found", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"deploymentnotfound", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"is not a valid model id", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"model not exist", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
+    {"with on-demand throughput isn", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"overloaded", .kind = SETTLE_FAULT_OVERLOADED},
     {"experiencing high demand", .kind = SETTLE_FAULT_OVERLOADED},
 
-    /* Faults of the request, though they come as a 500 or inside a stream. */
+    /* Faults of the request, though they come as a 404, as a 500 or inside a stream. */
     {"failed to parse tool call arguments as json", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"roles must alternate", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"requires --jinja flag", .kind = SETTLE_FAULT_BAD_REQUEST},
-    {"invalid_prompt", .kind = SETTLE_FAULT_BAD_REQUEST},
-    {"cyber_policy", .kind = SETTLE_FAULT_BAD_REQUEST},
-    {"bio_policy", .kind = SETTLE_FAULT_BAD_REQUEST},
-    {"policy_violation", .kind = SETTLE_FAULT_BAD_REQUEST},
+    {"no endpoints found that support", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"data_residency_mismatch", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"invalid_image", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"invalid_base64_image", .kind = SETTLE_FAULT_BAD_REQUEST},
@@ -189,6 +201,7 @@ const struct error_type error_types[] = {
 
 const struct error_type vague_error_types[] = {
     {"invalid_request_error", SETTLE_FAULT_BAD_REQUEST},
+    {"invalid_prompt", SETTLE_FAULT_BAD_REQUEST},
     {"invalid_argument", SETTLE_FAULT_BAD_REQUEST},
     {"failed_precondition", SETTLE_FAULT_BAD_REQUEST},
     {"resource_exhausted", SETTLE_FAULT_RATE_LIMIT},

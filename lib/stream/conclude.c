@@ -59,6 +59,8 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
         view->message = draft->fault_text.data;
         view->stop = draft->stop.stop;
     }
+    /* A filter that let the answer begin had no objection to the request. */
+    stream->fault.is_about_input &= draft_block_count(draft) == 0;
     if (utf8_is_blank(str_of(view->message)))
         view->message = "the server sent an error with no words";
     view->message = presentable(stream, view->message, MOST_MESSAGE_BYTES);

@@ -3,8 +3,6 @@
 #include "stream/internal.h"
 #include "unit/reading.h"
 
-#include <inttypes.h>
-
 #define ERROR(members) "{\"error\":{" members "}}"
 #define SAYS(words) ERROR("\"message\":\"" words "\"")
 #define CODE(code) ERROR("\"code\":\"" code "\"")
@@ -18,20 +16,6 @@
     "google.rpc.QuotaFailure\",\"violations\":[{\"quotaId\":\"" id "\"}]}"
 #define DELAY(delay) \
     "{\"retryDelay\":\"" delay "\",\"@type\":\"type.googleapis.com/google.rpc.RetryInfo\"}"
-
-/* `headers` has a name and a value in turn. */
-static struct reading *
-read_error(int status, const char *const *headers, const char *body)
-{
-    struct reading *reading = reading_new(SETTLE_DIALECT_AUTO, (struct way){0});
-
-    settle_stream_set_status(reading->stream, status);
-    for (; headers && headers[0]; headers += 2)
-        settle_stream_add_header(reading->stream, headers[0], strlen(headers[0]), headers[1],
-                                 strlen(headers[1]));
-    ASSERT_STATUS(reading_feed(reading, str_of(body), (struct way){0}), SETTLE_ERR_FAULT);
-    return reading;
-}
 
 static void
 expect_outcome(int status, const char *body, const char *wanted)
@@ -196,28 +180,11 @@ Test(errors, go_by_code_and_words_before_status)
         expect_outcome(worded[i].status, worded[i].body, worded[i].outcome);
 }
 
-static const char *
-count_text(const char *name, int64_t count)
-{
-    return count != 0 ? text_of(", %s %" PRId64, name, count) : "";
-}
-
-/* The room for a prompt is left out where it is the window. */
-static const char *
-counts_of(const struct fault *fault)
-{
-    cr_assert(fault->window == 0 || fault->prompt_room == fault->window);
-    return text_of("%s%s%s%s", settle_fault_kind_name(fault->view.kind),
-                   count_text("had", fault->prompt_tokens),
-                   count_text(fault->window > 0 ? "window" : "room", fault->prompt_room),
-                   count_text(fault->shares_window ? "left" : "highest", fault->highest_limit));
-}
-
 Test(errors, give_the_numbers_that_recovery_needs)
 {
     for (size_t i = 0; i < COUNT_OF(numbered); i++) {
         struct reading *reading = read_error(400, NULL, numbered[i].body);
-        const char *counts = counts_of(&reading->stream->fault);
+        const char *counts = meaning_of(&reading->stream->fault);
 
         cr_expect_str_eq(counts, numbered[i].counts, "%s: %s", numbered[i].body, counts);
         reading_free(reading);

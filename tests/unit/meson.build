@@ -5,6 +5,7 @@ suites += {
       'anthropic.c',
       'capture.c',
       'chat.c',
+      'classes.c',
       'content.c',
       'errors.c',
       'gemini.c',

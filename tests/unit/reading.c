@@ -88,6 +88,35 @@ read_body(settle_dialect dialect, const char *body)
     return read_in_way(dialect, body, (struct way){0});
 }
 
+struct reading *
+read_error(int status, const char *const *headers, const char *body)
+{
+    struct reading *reading = reading_new(SETTLE_DIALECT_AUTO, (struct way){0});
+
+    settle_stream_set_status(reading->stream, status);
+    for (; headers && headers[0]; headers += 2)
+        settle_stream_add_header(reading->stream, headers[0], strlen(headers[0]), headers[1],
+                                 strlen(headers[1]));
+    ASSERT_STATUS(reading_feed(reading, str_of(body), (struct way){0}), SETTLE_ERR_FAULT);
+    return reading;
+}
+
+static const char *
+count_text(const char *name, int64_t count)
+{
+    return count != 0 ? text_of(", %s %" PRId64, name, count) : "";
+}
+
+const char *
+meaning_of(const struct fault *fault)
+{
+    cr_assert(fault->window == 0 || fault->prompt_room == fault->window);
+    return text_of("%s%s%s%s%s", settle_fault_kind_name(fault->view.kind),
+                   fault->is_about_input ? ", input" : "", count_text("had", fault->prompt_tokens),
+                   count_text(fault->window > 0 ? "window" : "room", fault->prompt_room),
+                   count_text(fault->shares_window ? "left" : "highest", fault->highest_limit));
+}
+
 static void
 write_block(struct buf *out, const settle_block *block)
 {

@@ -2,6 +2,7 @@
 #ifndef UNIT_READING_H
 #define UNIT_READING_H
 
+#include "recovery/fault.h"
 #include "support/scratch.h"
 
 /* Zeroed, it is the usual way, in one read. */
@@ -29,6 +30,15 @@ void reading_free(struct reading *reading);
 
 /* Both of the first two, for a body that is written as json_of() takes it. */
 struct reading *read_body(settle_dialect dialect, const char *body);
+
+/* Reads a response that must be a fault. `headers` has a name and a value in turn, or is NULL. */
+struct reading *read_error(int status, const char *const *headers, const char *body);
+
+/*
+ * A fault's kind and counts, as in "limit_too_high, had 600, window 1000, left 400". A limit that
+ * shares no window is "highest", and room for a prompt that is no window is "room".
+ */
+const char *meaning_of(const struct fault *fault);
 
 /*
  * "STOP text(Hi) thinking(Hm) call(ID NAME ARGUMENTS) other(TYPE)", in which an id that settle made
