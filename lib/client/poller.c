@@ -1,7 +1,7 @@
 #include "client/poller.h"
 
-#include "base/clock.h"
 #include "base/str.h"
+#include "os/clock.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

@@ -1,10 +1,10 @@
 #include "history/conversation.h"
 
-#include "base/clock.h"
 #include "base/utf8.h"
 #include "history/checksum.h"
 #include "history/damage.h"
 #include "history/format1.h"
+#include "os/clock.h"
 
 #include <assert.h>
 

@@ -1,10 +1,10 @@
 #include "history/store.h"
 
-#include "base/clock.h"
 #include "base/utf8.h"
 #include "history/backend.h"
 #include "history/busy.h"
 #include "history/schema.h"
+#include "os/clock.h"
 #include "os/entropy.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 /* For `history` and `client` alone: no other layer reads a clock. */
-#ifndef BASE_CLOCK_H
-#define BASE_CLOCK_H
+#ifndef OS_CLOCK_H
+#define OS_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
