@@ -29,7 +29,7 @@ settle_status
 metadata_accept(settle_history *history, settle_str json, struct arena *arena, settle_str *out)
 {
     struct buf cause = {0};
-    settle_status status = metadata_read(json, arena, out, &cause);
+    settle_status status = metadata_read("the metadata", json, arena, out, &cause);
 
     if (status != SETTLE_OK)
         history_fail(history, status, "%s", buf_text(&cause));

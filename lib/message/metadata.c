@@ -3,7 +3,8 @@
 #include "json/write.h"
 
 settle_status
-metadata_read(settle_str json, struct arena *arena, settle_str *out, struct buf *error)
+metadata_read(const char *name, settle_str json, struct arena *arena, settle_str *out,
+              struct buf *error)
 {
     struct json_tape tape = {0};
     struct buf compact = {0}, cause = {0};
@@ -23,7 +24,7 @@ metadata_read(settle_str json, struct arena *arena, settle_str *out, struct buf 
         status = out->size > 0 ? SETTLE_OK : SETTLE_ERR_NOMEM;
     }
     if (status != SETTLE_OK)
-        buf_printf(error, "the metadata cannot be read: %s",
+        buf_printf(error, "%s cannot be read: %s", name,
                    cause.size > 0 ? buf_text(&cause) : settle_status_text(status));
     json_tape_fini(&tape);
     buf_fini(&cause);

@@ -80,11 +80,14 @@ input_set_metadata(struct input *input, const settle_metadata *metadata, struct 
         buf_add_text(error, "the settle_metadata has an unknown size");
         return SETTLE_ERR_USAGE;
     }
-    status = metadata_read(metadata->prompt, &arena, &checked.prompt, error);
+    status =
+        metadata_read("the prompt's metadata", metadata->prompt, &arena, &checked.prompt, error);
     if (status == SETTLE_OK)
-        status = metadata_read(metadata->answer, &arena, &checked.answer, error);
+        status = metadata_read("the answer's metadata", metadata->answer, &arena, &checked.answer,
+                               error);
     if (status == SETTLE_OK && metadata->conversation.data)
-        status = metadata_read(metadata->conversation, &arena, &checked.conversation, error);
+        status = metadata_read("the conversation's metadata", metadata->conversation, &arena,
+                               &checked.conversation, error);
     arena_fini(status == SETTLE_OK ? &input->metadata_arena : &arena);
     if (status == SETTLE_OK) {
         input->metadata = checked;

@@ -199,12 +199,13 @@ Test(content, metadata_is_one_json_value)
     struct buf error = {0};
     settle_str out;
 
-    ASSERT_OK(metadata_read(STR("\xef\xbb\xbf{ \"a\": [1, \"b c\"] }\r\n"), &arena, &out, &error));
+    ASSERT_OK(
+        metadata_read("it", STR("\xef\xbb\xbf{ \"a\": [1, \"b c\"] }\r\n"), &arena, &out, &error));
     assert_str(out, "{\"a\":[1,\"b c\"]}");
-    ASSERT_STATUS(metadata_read(STR("{} {}"), &arena, &out, &error), SETTLE_ERR_INPUT);
+    ASSERT_STATUS(metadata_read("it", STR("{} {}"), &arena, &out, &error), SETTLE_ERR_INPUT);
     assert_has(buf_text(&error), "stops being JSON");
     ASSERT_STATUS(
-        metadata_read(str_of(repeated("1", METADATA_MAX_BYTES + 1)), &arena, &out, &error),
+        metadata_read("it", str_of(repeated("1", METADATA_MAX_BYTES + 1)), &arena, &out, &error),
         SETTLE_ERR_LIMIT);
     assert_has(buf_text(&error), "1 MiB");
     buf_fini(&error);
