@@ -62,7 +62,7 @@ print_report(struct report *report, const char *conversation)
             fprintf(out, "%zu finding%s\n", report->finding_count,
                     report->finding_count > 1 ? "s" : "");
     }
-    fputs(text_str(&report->held).data, stdout);
+    text_print(&report->held);
 }
 
 static enum exit_code

@@ -1,6 +1,6 @@
 #include "commands/command.h"
 #include "report/describe.h"
-#include "report/json.h"
+#include "report/encode.h"
 #include "shell/print.h"
 #include "shell/store.h"
 
@@ -26,6 +26,7 @@ encode_conversation(const settle_conversation *conversation, void *user)
     json_text(&json, "name", conversation->name);
     json_number(&json, "turns", conversation->turns);
     json_number(&json, "time_ms", conversation->time_ms);
+    encode_metadata(&json, conversation->metadata);
     json_end_line(&json);
 }
 

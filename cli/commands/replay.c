@@ -6,6 +6,7 @@
 #include "shell/print.h"
 #include "shell/store.h"
 #include "turn/limits.h"
+#include "turn/metadata.h"
 
 #include <inttypes.h>
 #include <malloc.h>
@@ -201,13 +202,14 @@ judge_and_commit(struct trace *trace)
 {
     const struct store *store = &trace->replay->store;
     const char *prompt = flag_text(trace->replay->arguments, "prompt", "");
+    settle_metadata metadata = metadata_from_flags(trace->replay->arguments);
     settle_head head;
     settle_status status = settle_history_head(store->history, store->conversation, &head);
 
     if (!store_check(store, status) || !read_trace(trace))
         return EXIT_TROUBLE;
-    status = settle_history_commit(store->history, store->conversation, head, prompt,
-                                   strlen(prompt), trace->stream);
+    status = settle_history_commit_with_metadata(store->history, store->conversation, head, prompt,
+                                                 strlen(prompt), trace->stream, &metadata);
     if (status == SETTLE_ERR_CONFLICT)
         return report_conflict(trace);
     return status == SETTLE_ERR_FAULT || store_check(store, status) ? report(trace) : EXIT_TROUBLE;
@@ -243,6 +245,8 @@ check_flags(const struct arguments *arguments)
         return complain("--history needs --prompt, the user's side of the turn");
     if (!has_history && (flag_given(arguments, "prompt") || flag_given(arguments, "conversation")))
         return complain("--prompt and --conversation need --history");
+    if (!has_history && flag_first(arguments, &metadata_flags))
+        return complain("metadata needs --history, to be stored in");
     if (flag_number(arguments, "chunk", 0) > LARGEST_CHUNK)
         return complain("--chunk is at most 1G");
     stream = new_stream(arguments);
@@ -298,7 +302,8 @@ static const struct flag flags[] = {
     {"chunk", "SIZE", FLAG_BYTES, 0, "feed the parser this many bytes at a time"},
 };
 static const struct flag_group own_flags = FLAG_GROUP("Options", flags);
-static const struct flag_group *const groups[] = {&own_flags, &history_flags, &limit_flags, NULL};
+static const struct flag_group *const groups[] = {&own_flags, &history_flags, &metadata_flags,
+                                                  &limit_flags, NULL};
 
 const struct command replay_command = {
     .name = "replay",

@@ -1,6 +1,7 @@
 #include "commands/command.h"
 #include "shell/print.h"
 #include "turn/limits.h"
+#include "turn/metadata.h"
 #include "turn/models.h"
 #include "turn/plan.h"
 #include "turn/results.h"
@@ -30,7 +31,7 @@ run(const struct arguments *arguments)
         plan_open(&plan, arguments,
                   has_results ? SETTLE_HISTORY_EXISTING : SETTLE_HISTORY_CREATE) &&
         plan_add_prompt(&plan, arguments, prompt_operand(arguments, has_results)) &&
-        results_store(&results, &plan.store))
+        plan_add_metadata(&plan, arguments) && results_store(&results, &plan.store))
         code = runner_run(&runner, plan.turn, TO_ANSWER);
     runner_release(&runner);
     results_release(&results);
@@ -39,7 +40,7 @@ run(const struct arguments *arguments)
 }
 
 static const struct flag_group *const groups[] = {
-    &runner_flags,   &history_flags,  &model_flags, &prompt_flags,  &result_flags,
+    &runner_flags,   &history_flags,  &model_flags, &prompt_flags,  &result_flags, &metadata_flags,
     &fallback_flags, &recovery_flags, &limit_flags, &wording_flags, NULL,
 };
 

@@ -42,13 +42,20 @@ describe_fault(FILE *out, const settle_fault *fault)
     fputs(closer, out);
 }
 
+static void
+describe_seconds(FILE *out, int64_t ms)
+{
+    fprintf(out, "%.*f s", ms < 100 ? 3 : 1, (double)ms / 1000);
+}
+
 void
 describe_decision(FILE *out, const settle_decision *decision)
 {
     fputs(settle_decision_kind_name(decision->kind), out);
-    if (decision->wait_ms > 0)
-        fprintf(out, " for %.*f s", decision->wait_ms < 100 ? 3 : 1,
-                (double)decision->wait_ms / 1000);
+    if (decision->wait_ms > 0) {
+        fputs(" for ", out);
+        describe_seconds(out, decision->wait_ms);
+    }
     if (*decision->reason)
         print_format(out, ": %s", decision->reason);
 }
@@ -88,6 +95,13 @@ describe_usage(FILE *out, const settle_usage *usage)
     fputs(", ", out);
     describe_count(out, usage->output, "output");
     describe_part(out, usage->thinking, "thinking");
+}
+
+void
+describe_place(FILE *out, const settle_message *message)
+{
+    fprintf(out, "turn %" PRId64 ": %s", settle_message_turn(message),
+            settle_role_name(settle_message_role(message)));
 }
 
 void
@@ -194,6 +208,28 @@ describe_blocks(FILE *out, const settle_message *message)
     }
 }
 
+void
+describe_metadata(FILE *out, settle_str metadata)
+{
+    if (metadata.size == 0)
+        return;
+    describe_label(out, "metadata");
+    print_inline(out, metadata);
+    fputc('\n', out);
+}
+
+static void
+describe_duration(FILE *out, const settle_attempt *attempt)
+{
+    describe_label(out, "took");
+    describe_seconds(out, attempt->duration_ms);
+    if (attempt->first_content_ms != SETTLE_UNREPORTED) {
+        fputs(", with content after ", out);
+        describe_seconds(out, attempt->first_content_ms);
+    }
+    fputc('\n', out);
+}
+
 static void
 describe_attempt_heading(FILE *out, const settle_attempt *attempt)
 {
@@ -233,6 +269,8 @@ describe_attempt(FILE *out, const settle_attempt *attempt)
         describe_decision(out, attempt->decision);
         fputc('\n', out);
     }
+    if (attempt->duration_ms != SETTLE_UNREPORTED)
+        describe_duration(out, attempt);
     if (is_reported(&attempt->usage)) {
         describe_label(out, "tokens");
         describe_usage(out, &attempt->usage);

@@ -8,6 +8,7 @@
 void describe_fault(FILE *out, const settle_fault *fault);
 void describe_decision(FILE *out, const settle_decision *decision);
 void describe_usage(FILE *out, const settle_usage *usage);
+void describe_place(FILE *out, const settle_message *message); /* its turn and its role */
 void describe_origin(FILE *out, const settle_message *answer);
 
 void describe_time(FILE *out, int64_t unix_ms);
@@ -22,6 +23,7 @@ void describe_label(FILE *out, const char *label);
 
 /* These write whole labelled lines. */
 void describe_blocks(FILE *out, const settle_message *message);
+void describe_metadata(FILE *out, settle_str metadata);
 void describe_attempt(FILE *out, const settle_attempt *attempt);
 
 #endif

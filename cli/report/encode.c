@@ -54,6 +54,28 @@ encode_block(struct json *json, const settle_block *block)
 }
 
 void
+encode_metadata(struct json *json, settle_str metadata)
+{
+    if (metadata.size > 0)
+        json_value(json, "metadata", metadata);
+}
+
+static void
+encode_time(struct json *json, int64_t unix_ms)
+{
+    json_number(json, "time_ms", unix_ms != 0 ? unix_ms : SETTLE_UNREPORTED);
+}
+
+/* The members that a message gets by being stored. */
+static void
+encode_stored_members(struct json *json, const settle_message *message)
+{
+    json_id(json, "id", settle_message_id(message));
+    encode_time(json, settle_message_time_ms(message));
+    encode_metadata(json, settle_message_metadata(message));
+}
+
+void
 encode_message(struct json *json, const settle_message *message)
 {
     json_open(json, NULL, '{');
@@ -69,6 +91,7 @@ encode_message(struct json *json, const settle_message *message)
     for (size_t i = 0; i < settle_message_block_count(message); i++)
         encode_block(json, settle_message_block(message, i));
     json_close(json, ']');
+    encode_stored_members(json, message);
     json_close(json, '}');
 }
 
@@ -101,7 +124,9 @@ encode_attempt(struct json *json, const settle_attempt *attempt)
 {
     json_open(json, NULL, '{');
     json_number(json, "number", attempt->number);
-    json_number(json, "time_ms", attempt->time_ms != 0 ? attempt->time_ms : SETTLE_UNREPORTED);
+    encode_time(json, attempt->time_ms);
+    json_number(json, "duration_ms", attempt->duration_ms);
+    json_number(json, "first_content_ms", attempt->first_content_ms);
     json_text(json, "dialect", settle_dialect_name(attempt->dialect));
     json_text(json, "model", attempt->model);
     json_text(json, "request_id", attempt->request_id);
@@ -140,6 +165,7 @@ encode_committed(struct json *json, const settle_message *answer)
     if (settle_message_role(answer) == SETTLE_ROLE_ASSISTANT)
         encode_provider_message(json, answer);
     encode_usage(json, "usage", settle_message_usage(answer));
+    encode_stored_members(json, answer);
 }
 
 void

@@ -7,6 +7,9 @@
 void encode_usage(struct json *json, const char *name, const settle_usage *usage);
 void encode_calls(struct json *json, const char *name, const settle_message *message);
 
+/* The member "metadata", if there is any. */
+void encode_metadata(struct json *json, settle_str metadata);
+
 /* These are elements of an array. */
 void encode_message(struct json *json, const settle_message *message);
 void encode_attempt(struct json *json, const settle_attempt *attempt);

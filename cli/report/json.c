@@ -124,6 +124,19 @@ put_digits(FILE *out, uint64_t number)
 }
 
 void
+json_id(struct json *json, const char *name, int64_t id)
+{
+    if (id == 0) {
+        json_text(json, name, NULL);
+        return;
+    }
+    put_name(json, name);
+    putc_unlocked('"', json->out);
+    put_digits(json->out, (uint64_t)id);
+    putc_unlocked('"', json->out);
+}
+
+void
 json_number(struct json *json, const char *name, int64_t number)
 {
     put_name(json, name);

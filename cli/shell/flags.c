@@ -85,6 +85,8 @@ read_value(struct given *given)
     };
     enum flag_type type = given->flag->type;
 
+    if (type == FLAG_JSON && *given->text == '\0')
+        return complain("--%s takes a JSON value, and this one is empty", given->flag->name);
     if (!readers[type].read || readers[type].read(given->text, &given->number))
         return true;
     return complain("--%s takes %s, not \"%s\"", given->flag->name, readers[type].wanted,

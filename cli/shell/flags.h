@@ -4,10 +4,11 @@
 
 #include "shell/text.h"
 
-/* The parser checks a value of each type after FLAG_TEXT, and gives it as a number. */
+/* The parser checks a value of each type after FLAG_JSON, and gives it as a number. */
 enum flag_type {
     FLAG_SWITCH,
     FLAG_TEXT,
+    FLAG_JSON,    /* not empty, as an unset variable would make it; the library checks the rest */
     FLAG_COUNT,   /* from 0 */
     FLAG_BYTES,   /* from 1, with an optional K, M or G */
     FLAG_SECONDS, /* its number is in milliseconds */

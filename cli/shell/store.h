@@ -12,6 +12,9 @@ extern const struct flag_group history_flags;
         "history", "FILE", FLAG_TEXT, 0, "an SQLite file, or a postgresql:// URL" \
     }
 
+/* For settle_history_messages_between(), which counts from the end with negative numbers. */
+enum { LAST_TURN = -1 };
+
 struct store {
     settle_history *history;
     const char *conversation;

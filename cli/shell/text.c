@@ -72,6 +72,14 @@ text_str(struct text *text)
 }
 
 void
+text_print(struct text *text)
+{
+    settle_str whole = text_str(text);
+
+    fwrite(whole.data, 1, whole.size, stdout);
+}
+
+void
 text_close(struct text *text)
 {
     if (text->file)

@@ -35,6 +35,9 @@ FILE *text_open(struct text *text);
 /* What was written, NUL-terminated, until the next write. */
 settle_str text_str(struct text *text);
 
+/* Copies what was written to standard output. */
+void text_print(struct text *text);
+
 /* Releases it all. A zeroed or closed text is left as it is. */
 void text_close(struct text *text);
 

@@ -3,6 +3,7 @@
 #include "shell/input.h"
 #include "shell/print.h"
 #include "turn/limits.h"
+#include "turn/metadata.h"
 #include "turn/models.h"
 
 enum { SYSTEM, SYSTEM_FILE, TOOLS, IMAGE };
@@ -170,6 +171,14 @@ plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char
     if (strcmp(operand, "-") == 0)
         return add_standard_input(plan->turn);
     return add_text(plan->turn, str_from(operand)) || complain("the prompt is blank");
+}
+
+bool
+plan_add_metadata(struct plan *plan, const struct arguments *arguments)
+{
+    settle_metadata metadata = metadata_from_flags(arguments);
+
+    return store_check(&plan->store, settle_turn_set_metadata(plan->turn, &metadata));
 }
 
 void

@@ -23,6 +23,8 @@ bool plan_open(struct plan *plan, const struct arguments *arguments, settle_hist
 /* Adds the images and the text. `operand` is the text, "-" for standard input, or NULL. */
 bool plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char *operand);
 
+bool plan_add_metadata(struct plan *plan, const struct arguments *arguments);
+
 void plan_release(struct plan *plan);
 
 #endif

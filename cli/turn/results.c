@@ -8,7 +8,7 @@
 struct result {
     struct result *next;
     char *call_id;
-    settle_str text;
+    settle_str text, metadata;
     struct text contents; /* of its file, if it has one */
     bool is_error;
 };
@@ -17,9 +17,28 @@ static const struct flag flags[] = {
     {"tool-result", "ID=TEXT", FLAG_TEXT, RESULT_TEXT, "the result of a call; repeatable"},
     {"tool-result-file", "ID=FILE", FLAG_TEXT, RESULT_FILE, "the same, from a file"},
     {"tool-error", "ID=TEXT", FLAG_TEXT, RESULT_ERROR, "a result that says that the tool failed"},
+    {"tool-result-metadata", "ID=JSON", FLAG_TEXT, RESULT_METADATA,
+     "your own JSON, to store with that result"},
 };
 
 const struct flag_group result_flags = FLAG_GROUP("Result options", flags);
+
+/* Of several results for one call the last is the one that counts, so it gets the metadata. */
+static bool
+add_metadata(struct results *results, settle_str call_id, settle_str json)
+{
+    struct result *last = NULL;
+
+    for (struct result *result = results->first; result; result = result->next)
+        if (strncmp(result->call_id, call_id.data, call_id.size) == 0 &&
+            result->call_id[call_id.size] == '\0')
+            last = result;
+    if (!last)
+        return complain("there is metadata for the call %.*s, but no result", (int)call_id.size,
+                        call_id.data);
+    last->metadata = json;
+    return json.size > 0 || complain("the metadata for the call %s is empty", last->call_id);
+}
 
 bool
 results_add(struct results *results, enum result_form form, const char *pair)
@@ -29,6 +48,9 @@ results_add(struct results *results, enum result_form form, const char *pair)
 
     if (!equals || equals == pair)
         return complain("a tool's result must start with its call's id and =");
+    if (form == RESULT_METADATA)
+        return add_metadata(results, (settle_str){pair, (size_t)(equals - pair)},
+                            str_from(equals + 1));
     result = must_have(calloc(1, sizeof *result));
     *(results->last ? &results->last->next : &results->first) = result;
     results->last = result;
@@ -38,14 +60,23 @@ results_add(struct results *results, enum result_form form, const char *pair)
     return form != RESULT_FILE || input_read_text(equals + 1, &result->contents, &result->text);
 }
 
-bool
-results_add_flags(struct results *results, const struct arguments *arguments)
+static bool
+add_flags(struct results *results, const struct arguments *arguments, bool is_metadata)
 {
     for (const struct given *given = NULL; flag_next(arguments, &result_flags, &given);) {
-        if (!results_add(results, (enum result_form)given->flag->key, given->text))
+        enum result_form form = (enum result_form)given->flag->key;
+
+        if ((form == RESULT_METADATA) == is_metadata && !results_add(results, form, given->text))
             return false;
     }
     return true;
+}
+
+/* Metadata is read last, so that its flag may come before its result's. */
+bool
+results_add_flags(struct results *results, const struct arguments *arguments)
+{
+    return add_flags(results, arguments, false) && add_flags(results, arguments, true);
 }
 
 bool
@@ -54,11 +85,20 @@ results_store(const struct results *results, const struct store *store)
     bool are_stored = true;
 
     for (const struct result *result = results->first; result; result = result->next) {
+        settle_result given = {
+            .size = sizeof given,
+            .call_id = result->call_id,
+            .text = result->text,
+            .is_error = result->is_error,
+            .metadata = result->metadata,
+        };
         settle_status status =
-            settle_history_add_result(store->history, store->conversation, result->call_id,
-                                      result->text.data, result->text.size, result->is_error);
+            settle_history_store_result(store->history, store->conversation, &given);
 
-        are_stored = store_check(store, status) && are_stored;
+        if (status == SETTLE_ERR_INPUT || status == SETTLE_ERR_LIMIT)
+            are_stored = complain("%s: %s", result->call_id, settle_history_error(store->history));
+        else if (!store_check(store, status))
+            are_stored = false;
     }
     return are_stored;
 }

@@ -5,6 +5,7 @@ suites += {
       'socket.c',
       'test_conversations.c',
       'test_guards.c',
+      'test_metadata.c',
       'test_replay.c',
       'test_send.c',
       'test_serve.c',
