@@ -94,7 +94,7 @@ typedef enum settle_option {
     SETTLE_OPTION_MAX_WAIT_MS,
     /**
      * The milliseconds that settle_client may take to connect, before SETTLE_FAULT_CONNECT: 30
-     * seconds by default, and 0 is off. A host with its own I/O has to time this itself.
+     * seconds by default, and 0 is off. A host with its own I/O finds it in each settle_request.
      */
     SETTLE_OPTION_CONNECT_TIMEOUT_MS,
     /**

@@ -152,9 +152,9 @@ settle_history_messages(settle_history *history, const char *conversation,
 /**
  * Call `fn` for each message from one turn to another, both included, oldest first. A message lasts
  * until `fn` returns. The cost follows the size of the range, and not that of the conversation.
- * @param first_turn, last_turn From 1; or if negative from the end, where -1 is the last turn that
- *                              has a message. Only the part of the range that exists is read, so
- *                              `fn` may get nothing.
+ * @param first_turn From 1; or if negative from the end, where -1 is the last turn with a message.
+ * @param last_turn  Counted in the same way. Only the part of the range that exists is read, so
+ *                   `fn` may get nothing.
  * @retval SETTLE_ERR_NOT_FOUND There is no such conversation.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_history_messages_between(

@@ -75,13 +75,16 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_image(settle_turn *turn
  * JSON value of at most 1 MiB, or is left zero. None of it is ever sent to a model.
  */
 typedef struct settle_metadata {
-    /** Set this to sizeof (settle_metadata). */
+    /** Set this to sizeof (settle_metadata), so that the struct can grow. */
     size_t size;
-    /** Replaces the conversation's metadata. Empty text that is not NULL removes it. */
+    /**
+     * JSON of at most 1 MiB, to replace the conversation's metadata. With a NULL `data` that stays
+     * as it is, and any other empty string removes it.
+     */
     settle_str conversation;
-    /** Is stored with the prompt, so there must be one. */
+    /** JSON of at most 1 MiB for the prompt's message, so there must be a prompt; or empty. */
     settle_str prompt;
-    /** Is stored with the answer, or with the summary of a turn that only compacts. */
+    /** JSON of at most 1 MiB for the answer, or for the summary if the turn compacts; or empty. */
     settle_str answer;
 } settle_metadata;
 
@@ -98,8 +101,13 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_set_metadata(settle_turn *t
 
 /**
  * Store the outcome of a stream as settle_history_commit() does, and with a valid answer this
- * metadata, in the same transaction. Its errors are those of that function and of
- * settle_turn_set_metadata().
+ * metadata, in the same transaction. After a failure, settle_history_error() says more.
+ * @retval SETTLE_ERR_FAULT    The stream had a fault, which only enters the journal.
+ * @retval SETTLE_ERR_CONFLICT `head` is no longer the conversation's head.
+ * @retval SETTLE_ERR_INPUT    A member of `metadata` is not JSON.
+ * @retval SETTLE_ERR_LIMIT    A member of `metadata` is too large or too deep.
+ * @retval SETTLE_ERR_USAGE    The stream has not ended, a prompt is needed, or `metadata` has an
+ *                             unknown size.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_history_commit_with_metadata(
     settle_history *history, const char *conversation, settle_head head, const char *prompt,
@@ -134,9 +142,12 @@ SETTLE_API void settle_turn_cancel(settle_turn *turn);
 /** Whether settle_turn_cancel() has been called on a turn. It is safe in any thread. */
 SETTLE_API bool settle_turn_is_cancelled(const settle_turn *turn);
 
-/** What runs turns for other code, as settle_client does, and must hear what that code does. */
+/**
+ * The callbacks of a client of your own, which steps turns that other code owns, as settle_client
+ * does. They tell it when that code cancels or frees a turn. Both are needed.
+ */
 typedef struct settle_runner {
-    /** Set this to sizeof (settle_runner). */
+    /** Set this to sizeof (settle_runner), so that the struct can grow. */
     size_t size;
     /**
      * Called by settle_turn_cancel(), so that the runner steps the turn soon. That may be in any
@@ -145,7 +156,7 @@ typedef struct settle_runner {
     void (*wake)(void *user);
     /** Called by settle_turn_free() with the turn's slot. The runner must forget the turn. */
     void (*let_go)(void *slot);
-    /** What `wake` is called with. */
+    /** The runner's own pointer, which `wake` gets as its argument. */
     void *user;
 } settle_runner;
 
