@@ -47,13 +47,13 @@ typedef enum settle_block_kind {
     SETTLE_BLOCK_CALL,
     /** A tool's result. Its id is that of the call that it answers. */
     SETTLE_BLOCK_RESULT,
-    /** An image. Its text is base64 and its name a media type; or, with no name, it is a URL. */
+    /** An image. Its text is base64 named by its media type, or an unnamed URL or file id. */
     SETTLE_BLOCK_IMAGE,
     /** The declaration of a tool, in a system message. Its text is the tool's description. */
     SETTLE_BLOCK_TOOL,
     /** A server's own tool, other media, or anything unknown. Its text is the provider's JSON. */
     SETTLE_BLOCK_OTHER,
-    /** A PDF or the like. Its text is base64 and its name a media type; with no name, a URL. */
+    /** A PDF or the like. Its text is base64 named by its media type, or an unnamed URL or id. */
     SETTLE_BLOCK_DOCUMENT
 } settle_block_kind;
 
