@@ -5,6 +5,8 @@
 #ifndef SETTLE_NAMES_H
 #define SETTLE_NAMES_H
 
+#include <stddef.h>
+
 /** An X for the lists of names.h, which gives just the enumerators, each with a comma. */
 #define SETTLE_ENUMERATOR(enumerator, text) enumerator,
 
