@@ -6,6 +6,7 @@
 struct passage {
     uint64_t block;
     enum shade shade;
+    bool is_commentary;
     size_t start, end; /* in what was written */
     struct place place;
 };
@@ -20,9 +21,16 @@ last_passage(const struct prose *prose)
 static void
 begin_passage(struct prose *prose, struct screen *screen, struct passage passage)
 {
-    if (prose->count > 0 && prose->passages[prose->count - 1].shade != passage.shade)
+    const struct passage *last = last_passage(prose);
+
+    if (last && last->shade != passage.shade)
         screen_end_line(screen);
     passage.place = screen_place(screen);
+    if (last && last->block != passage.block &&
+        (last->is_commentary || (passage.is_commentary && last->shade == passage.shade))) {
+        screen_end_line(screen);
+        screen_write(screen, (settle_str){"\n", 1}, SHADE_PLAIN);
+    }
     prose->passages[prose->count++] = passage;
 }
 
@@ -37,7 +45,10 @@ prose_add(struct prose *prose, struct screen *screen, const settle_event *event)
     if (!last || last->block != event->block || last->end != start) {
         prose->passages = array_grow(prose->passages, prose->count, sizeof *prose->passages);
         begin_passage(prose, screen,
-                      (struct passage){.block = event->block, .shade = shade, .start = start});
+                      (struct passage){.block = event->block,
+                                       .shade = shade,
+                                       .is_commentary = event->is_commentary,
+                                       .start = start});
     }
     fwrite(event->text.data, 1, event->text.size, written);
     prose->passages[prose->count - 1].end = start + event->text.size;

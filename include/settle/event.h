@@ -53,6 +53,11 @@ typedef struct settle_event {
     const settle_fault *fault;
     /** The library's own, for settle_event_preview(). Do not use it. */
     void *internal;
+    /**
+     * Whether the text of a delta is the model's commentary on its work, and not its final answer.
+     * settle_message_text() sets that off by a blank line, or leaves it out of structured output.
+     */
+    bool is_commentary;
 } settle_event;
 
 /**

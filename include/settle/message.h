@@ -143,7 +143,8 @@ SETTLE_API int64_t settle_message_time_ms(const settle_message *message);
 SETTLE_API settle_str settle_message_metadata(const settle_message *message);
 
 /**
- * All of a message's text blocks, joined with nothing between; empty if it has none. It is
+ * All of a message's text blocks, joined with nothing between; empty if it has none. But a model's
+ * commentary on its work is set off by a blank line, and is no part of structured output. It is
  * NUL-terminated, and lasts as long as the message.
  */
 SETTLE_API settle_str settle_message_text(const settle_message *message);

@@ -1,5 +1,6 @@
 sources += files(
   'anthropic/read.c',
+  'anthropic/read_usage.c',
   'anthropic/write.c',
   'dialect.c',
   'gemini/read.c',

@@ -22,6 +22,7 @@ static const struct field record_fields[] = {
     [TAG_SETUP] = LIST_FIELD(REQUIRED),
     [TAG_COMPACTION] = LIST_FIELD(REQUIRED),
     [TAG_REPAIR] = LIST_FIELD(REQUIRED),
+    [17] = FIELD(OPTIONAL, COUNT, settle_message, context_tokens),
 };
 
 enum { TAG_TOOLS = 2 };
@@ -64,6 +65,8 @@ static const struct field text_fields[] = {
     [8] = FIELD(REQUIRED, TEXT, struct block, prose.text),
     [9] = FIELD(REQUIRED, STRING, struct block, prose.item_id),
     [10] = FIELD(REQUIRED, BOOL, struct block, prose.is_refusal),
+    [11] = FIELD(REQUIRED, BOOL, struct block, prose.is_commentary),
+    [12] = FIELD(REQUIRED, BOOL, struct block, prose.is_aside),
 };
 
 static const struct field thinking_fields[] = {

@@ -29,9 +29,18 @@ struct shape_effect {
     size_t counter_count;
     struct {
         struct json *value;
+        int64_t count; /* what that value is */
         int64_t *counter;
     } counters[SHAPE_MAX_COUNTERS];
 };
+
+/* How both paths store a count. A counter is negative until it has one, which no 0 replaces. */
+static inline void
+shape_store_count(int64_t *counter, int64_t count)
+{
+    if (count > 0 || *counter < 0)
+        *counter = count;
+}
 
 enum shape_hole { HOLE_PAYLOAD, HOLE_STRING, HOLE_NUMBER, HOLE_COUNTER, HOLE_SPACES, HOLE_NONE };
 

@@ -146,7 +146,7 @@ build(const struct learner *learner)
     shape->counter_count = effect->counter_count;
     for (size_t i = 0; i < effect->counter_count; i++)
         shape->counters[i] =
-            (struct shape_counter){effect->counters[i].counter, *effect->counters[i].counter};
+            (struct shape_counter){effect->counters[i].counter, effect->counters[i].count};
     return shape;
 }
 

@@ -111,7 +111,7 @@ act(struct shape *shape, struct shape_sink *sink, size_t appended)
     struct buf *text = shape->text;
 
     for (size_t i = 0; i < shape->counter_count; i++)
-        *shape->counters[i].counter = shape->counters[i].value;
+        shape_store_count(shape->counters[i].counter, shape->counters[i].value);
     if (!text)
         return;
     shape->delta.text = (settle_str){text->data + text->size, appended};

@@ -22,6 +22,8 @@ struct prose {
     settle_str text;
     settle_str item_id; /* The provider's id for the item that starts with this block, if any. */
     bool is_refusal;    /* In it the model declines. */
+    bool is_commentary; /* In it the model remarks on its work, apart from its final answer. */
+    bool is_aside;      /* It is commentary beside structured output, so no part of the text. */
 };
 
 enum input_form {
@@ -118,6 +120,15 @@ block_of_text(settle_str text)
 
     block.prose.text = text;
     return block;
+}
+
+/* What goes between two blocks of text that follow each other, where they are read as one. */
+static inline settle_str
+text_gap(const struct block *before, const struct block *block)
+{
+    bool is_set_off = before->prose.is_commentary || block->prose.is_commentary;
+
+    return is_set_off && !block->is_joined ? STR("\n\n") : STR("");
 }
 
 /* Drops all that only the block's own origin would take. */

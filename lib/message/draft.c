@@ -12,7 +12,12 @@ enum { BINDING_BYTES = 128 };
 void
 draft_init(struct draft *draft, const struct limits *limits, struct json_tape *tape)
 {
-    *draft = (struct draft){.limits = limits, .tape = tape, .model = STR("")};
+    *draft = (struct draft){.limits = limits,
+                            .tape = tape,
+                            .model = STR(""),
+                            .iterations = USAGE_UNREPORTED,
+                            .context_tokens = SETTLE_UNREPORTED,
+                            .continuation = STR("")};
     draft->sink.content_room = (size_t)limits->of[SETTLE_LIMIT_CONTENT_BYTES];
     draft->spare.state = DRAFT_RETRACTED;
     for (size_t i = 0; i < COUNTER_COUNT; i++)
@@ -140,7 +145,8 @@ event_for(settle_event_kind kind, struct draft_block *block, settle_str text)
                           .block_kind = block->kind,
                           .block = block->number,
                           .text = text,
-                          .internal = block};
+                          .internal = block,
+                          .is_commentary = block->flags & DRAFT_COMMENTARY};
 }
 
 static void
@@ -274,6 +280,19 @@ draft_append_arguments(struct draft *draft, struct draft_block *block, struct js
 }
 
 struct draft_block *
+draft_restart(struct draft *draft, struct draft_block *block)
+{
+    struct draft_block *fresh;
+
+    draft_retract(draft, block);
+    fresh = open_named(draft, block->kind, block->name);
+    fresh->flags = block->flags;
+    fresh->rank = block->rank;
+    fresh->id = block->id;
+    return fresh;
+}
+
+struct draft_block *
 draft_replace(struct draft *draft, struct draft_block *block, struct json *string)
 {
     struct buf whole = {0};
@@ -285,15 +304,8 @@ draft_replace(struct draft *draft, struct draft_block *block, struct json *strin
     json_decode(draft->tape->scans, &whole, json_body(string), JSON_WHOLE);
     charge(draft, 0, whole.failed);
     if (!str_equal(str_prefix(buf_str(&whole), block->text.size), buf_str(&block->text)) &&
-        !draft->has_failed) {
-        const struct draft_block *old = block;
-
-        draft_retract(draft, block);
-        block = open_named(draft, old->kind, old->name);
-        block->flags = old->flags;
-        block->rank = old->rank;
-        block->id = old->id;
-    }
+        !draft->has_failed)
+        block = draft_restart(draft, block);
     draft_append_text(draft, block, str_after(buf_str(&whole), block->text.size));
     buf_fini(&whole);
     return block;

@@ -15,6 +15,7 @@
 #include "base/map.h"
 #include "message/limits.h"
 #include "message/message.h"
+#include "message/stops.h"
 #include "json/lexer.h"
 #include "json/shape.h"
 
@@ -31,10 +32,18 @@ enum draft_flag {
     DRAFT_REFUSAL = 1 << 9,
     DRAFT_JOINED = 1 << 10,
     DRAFT_SERVER_CALL = 1 << 11,
-    DRAFT_SERVER_RESULT = 1 << 12
+    DRAFT_SERVER_RESULT = 1 << 12,
+    DRAFT_COMMENTARY = 1 << 13
 };
 
 enum draft_block_state { DRAFT_OPEN, DRAFT_CLOSED, DRAFT_RETRACTED };
+
+/* How the fragments of a call's arguments have come, in a dialect whose gateways echo them. */
+enum fragments {
+    FRAGMENTS_UNWATCHED,  /* They are only ever joined. */
+    FRAGMENTS_CUMULATIVE, /* Each has repeated the one before it. */
+    FRAGMENTS_SEPARATE    /* Some fragment has not. */
+};
 
 struct draft_block {
     settle_block_kind kind;
@@ -46,6 +55,10 @@ struct draft_block {
     settle_str id, name;
     settle_str whole_input; /* its text, if no fragment comes */
     bool has_input;         /* of SETTLE_BLOCK_OTHER: its text is its member "input" */
+    enum fragments fragments;
+    size_t last_fragment; /* While they are cumulative, the last starts at this byte of `text`. */
+    /* An earlier call that this one may only be sending again. It is dropped if it is the same. */
+    const struct draft_block *original;
     struct buf text;
     settle_str moved_text; /* the same, once draft_seal() has given it to the message */
     struct extras own, wrapper;
@@ -72,14 +85,6 @@ enum ending {
     ENDING_CLOSED     /* and all but errors is ignored from here on */
 };
 
-/* One of a dialect's stop reasons. */
-struct stop_row {
-    const char *reason;
-    settle_stop stop;
-    bool is_fault;
-    settle_fault_kind fault;
-};
-
 enum { DRAFT_STATE_BYTES = 48 };
 
 struct draft {
@@ -97,10 +102,14 @@ struct draft {
     struct extras extras;
     settle_str model;
     int64_t counters[COUNTER_COUNT];
+    settle_usage iterations; /* The sum over the model's runs, if the server lists them. */
+    int64_t context_tokens;  /* What the last of those left in the window; or SETTLE_UNREPORTED. */
     bool has_effects;
+    bool is_structured; /* The answer has to follow a schema. */
 
     enum ending ending;
-    struct stop_row stop; /* without a reason until one arrives */
+    struct stop_row stop;    /* without a reason until one arrives */
+    settle_str continuation; /* The token for the rest of a paused answer, as JSON; or empty. */
 
     bool has_failed;
     settle_fault_kind fault;
@@ -165,6 +174,9 @@ void draft_append_text(struct draft *draft, struct draft_block *block, settle_st
 /* Appends arguments, which some servers give as a string and some as an object. */
 void draft_append_arguments(struct draft *draft, struct draft_block *block, struct json *value);
 
+/* Retracts a block, and starts another with nothing in it that takes its place. */
+struct draft_block *draft_restart(struct draft *draft, struct draft_block *block);
+
 /* Makes a string the block's whole text. If that contradicts what was shown, gives a new block. */
 struct draft_block *draft_replace(struct draft *draft, struct draft_block *block,
                                   struct json *string);
@@ -187,17 +199,17 @@ void *draft_lookup(const struct draft *draft, struct draft_key key);
 /* A string as a number for a key. */
 int64_t draft_key_of(struct json *string);
 
-/* Stores a count, if `value` is one. */
+/* Stores a count, if `value` is one. A 0 never replaces another: gateways use it for "none". */
 void draft_count(struct draft *draft, enum counter counter, struct json *value);
 
 /* Takes the model's name from the first frame that has one. */
 void draft_name_model(struct draft *draft, struct json *name);
 
 /*
- * Takes a stop reason by a table that ends in a row without one. Any that is no success outranks a
- * later one. `detail`, if it is there, has the server's own words for it.
+ * Takes a stop reason, with its meaning, such as stop_find() gives. Any that is no success outranks
+ * a later one. `detail`, if it is there, has the server's own words for it.
  */
-void draft_stop(struct draft *draft, const struct stop_row *table, settle_str reason,
+void draft_stop(struct draft *draft, struct stop_row meaning, settle_str reason,
                 struct json *detail);
 
 void draft_end(struct draft *draft, enum ending ending);

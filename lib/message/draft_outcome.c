@@ -16,12 +16,13 @@ draft_count(struct draft *draft, enum counter counter, struct json *value)
     count = json_count(&unseen);
     if (count < 0)
         return;
-    draft->counters[counter] = count;
+    shape_store_count(&draft->counters[counter], count);
     if (effect->counter_count == SHAPE_MAX_COUNTERS) {
         draft_touch(draft);
         return;
     }
     effect->counters[effect->counter_count].value = value;
+    effect->counters[effect->counter_count].count = count;
     effect->counters[effect->counter_count++].counter = &draft->counters[counter];
 }
 
@@ -32,29 +33,15 @@ draft_name_model(struct draft *draft, struct json *name)
         draft->model = draft_copy(draft, name);
 }
 
-static bool
-is_success(const struct stop_row *row)
-{
-    return !row->is_fault && row->stop != SETTLE_STOP_MAX_TOKENS;
-}
-
 void
-draft_stop(struct draft *draft, const struct stop_row *table, settle_str reason,
-           struct json *detail)
+draft_stop(struct draft *draft, struct stop_row meaning, settle_str reason, struct json *detail)
 {
-    settle_str words = draft_copy(draft, detail), name = reason;
-    const char *colon = memchr(reason.data, ':', reason.size);
+    settle_str words = draft_copy(draft, detail);
     struct buf told = {0};
 
-    if (draft->stop.reason && !is_success(&draft->stop))
+    if (draft->stop.reason && !stop_is_success(&draft->stop))
         return;
-    if (colon)
-        name = str_between(reason.data, colon);
-    while (table->reason && !str_is_nocase(name, table->reason))
-        table++;
-    draft->stop = table->reason
-                      ? *table
-                      : (struct stop_row){.is_fault = true, .fault = SETTLE_FAULT_UNKNOWN_STOP};
+    draft->stop = meaning;
     buf_printf(&told, "%.*s%s%s", STR_ARG(reason, 200), words.size > 0 ? ": " : "", words.data);
     draft->stop.reason = draft_adopt(draft, &told).data;
 }

@@ -32,6 +32,7 @@ init(settle_message *message, settle_role role, bool is_pooled)
         .origin = {.server = STR(""), .model = STR("")},
         .is_pooled = is_pooled,
         .usage = USAGE_UNREPORTED,
+        .context_tokens = SETTLE_UNREPORTED,
         .members = STR(""),
         .metadata = STR(""),
     };
@@ -179,6 +180,7 @@ message_join(settle_message *const *records, size_t count, bool with_calls)
         whole->members = arena_copy(&whole->arena, piece->members);
         whole->metadata = arena_copy(&whole->arena, piece->metadata);
         whole->stop = piece->stop;
+        whole->context_tokens = piece->context_tokens;
         whole->turn = piece->turn;
         whole->id = piece->id;
         whole->time_ms = piece->time_ms;

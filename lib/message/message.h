@@ -76,6 +76,8 @@ struct settle_message {
     settle_stop stop;
     bool is_pooled; /* See message_new_in(). */
     settle_usage usage;
+    /* What its last request and the output took of the window; or SETTLE_UNREPORTED. */
+    int64_t context_tokens;
     settle_str members;  /* What else the provider said of the whole answer, verbatim. */
     settle_str metadata; /* The host's JSON, or empty. */
 

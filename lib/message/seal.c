@@ -1,5 +1,6 @@
 #include "message/seal.h"
 
+#include "message/echo.h"
 #include "message/extras.h"
 #include "json/text.h"
 #include "json/write.h"
@@ -59,6 +60,13 @@ is_empty(const struct draft_block *block)
     return block->kind == SETTLE_BLOCK_TEXT;
 }
 
+/* The very same call again is no second call, or its tool would run twice. */
+static bool
+is_sent_again(const struct draft_block *block)
+{
+    return block->original && echo_is_same(buf_str(&block->original->text), buf_str(&block->text));
+}
+
 static int
 by_rank(const void *left, const void *right)
 {
@@ -90,7 +98,8 @@ server_step_of(const struct draft_block *block)
 }
 
 static struct block
-release_block(struct draft_block *from, settle_str text, struct arena *arena)
+release_block(const struct draft *draft, struct draft_block *from, settle_str text,
+              struct arena *arena)
 {
     settle_str id = arena_copy(arena, from->id), name = arena_copy(arena, from->name);
     struct block block = {.form = from->flags & DRAFT_FORM_BITS,
@@ -110,7 +119,11 @@ release_block(struct draft_block *from, settle_str text, struct arena *arena)
         block.call = (struct call){.id = id, .name = name, .input = text};
     } else {
         block.kind = from->kind == SETTLE_BLOCK_TEXT ? BLOCK_TEXT : BLOCK_THINKING;
-        block.prose = (struct prose){text, id, from->flags & DRAFT_REFUSAL};
+        block.prose = (struct prose){.text = text,
+                                     .item_id = id,
+                                     .is_refusal = from->flags & DRAFT_REFUSAL,
+                                     .is_commentary = from->flags & DRAFT_COMMENTARY};
+        block.prose.is_aside = block.prose.is_commentary && draft->is_structured;
     }
     block.members = arena_adopt(arena, extras_gather(&from->own));
     return block;
@@ -124,7 +137,7 @@ move_block(struct draft *draft, struct draft_block *from, settle_message *messag
     settle_status status = from->has_input ? mend_arguments(draft->tape, arena, &text) : SETTLE_OK;
 
     if (status == SETTLE_OK) {
-        message_add(message, release_block(from, text, arena));
+        message_add(message, release_block(draft, from, text, arena));
     } else if (status == SETTLE_ERR_NOMEM) {
         draft_fail_memory(draft);
     } else {
@@ -144,7 +157,7 @@ draft_seal(struct draft *draft)
 
     for (size_t i = 0; i < count; i++) {
         draft_close(draft, draft_block_at(draft, i));
-        if (is_empty(draft_block_at(draft, i)))
+        if (is_empty(draft_block_at(draft, i)) || is_sent_again(draft_block_at(draft, i)))
             draft_retract(draft, draft_block_at(draft, i));
     }
     message = draft->has_failed ? NULL : message_new(SETTLE_ROLE_ASSISTANT);

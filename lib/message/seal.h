@@ -5,9 +5,10 @@
 #include "message/draft.h"
 
 /*
- * Closes every block, retracts those with nothing in them, and moves the rest into a new message,
- * which must outlive any later retraction. Its calls are not checked yet. On failure, which is the
- * draft's, the message is NULL or only fit to be freed.
+ * Closes every block, retracts those that add nothing, and moves the rest into a new message, in
+ * the order that the draft's blocks then have. The message must outlive any later retraction. Its
+ * calls are not checked yet. On failure, which is the draft's, the message is NULL or only fit to
+ * be freed.
  */
 settle_message *draft_seal(struct draft *draft);
 

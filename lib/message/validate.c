@@ -1,7 +1,11 @@
 #include "message/validate.h"
 
 #include "base/utf8.h"
+#include "message/echo.h"
+#include "message/repetition.h"
 #include "message/seal.h"
+
+#include <assert.h>
 
 static void
 check_signal(struct draft *draft)
@@ -17,11 +21,35 @@ check_signal(struct draft *draft)
         draft_fail(draft, SETTLE_FAULT_UNKNOWN_STOP, "the answer ended without a stop reason");
 }
 
+/* Takes the one lossless reading of a call's fragments, and shows that in place of them. */
+static settle_status
+read_echoes(struct draft *draft, struct draft_block *shown, struct arena *arena, settle_str *input)
+{
+    size_t start = shown->fragments == FRAGMENTS_CUMULATIVE ? shown->last_fragment : 0;
+    struct buf reading = {0};
+    settle_status status;
+
+    echo_add_reading(&reading, draft->tape, str_after(*input, start));
+    *input = arena_adopt(arena, &reading);
+    if (input->size == 0)
+        return arena->failed ? SETTLE_ERR_NOMEM : SETTLE_ERR_INPUT;
+    status = mend_arguments(draft->tape, arena, input);
+    if (status == SETTLE_OK) {
+        shown = draft_restart(draft, shown);
+        draft_append_text(draft, shown, *input);
+        draft_close(draft, shown);
+    }
+    return status;
+}
+
 static void
-check_call(struct draft *draft, settle_message *message, struct call *call)
+check_call(struct draft *draft, struct draft_block *shown, settle_message *message,
+           struct call *call)
 {
     settle_status status = mend_arguments(draft->tape, &message->arena, &call->input);
 
+    if (status == SETTLE_ERR_INPUT && shown->fragments != FRAGMENTS_UNWATCHED)
+        status = read_echoes(draft, shown, &message->arena, &call->input);
     if (status == SETTLE_ERR_NOMEM)
         draft_fail_memory(draft);
     else if (status == SETTLE_ERR_LIMIT)
@@ -37,17 +65,24 @@ static void
 check_calls(struct draft *draft, settle_message *message)
 {
     struct map taken = {0};
+    size_t next_shown = 0;
 
-    for (size_t i = 0; i < message->block_count; i++) {
+    for (size_t i = 0; i < message->block_count && !draft->has_failed; i++) {
+        struct draft_block *shown;
+
+        do
+            shown = draft_block_at(draft, next_shown++);
+        while (shown->state == DRAFT_RETRACTED);
         if (message->blocks[i].kind == BLOCK_CALL) {
-            check_call(draft, message, &message->blocks[i].call);
+            assert(shown->kind == SETTLE_BLOCK_CALL);
+            check_call(draft, shown, message, &message->blocks[i].call);
             mend_call_id(message, &message->blocks[i].call, &taken);
         }
     }
     map_fini(&taken);
 }
 
-/* Whether some text block is not blank. */
+/* Whether some block of the text is not blank. */
 static bool
 has_text(const settle_message *message, bool must_be_refusal)
 {
@@ -55,9 +90,19 @@ has_text(const settle_message *message, bool must_be_refusal)
         const struct block *block = &message->blocks[i];
 
         if (block->kind == BLOCK_TEXT && (block->prose.is_refusal || !must_be_refusal) &&
-            !utf8_is_blank(block->prose.text))
+            !block->prose.is_aside && !utf8_is_blank(block->prose.text))
             return true;
     }
+    return false;
+}
+
+/* A pause after nothing but commentary, even commentary that is left out of the text. */
+static bool
+is_work_in_progress(const settle_message *message)
+{
+    for (size_t i = 0; message->stop == SETTLE_STOP_PAUSE && i < message->block_count; i++)
+        if (message->blocks[i].kind == BLOCK_TEXT && message->blocks[i].prose.is_aside)
+            return true;
     return false;
 }
 
@@ -67,6 +112,15 @@ check_content(struct draft *draft, settle_message *message)
 {
     bool has_calls = message_has(message, BLOCK_CALL), says_something = has_text(message, false);
 
+    if (message->stop == SETTLE_STOP_MAX_TOKENS && message_ends_in_repetition(message)) {
+        draft_fail(draft, SETTLE_FAULT_REPETITION,
+                   "the answer repeated one phrase until it reached the token limit");
+        return false;
+    }
+    if (message->stop == SETTLE_STOP_PAUSE && draft->continuation.size > 0) {
+        draft_fail(draft, SETTLE_FAULT_PAUSED, "the server has more of the answer to send");
+        return !has_calls;
+    }
     if (message->stop == SETTLE_STOP_MAX_TOKENS) {
         draft_fail(draft, SETTLE_FAULT_MAX_TOKENS, "the answer reached the token limit %s",
                    has_calls        ? "with a tool call in it"
@@ -81,7 +135,7 @@ check_content(struct draft *draft, settle_message *message)
         draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
                    "the answer stopped for a tool call, but has none");
     } else if (!says_something && !message_has(message, BLOCK_OPAQUE) &&
-               message->stop != SETTLE_STOP_SEQUENCE) {
+               message->stop != SETTLE_STOP_SEQUENCE && !is_work_in_progress(message)) {
         draft_fail(draft, SETTLE_FAULT_EMPTY, "the answer has nothing but blanks or thinking");
     } else if (message->stop == SETTLE_STOP_PAUSE) {
         draft_fail(draft, SETTLE_FAULT_PAUSED, "the server paused its own work on the answer");

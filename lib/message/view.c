@@ -63,28 +63,38 @@ leading_text(const settle_message *message)
     return message->role == SETTLE_ROLE_COMPACTION ? message->compaction->summary : STR("");
 }
 
-static settle_str
-join_blocks(struct arena *arena, const struct message_view *view, settle_block_kind kind)
+static bool
+is_part_of(const struct block *block, enum block_kind kind)
 {
+    return block->kind == kind && !block->prose.is_aside;
+}
+
+/* The text or the thinking. It is copied only if more than one block has any. */
+static settle_str
+join_prose(settle_message *message, enum block_kind kind)
+{
+    const struct block *end = message->blocks + message->block_count, *before = NULL;
     struct buf joined = {0};
     settle_str longest = STR("");
     size_t size = 0;
 
-    for (size_t i = 0; i < view->block_count; i++) {
-        const settle_block *block = &view->blocks[i];
-
-        if (block->kind == kind) {
-            size += block->text.size;
-            longest = block->text.size > longest.size ? block->text : longest;
+    for (const struct block *block = message->blocks; block < end; block++) {
+        if (is_part_of(block, kind)) {
+            size += block->prose.text.size;
+            longest = block->prose.text.size > longest.size ? block->prose.text : longest;
         }
     }
     if (size == longest.size)
         return longest;
     buf_reserve(&joined, size);
-    for (size_t i = 0; i < view->block_count; i++)
-        if (view->blocks[i].kind == kind)
-            buf_add(&joined, view->blocks[i].text);
-    return arena_adopt(arena, &joined);
+    for (const struct block *block = message->blocks; block < end; block++) {
+        if (is_part_of(block, kind)) {
+            buf_add(&joined, before ? text_gap(before, block) : STR(""));
+            buf_add(&joined, block->prose.text);
+            before = block;
+        }
+    }
+    return arena_adopt(&message->arena, &joined);
 }
 
 settle_status
@@ -112,8 +122,8 @@ message_index(settle_message *message)
         if (next->kind == SETTLE_BLOCK_CALL)
             view->calls[view->call_count++] = next;
     }
-    view->text = join_blocks(arena, view, SETTLE_BLOCK_TEXT);
-    view->thinking = join_blocks(arena, view, SETTLE_BLOCK_THINKING);
+    view->text = lead.size > 0 ? lead : join_prose(message, BLOCK_TEXT);
+    view->thinking = join_prose(message, BLOCK_THINKING);
     message->view = view;
     return arena->failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
 }

@@ -108,15 +108,17 @@ static size_t
 join_text(struct plan *plan, const settle_message *answer, size_t index, struct block *joined)
 {
     struct buf text = {0};
-    size_t first = index;
+    const struct block *before = &answer->blocks[index];
 
     for (index++; index < answer->block_count && answer->blocks[index].kind != BLOCK_CALL;
          index++) {
         if (answer->blocks[index].kind != BLOCK_TEXT)
             continue;
         if (text.size == 0)
-            buf_add(&text, answer->blocks[first].prose.text);
+            buf_add(&text, before->prose.text);
+        buf_add(&text, text_gap(before, &answer->blocks[index]));
         buf_add(&text, answer->blocks[index].prose.text);
+        before = &answer->blocks[index];
     }
     if (text.size > 0 || text.failed)
         joined->prose.text = arena_adopt(&plan->arena, &text);
@@ -148,8 +150,7 @@ plan_native_answer(struct plan *plan, struct planned *message, const struct late
 
     for (size_t i = 0; i < answer->block_count; i++) {
         struct block block = answer->blocks[i];
-        bool is_signed = block.is_signed,
-             is_thinking = block.kind == BLOCK_THINKING;
+        bool is_signed = block.is_signed, is_thinking = block.kind == BLOCK_THINKING;
         bool is_repaired = reaches(&later->repair, answer->depth, (int64_t)i);
         bool is_void = is_repaired || later->has_compaction || (later->has_setup && is_signed);
 

@@ -46,6 +46,28 @@ notice_hidden_max_tokens(settle_stream *stream)
             (struct stop_row){.reason = draft->stop.reason, .stop = SETTLE_STOP_MAX_TOKENS};
 }
 
+/* A server's own totals leave out some of the runs that it bills, such as a compaction. */
+static settle_usage
+billed_usage(const settle_stream *stream)
+{
+    settle_usage totals = stream->dialect->reader->usage(stream->draft.counters),
+                 runs = stream->draft.iterations;
+
+    return (settle_usage){MAX(totals.input, runs.input), MAX(totals.output, runs.output),
+                          MAX(totals.cache_read, runs.cache_read),
+                          MAX(totals.cache_write, runs.cache_write),
+                          MAX(totals.thinking, runs.thinking)};
+}
+
+static int64_t
+context_tokens(const settle_stream *stream)
+{
+    if (stream->draft.context_tokens != SETTLE_UNREPORTED)
+        return stream->draft.context_tokens;
+    return stream->usage.input > 0 ? count_sum(stream->usage.input, stream->usage.output)
+                                   : SETTLE_UNREPORTED;
+}
+
 static void
 describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
 {
@@ -58,6 +80,12 @@ describe_fault(settle_stream *stream, bool is_piece, uint64_t offset)
         view->kind = draft->fault;
         view->message = draft->fault_text.data;
         view->stop = draft->stop.stop;
+        if (view->kind == SETTLE_FAULT_PAUSED)
+            stream->fault.continuation = draft->continuation;
+        if (view->kind == SETTLE_FAULT_FILTERED) {
+            stream->fault.is_about_input = draft->stop.is_about_input;
+            stream->fault.is_guardrail = draft->stop.is_guardrail;
+        }
     }
     /* A filter that let the answer begin had no objection to the request. */
     stream->fault.is_about_input &= draft_block_count(draft) == 0;
@@ -100,14 +128,16 @@ stream_conclude(settle_stream *stream, uint64_t offset)
     if (stream->headers.request_id.failed || draft->arena.failed)
         draft_fail_memory(draft);
     if (stream->dialect) {
-        stream->usage = stream->dialect->reader->usage(draft->counters);
+        stream->usage = billed_usage(stream);
         notice_hidden_max_tokens(stream);
     }
+    draft->is_structured = stream->options.is_structured;
     verdict = draft_validate(draft);
     stream->message = verdict.message;
     if (stream->message) {
         stream->message->origin.dialect = settle_stream_dialect(stream);
         stream->message->usage = stream->usage;
+        stream->message->context_tokens = context_tokens(stream);
     }
     if (!draft->has_failed) {
         stream->state = STREAM_VALID;

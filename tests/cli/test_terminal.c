@@ -30,6 +30,18 @@ Test(terminal, dims_thinking_and_prints_the_answer_once)
                      DIM("Hm.") "\r\nHello.\r\n");
 }
 
+Test(terminal, sets_commentary_off_from_the_answer)
+{
+    const char *url = SERVE(
+        file_of(json_of("data: {'type':'response.completed','response':{'output':["
+                        "{'type':'message','phase':'commentary','content':[{'text':'Counting.'}]},"
+                        "{'type':'message','content':[{'text':'Nine.'}]}]}}\n\n")));
+    struct launch launch = {WORDS(SEND_TO(url), "--dialect", "openai-responses", "Hi"),
+                            .on_terminal = true};
+
+    cr_assert_str_eq(expect(0, run(launch)).out, "Counting.\r\n\r\nNine.\r\n");
+}
+
 Test(terminal, shows_the_pieces_of_an_answer_as_one)
 {
     const char *url =

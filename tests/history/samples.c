@@ -153,6 +153,8 @@ assert_same_part(const struct block *got, const struct block *wanted)
         SAME_STRING(prose.text);
         SAME_STRING(prose.item_id);
         SAME(prose.is_refusal);
+        SAME(prose.is_commentary);
+        SAME(prose.is_aside);
     } else if (got->kind == BLOCK_MEDIA) {
         SAME(media->kind);
         SAME(media->source);
@@ -212,6 +214,7 @@ assert_same_record(const settle_message *got, const settle_message *wanted)
     SAME_STRING(members);
     SAME_STRING(metadata);
     cr_assert_arr_eq(&got->usage, &wanted->usage, sizeof got->usage);
+    cr_assert_eq(got->context_tokens, wanted->context_tokens);
     SAME(block_count);
     for (size_t i = 0; i < got->block_count; i++)
         assert_same_block(&got->blocks[i], &wanted->blocks[i]);

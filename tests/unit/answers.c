@@ -1,4 +1,5 @@
 /* How committed answers go back: exactly to their origin, and mended to any other. */
+#include "message/message.h"
 #include "unit/frames.h"
 #include "unit/talk.h"
 
@@ -8,7 +9,7 @@ TestSuite(answers, .init = talk_open, .fini = talk_close);
 #define SEARCH(index) A_OPEN(index, "'type':'server_tool_use','id':'s1','input':{}") A_CLOSE(index)
 #define FOUND(index) A_OPEN(index, "'type':'web_search_tool_result','tool_use_id':'s1'") A_CLOSE(index)
 #define SEALED(id) R_REASONING(id, "'summary':[],'encrypted_content':'SECRET'")
-#define REFUSED(words) DATA("{'error':{'message':'" words "'}}")
+#define REJECTED(words) DATA("{'error':{'message':'" words "'}}")
 
 /* Signed thinking, the text "Hi" and a call "a", in which all that is private says SECRET. */
 static const struct origin_case {
@@ -97,6 +98,37 @@ Test(answers, leave_each_request_a_prefix_of_the_next)
     }
 }
 
+Test(answers, keep_their_commentary_set_off)
+{
+    talk_turn(GPT, "Go", NAMES(R_COMMENTARY(0, "So") R_TEXT(1, "m1", "Hi") R_END));
+    ASSERT_HAS_JSON(talk_export(GPT, "On"), "'phase':'commentary'");
+    ASSERT_HAS_JSON(talk_export(GPT, "On"), "'text':'So'");
+    ASSERT_HAS_JSON(talk_export(CLAUDE, "On"), "'text':'So\\n\\nHi'");
+}
+
+static void
+note_answer(const settle_message *message, void *user)
+{
+    if (settle_message_role(message) == SETTLE_ROLE_ASSISTANT)
+        buf_printf(user, "%s (%d); ", settle_message_text(message).data,
+                   (int)message->context_tokens);
+}
+
+Test(answers, read_back_with_the_text_and_the_context_that_they_had)
+{
+    const char *response = R_COMMENTARY(0, "So") R_TEXT(1, "m1", "{}")
+        R_END_WITH("completed", "'usage':{'input_tokens':9,'output_tokens':5}");
+    settle_model structured = GPT;
+    struct buf texts = {0};
+
+    structured.params = json_of("{'text':{'format':{'type':'json_schema'}}}");
+    talk_turn(GPT, "Go", NAMES(response));
+    talk_turn(structured, "Go", NAMES(response));
+    ASSERT_OK(settle_history_messages(talk.history, talk.conversation, note_answer, &texts));
+    assert_str(buf_str(&texts), "So\n\n{} (14); {} (14); ");
+    buf_fini(&texts);
+}
+
 Test(answers, lose_their_signatures_when_the_setup_changes)
 {
     for (const struct origin_case *row = origins; row < END_OF(origins); row++) {
@@ -109,7 +141,7 @@ Test(answers, lose_their_signatures_when_the_setup_changes)
 }
 
 /* clang-format off */
-Test(answers, leave_out_what_their_own_server_would_refuse)
+Test(answers, leave_out_what_their_own_server_would_reject)
 {
     const settle_model local = MODEL(.name = "m", .url = "http://127.0.0.1:1/anthropic");
     const settle_model open = MODEL(.name = "m", .url = "http://127.0.0.1:1", .dialect = SETTLE_DIALECT_OPENAI_RESPONSES);
@@ -172,7 +204,7 @@ Test(answers, keep_an_unusual_name_that_is_declared)
     ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "'functionCall':{'name':'fs_rm'");
 }
 
-Test(answers, that_paused_stay_in_pieces_unless_the_target_refuses_that)
+Test(answers, that_paused_stay_in_pieces_unless_the_target_rejects_that)
 {
     talk_turn(CLAUDE, "Go", NAMES(A_START A_TEXT(0, "A") SEARCH(1) A_END("pause_turn"),
                                   A_START FOUND(0) A_TEXT(1, "B") A_CALL(2, "a", "") A_END("tool_use")));
@@ -197,9 +229,9 @@ Test(answers, lose_the_reasoning_that_an_error_names_and_all_later)
         const char *format, *error;
     } cases[] = {
         {CLAUDE, A_START A_THINKING(0, "Hm", "@") A_TEXT(1, "Hi") A_END("end_turn"),
-         REFUSED("messages.3.content.0: Invalid signature in thinking block")},
+         REJECTED("messages.3.content.0: Invalid signature in thinking block")},
         {GPT, R_DONE(0, SEALED("@")) R_TEXT(1, "m", "Hi") R_END,
-         REFUSED("The encrypted content for item seal2 could not be verified.")},
+         REJECTED("The encrypted content for item seal2 could not be verified.")},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -223,7 +255,7 @@ Test(answers, give_way_to_a_summary_and_lose_their_reasoning)
 
     for (int turn = 0; turn < 3; turn++)
         talk_turn(CHAT_MODEL, old, NAMES(C_THOUGHT("SECRET") C_TEXT("Hi") C_END("stop")));
-    talk_turn(CHAT_MODEL, "Go", NAMES(REFUSED("prompt is too long"), C_TEXT("In short") C_END("stop")));
+    talk_turn(CHAT_MODEL, "Go", NAMES(REJECTED("prompt is too long"), C_TEXT("In short") C_END("stop")));
     body = talk_export(CHAT_MODEL, "On");
     ASSERT_HAS_JSON(body, "'messages':[{'role':'user','content':'You are carrying on");
     assert_has(body, "summary:\\n\\nIn short");
@@ -235,7 +267,7 @@ Test(answers, have_a_result_that_cannot_fit_clipped)
 {
     talk_turn(CHAT_MODEL, "Go", NAMES(C_CALL(0, "a", "ls", "") C_END("stop")));
     talk_result("a", text_of("start%send", repeated("\xe2\x82\xac", 50000)), false);
-    talk_turn(CHAT_MODEL, NULL, NAMES(REFUSED("prompt is too long: 4000 tokens > 1000"), C_TEXT("Hi") C_END("stop")));
+    talk_turn(CHAT_MODEL, NULL, NAMES(REJECTED("prompt is too long: 4000 tokens > 1000"), C_TEXT("Hi") C_END("stop")));
     ASSERT_HAS_JSON(talk.body, "'start\xe2\x82\xac");
     assert_has(talk.body, "\xe2\x82\xac\\n[... ");
     ASSERT_HAS_JSON(talk.body, "\xe2\x82\xac" "end'");

@@ -158,7 +158,7 @@ Test(anthropic, reads_each_kind_of_block) { CHECK_CASES(ANTHROPIC, blocks); }
 Test(anthropic, mends_what_is_harmless) { CHECK_CASES(ANTHROPIC, mended); }
 Test(anthropic, bears_with_gateways) { CHECK_CASES(ANTHROPIC, gateways); }
 Test(anthropic, judges_each_ending) { CHECK_CASES(ANTHROPIC, endings); }
-Test(anthropic, refuses_what_cannot_be_rebuilt) { CHECK_CASES(ANTHROPIC, broken); }
+Test(anthropic, rejects_what_cannot_be_rebuilt) { CHECK_CASES(ANTHROPIC, broken); }
 
 Test(anthropic, gives_events)
 {

@@ -118,13 +118,68 @@ static const struct stream_case calls[] = {
      C_END("stop"), "end text(Hi)", NULL},
 };
 
+#define ONE_CALL "tool_use call(a ls {'n':1})"
+
+static const struct stream_case echoes[] = {
+    {"a placeholder", C_CALL(0, "a", "ls", "{}") C_INPUT(0, "{`n`") C_INPUT(0, ":1}") CALLED, ONE_CALL, NULL},
+    {"placeholders in pieces",
+     C_CALL(0, "a", "ls", "{") C_INPUT(0, " }") C_INPUT(0, "{}") C_INPUT(0, "{`n`:1}") CALLED, ONE_CALL, NULL},
+    {"a placeholder, and the name again",
+     C_CALL(0, "a", "ls", "{}") C_CALL(0, "a", "ls", "{`n`:1}") CALLED, ONE_CALL, NULL},
+    {"a placeholder, and the name without the id",
+     C_CALL(0, "a", "ls", "{}") C_CALL(0, "", "ls", "{`n`:1}") CALLED, ONE_CALL, NULL},
+    {"a placeholder, and the name with an inner object",
+     C_CALL(0, "a", "ls", "{}") C_CALL(0, "a", "ls", "{`n`:") C_CALL(0, "a", "ls", "{`m`:1}}") CALLED,
+     "tool_use call(a ls {'n':{'m':1}})", NULL},
+    {"a placeholder as an object, with no index",
+     C_ENTRY("'id':'a','function':{'name':'ls','arguments':{}}")
+     C_ENTRY("'id':'a','function':{'name':'ls','arguments':{'n':1}}") CALLED, ONE_CALL, NULL},
+    {"nothing but placeholders", C_CALL(0, "a", "ls", "{}") C_CALL(0, "a", "ls", "{}") CALLED,
+     "tool_use call(a ls {})", NULL},
+    {"each fragment repeats all so far",
+     C_CALL(0, "a", "ls", "") C_INPUT(0, "{") C_INPUT(0, "{`n") C_INPUT(0, "") C_INPUT(0, "{`n`:")
+     C_INPUT(0, "{`n`:1}") C_INPUT(0, "{`n`:1}") CALLED, ONE_CALL, NULL},
+    {"the same after a placeholder, with the name in each",
+     C_CALL(0, "a", "ls", "{}") C_CALL(0, "a", "ls", "{`n") C_CALL(0, "a", "ls", "{`n`:1}") CALLED,
+     ONE_CALL, NULL},
+    {"the same in two calls at once",
+     C_TEXT("Hi") C_CALL(0, "a", "ls", "{`n") C_CALL(1, "b", "cat", "{") C_INPUT(0, "{`n`:1}")
+     C_INPUT(1, "{`n`:2}") CALLED, "tool_use text(Hi) call(a ls {'n':1}) call(b cat {'n':2})", NULL},
+    {"fragments that repeat, yet join", C_CALL(0, "a", "ls", "{`n`:") C_INPUT(0, "{`n`:1}}") CALLED,
+     "tool_use call(a ls {'n':{'n':1}})", NULL},
+    {"the arguments again, with other spaces",
+     C_CALL(0, "a", "ls", "{`n`") C_INPUT(0, ":1}") C_INPUT(0, "{ `n`: ") C_INPUT(0, "1 }") CALLED,
+     ONE_CALL, NULL},
+    {"the whole call again", C_CALL(0, "a", "ls", "{`n`:1}") C_CALL(0, "a", "ls", "{`n`:1}") CALLED,
+     ONE_CALL, NULL},
+    {"the whole call again, in pieces and without its id",
+     C_CALL(0, "a", "ls", "{`n`:1}") C_CALL(0, "", "ls", "{`n`") C_INPUT(0, ": 1}") CALLED, ONE_CALL, NULL},
+    {"one layer of string", C_CALL(0, "a", "ls", "`{\\\\`n") C_INPUT(0, "\\\\`:1}`") CALLED, ONE_CALL, NULL},
+    {"equal calls with their own ids are two",
+     C_CALL(0, "a", "ls", "{}") C_CALL(0, "b", "ls", "{}") CALLED,
+     "tool_use call(a ls {}) call(b ls {})", NULL},
+};
+
 static const struct stream_case bad_calls[] = {
     {"a cut that is called a finish", C_CALL(0, "a", "ls", "{`n`:") CALLED,
      "invalid_call > backoff", NULL},
-    {"the arguments again", C_CALL(0, "a", "ls", "{}") C_INPUT(0, "{}") CALLED,
+    {"two different objects", C_CALL(0, "a", "ls", "{`n`:1}") C_INPUT(0, "{`n`:2}") CALLED,
      "invalid_call > backoff", NULL},
-    {"the whole call again", C_CALL(0, "a", "ls", "{`n`:1}") C_CALL(0, "a", "ls", "{`n`:1}") CALLED,
+    {"a copy that differs in a string's spaces",
+     C_CALL(0, "a", "ls", "{`n`:` `}") C_INPUT(0, "{`n`:``}") CALLED, "invalid_call > backoff", NULL},
+    {"a copy that is cut", C_CALL(0, "a", "ls", "{`n`:1}") C_INPUT(0, "{`n`:") CALLED,
      "invalid_call > backoff", NULL},
+    {"a placeholder, then a cut", C_CALL(0, "a", "ls", "{}") C_INPUT(0, "{`n`:") CALLED,
+     "invalid_call > backoff", NULL},
+    {"a placeholder after the arguments",
+     C_CALL(0, "a", "ls", "{`n`:1}") C_CALL(0, "a", "ls", "{}") CALLED, "invalid_call > backoff", NULL},
+    {"a cut that only looks cumulative when it is joined",
+     C_CALL(0, "a", "ls", "{`n`:{`n`") C_INPUT(0, ":1}") CALLED, "invalid_call > backoff", NULL},
+    {"cumulative fragments that change their mind",
+     C_CALL(0, "a", "ls", "{`n`:2") C_INPUT(0, "{`n`:1}") CALLED, "invalid_call > backoff", NULL},
+    {"two layers of string", C_CALL(0, "a", "ls", "`\\\\`{}\\\\``") CALLED, "invalid_call > backoff", NULL},
+    {"a string that holds no object", C_CALL(0, "a", "ls", "`null`") CALLED, "invalid_call > backoff", NULL},
+    {"an empty string", C_CALL(0, "a", "ls", "``") CALLED, "invalid_call > backoff", NULL},
     {"a fragment that fits two calls",
      C_CALL(0, "a", "ls", "{") C_CALL(1, "b", "cat", "{") C_ENTRY("'function':{'arguments':'}'}"),
      "invalid_call > backoff", "several"},
@@ -137,7 +192,7 @@ static const struct stream_case bad_calls[] = {
 static const struct stream_case endings[] = {
     {"eos, with no [DONE]", C_TEXT("Hi") C_REASON("eos"), "end text(Hi)", NULL},
     {"a stop sequence", C_TEXT("Hi") C_END("stop_sequence"), "stop_sequence text(Hi)", NULL},
-    {"a last event without its blank line",
+    {"a last frame without its blank line",
      C_TEXT("Hi") "data: {'choices':[{'finish_reason':'stop'}]}", "end text(Hi)", NULL},
     {"a cut [DONE]", C_TEXT("Hi") C_REASON("stop") "data: [DO", "end text(Hi)", NULL},
     {"reasons that are none",
@@ -158,7 +213,7 @@ static const struct stream_case endings[] = {
     {"a bad call", C_END("function_call_filter: MALFORMED_FUNCTION_CALL"),
      "invalid_call > backoff", "MALFORMED"},
     {"a full window", C_END("model_context_window_exceeded"), "overflow > compact", NULL},
-    {"an unknown reason", C_TEXT("Hi") C_END("repetition"), "unknown_stop > backoff", "repetition"},
+    {"an unknown reason", C_TEXT("Hi") C_END("sunset"), "unknown_stop > backoff", "sunset"},
     {"an error beside a finish_reason",
      C_TEXT("Hi") DATA("{'choices':[{'finish_reason':'stop'}],'error':{'code':429}}") DONE,
      "rate_limit > backoff", NULL},
@@ -176,6 +231,7 @@ static const struct stream_case endings[] = {
 
 Test(chat, reads_text_and_thinking) { CHECK_CASES(CHAT, prose); }
 Test(chat, finds_the_call_for_each_fragment) { CHECK_CASES(CHAT, calls); }
+Test(chat, takes_the_one_lossless_reading_of_arguments) { CHECK_CASES(CHAT, echoes); }
 Test(chat, never_repairs_a_call) { CHECK_CASES(CHAT, bad_calls); }
 Test(chat, judges_each_ending) { CHECK_CASES(CHAT, endings); }
 
@@ -185,6 +241,12 @@ Test(chat, ends_prose_at_the_next_kind_and_calls_at_the_end)
                   C_THOUGHT("Hm") C_TEXT("Hi") C_CALL(0, "a", "ls", "{}") C_CALL(1, "b", "cat", "")
                   CALLED,
                   "+1 thinking; 1 Hm; -1; +2 text; 2 Hi; -2; +3 call ls; 3 {}; +4 call cat; -3; -4; ");
+}
+
+Test(chat, retracts_fragments_that_are_not_the_arguments)
+{
+    assert_events(CHAT, C_CALL(0, "a", "ls", "{}") C_INPUT(0, "{`n`:1}") CALLED,
+                  "+1 call ls; 1 {}; 1 {'n':1}; -1; x1 {}{'n':1}; +2 call ls; 2 {'n':1}; -2; ");
 }
 
 Test(chat, keeps_the_last_usage_wherever_it_is)
@@ -199,12 +261,14 @@ Test(chat, keeps_the_last_usage_wherever_it_is)
                  (settle_usage){9, 11, -1, -1, -1});
     assert_usage(CHAT, C_CHOICE("'usage':{'prompt_tokens':9,'prompt_cache_hit_tokens':0}"),
                  (settle_usage){9, -1, 0, -1, -1});
+    assert_usage(CHAT, C_CHOICE("'usage':{'prompt_tokens':9,'cached_tokens':8}"),
+                 (settle_usage){9, -1, 8, -1, -1});
     assert_usage(CHAT, DATA("{'choices':[],'x_groq':{'usage':{'completion_tokens':5}}}"),
                  (settle_usage){-1, 5, -1, -1, -1});
 }
 /* clang-format on */
 
-Test(chat, refuses_a_name_that_never_ends)
+Test(chat, rejects_a_name_that_never_ends)
 {
     struct reading *reading =
         read_body(CHAT, repeated(C_CALL(0, "", "ab", "") C_CALL(0, "", "cd", ""), 300));

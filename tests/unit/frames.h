@@ -64,6 +64,11 @@
     "{'type':'function_call','id':'fc_" id "','call_id':'" id "','name':'ls','arguments':'" json "'}"
 #define R_TEXT(index, id, text) \
     R_ADDED(index, R_MESSAGE(id, "")) R_WORDS(index, text) R_DONE(index, R_MESSAGE(id, text))
+#define R_PHASED(phase, text) \
+    "{'type':'message','phase':'" phase "','content':[{'type':'output_text','text':'" text "'}]}"
+#define R_COMMENTARY(index, text) \
+    R_ADDED(index, R_PHASED("commentary", "")) R_WORDS(index, text) \
+    R_DONE(index, R_PHASED("commentary", text))
 #define R_CALL(index, id, json) \
     R_ADDED(index, R_FUNCTION(id, "")) R_INPUT(index, json) R_DONE(index, R_FUNCTION(id, json))
 #define R_END_WITH(type, members) EVENT("response." type, ",'response':{" members "}")

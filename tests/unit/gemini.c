@@ -70,7 +70,7 @@ static const struct stream_case endings[] = {
     {"only thoughts", G_THOUGHT("Hm") G_TEXT("") STOP, "empty > backoff", NULL},
     {"the limit in text", G_TEXT("Hi") G_END("MAX_TOKENS"), "max_tokens > continue", NULL},
     {"the limit in thought", G_THOUGHT("Hm") G_END("MAX_TOKENS"), "max_tokens > raise", NULL},
-    {"the cap on one request", G_TEXT("Hi") G_END("CONTINUATION"), "max_tokens > continue", NULL},
+    {"the cap on one request, with no token", G_TEXT("Hi") G_END("CONTINUATION"), "max_tokens > continue", NULL},
     {"a filter", G_TEXT("Hi") G_END("SAFETY"), "filtered > fail", NULL},
     {"recitation", G_TEXT("Hi") G_END("RECITATION"), "filtered > fail", NULL},
     {"a bad call",

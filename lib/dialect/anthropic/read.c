@@ -5,7 +5,7 @@
 /* A block by its index; and one that a gateway streams inside a block of another kind. */
 enum { KEY_BLOCK, KEY_NESTED };
 
-/* What clients and gateways leave in a block, and the API would refuse. */
+/* What clients and gateways leave in a block, and the API would reject. */
 #define STRAY_NAMES "index", "partial_json", "parsed_output", "cache_control"
 
 struct state {
@@ -16,20 +16,6 @@ struct state {
 };
 
 _Static_assert(sizeof(struct state) <= DRAFT_STATE_BYTES, "the state must fit");
-
-static const struct stop_row stops[] = {
-    {"end_turn", .stop = SETTLE_STOP_END},
-    {"tool_use", .stop = SETTLE_STOP_TOOL_USE},
-    {"stop_sequence", .stop = SETTLE_STOP_SEQUENCE},
-    {"max_tokens", .stop = SETTLE_STOP_MAX_TOKENS},
-    {"pause_turn", .stop = SETTLE_STOP_PAUSE},
-    {"compaction", .stop = SETTLE_STOP_PAUSE},
-    {"refusal", SETTLE_STOP_REFUSAL, true, SETTLE_FAULT_FILTERED},
-    {"model_context_window_exceeded", SETTLE_STOP_CONTEXT_WINDOW, true, SETTLE_FAULT_OVERFLOW},
-    {"schema_enforcement_failed", SETTLE_STOP_NONE, true, SETTLE_FAULT_INVALID_CALL},
-    {"server_timeout", SETTLE_STOP_NONE, true, SETTLE_FAULT_TIMEOUT},
-    {.reason = NULL},
-};
 
 static void
 take_whole_input(struct draft *draft, struct draft_block *block, struct json *input)
@@ -192,7 +178,7 @@ read_delta(struct draft *draft, struct draft_block *block, struct json *delta)
 }
 
 static void
-read_block_event(struct draft *draft, struct json *frame, bool is_delta)
+read_block_frame(struct draft *draft, struct json *frame, bool is_delta)
 {
     struct draft_block *block = draft_lookup(draft, key_of(frame));
 
@@ -206,16 +192,6 @@ read_block_event(struct draft *draft, struct json *frame, bool is_delta)
         draft_close(draft, block);
 }
 
-static void
-read_usage(struct draft *draft, struct json *usage)
-{
-    draft_count(draft, COUNTER_INPUT, json_get(usage, "input_tokens"));
-    draft_count(draft, COUNTER_CACHE_READ, json_get(usage, "cache_read_input_tokens"));
-    draft_count(draft, COUNTER_CACHE_WRITE, json_get(usage, "cache_creation_input_tokens"));
-    draft_count(draft, COUNTER_THINKING,
-                json_find(usage, "/output_tokens_details/thinking_tokens"));
-}
-
 /* `fields` is a message, or a message_delta's delta. */
 static void
 read_outcome(struct draft *draft, struct json *fields, struct json *usage)
@@ -223,11 +199,12 @@ read_outcome(struct draft *draft, struct json *fields, struct json *usage)
     static const char *const kept[] = {"stop_reason", "stop_sequence", "stop_details", "container"};
     struct json *reason = json_get(fields, "stop_reason");
 
-    read_usage(draft, usage);
+    anthropic_read_usage(draft, usage);
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         extras_assign(draft, &draft->extras, kept[i], json_get(fields, kept[i]));
     if (json_has_text(reason))
-        draft_stop(draft, stops, json_body(reason), json_find(fields, "/stop_details/explanation"));
+        draft_stop(draft, stop_find(json_body(reason)), json_body(reason),
+                   json_find(fields, "/stop_details/explanation"));
     /* The count that a stream starts with is only a stub. */
     if (draft->stop.reason || !json_get(fields, "content"))
         draft_count(draft, COUNTER_OUTPUT, json_get(usage, "output_tokens"));
@@ -280,7 +257,7 @@ read_frame(struct draft *draft, struct json *frame, settle_str name)
     settle_str type = named ? json_body(named) : name;
 
     if (str_is(type, "content_block_delta") || str_is(type, "content_block_stop")) {
-        read_block_event(draft, frame, str_ends(type, "delta"));
+        read_block_frame(draft, frame, str_ends(type, "delta"));
     } else if (str_is(type, "content_block_start")) {
         start_block(draft, frame);
     } else if (str_is(type, "message_start")) {
@@ -305,15 +282,5 @@ recognises(struct json *frame)
            (!type && json_is(json_find(frame, "/message/type"), "message"));
 }
 
-static settle_usage
-usage(const int64_t counters[COUNTER_COUNT])
-{
-    int64_t cached = count_sum(counters[COUNTER_CACHE_READ], counters[COUNTER_CACHE_WRITE]);
-
-    return (settle_usage){count_sum(counters[COUNTER_INPUT], cached), counters[COUNTER_OUTPUT],
-                          counters[COUNTER_CACHE_READ], counters[COUNTER_CACHE_WRITE],
-                          counters[COUNTER_THINKING]};
-}
-
 const struct dialect_reader anthropic_reader = {
-    .recognises = recognises, .read_frame = read_frame, .usage = usage};
+    .recognises = recognises, .read_frame = read_frame, .usage = anthropic_usage};

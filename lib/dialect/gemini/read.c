@@ -1,41 +1,9 @@
 #include "dialect/gemini/gemini.h"
 
 #include "message/extras.h"
+#include "json/text.h"
 
-#define FILTER(reason)                                           \
-    {                                                            \
-        reason, SETTLE_STOP_REFUSAL, true, SETTLE_FAULT_FILTERED \
-    }
-#define FAULT(reason, kind)                  \
-    {                                        \
-        reason, SETTLE_STOP_NONE, true, kind \
-    }
 #define SIGNATURE_NAMES "thoughtSignature", "thought_signature"
-
-static const struct stop_row stops[] = {
-    {"STOP", .stop = SETTLE_STOP_END},
-    {"MAX_TOKENS", .stop = SETTLE_STOP_MAX_TOKENS},
-    {"CONTINUATION", .stop = SETTLE_STOP_MAX_TOKENS},
-    FILTER("SAFETY"),
-    FILTER("PROHIBITED_CONTENT"),
-    FILTER("BLOCKLIST"),
-    FILTER("SPII"),
-    FILTER("MODEL_ARMOR"),
-    FILTER("ESCALATION"),
-    FILTER("RECITATION"),
-    FILTER("LANGUAGE"),
-    FILTER("IMAGE_SAFETY"),
-    FILTER("IMAGE_PROHIBITED_CONTENT"),
-    FILTER("IMAGE_RECITATION"),
-    FILTER("a blocked prompt"),
-    FAULT("MALFORMED_FUNCTION_CALL", SETTLE_FAULT_INVALID_CALL),
-    FAULT("UNEXPECTED_TOOL_CALL", SETTLE_FAULT_INVALID_CALL),
-    FAULT("MALFORMED_RESPONSE", SETTLE_FAULT_MALFORMED),
-    FAULT("MISSING_THOUGHT_SIGNATURE", SETTLE_FAULT_STALE_REASONING),
-    FAULT("PUP_LIMITED_DISABLED", SETTLE_FAULT_AUTH),
-    FAULT("STOP inside a call", SETTLE_FAULT_CUT),
-    {.reason = NULL},
-};
 
 static void
 end_prose(struct draft *draft)
@@ -167,6 +135,26 @@ is_specified(struct json *reason)
 }
 
 static void
+read_ending(struct draft *draft, struct json *candidate, settle_str reason)
+{
+    const struct gemini_state *state = draft->state;
+    struct json *token = json_get(candidate, "continuationToken");
+    struct stop_row meaning = stop_find(reason);
+    struct buf mended = {0};
+
+    if (state->call && stop_is_success(&meaning)) {
+        meaning = (struct stop_row)STOP_FAULT(NULL, SETTLE_FAULT_CUT);
+        reason = STR("STOP inside a call");
+    } else if (!state->call && str_is_nocase(reason, "CONTINUATION") && json_has_text(token)) {
+        meaning.stop = SETTLE_STOP_PAUSE;
+        json_add_mended(&mended, json_raw(token));
+        draft->continuation = draft_adopt(draft, &mended);
+    }
+    draft_stop(draft, meaning, reason, json_get(candidate, "finishMessage"));
+    draft_end(draft, ENDING_FINAL);
+}
+
+static void
 read_candidate(struct draft *draft, struct json *candidate)
 {
     static const char *const kept[] = {"groundingMetadata", "citationMetadata",
@@ -180,11 +168,7 @@ read_candidate(struct draft *draft, struct json *candidate)
         if (json_first(json_get(candidate, kept[i]), JSON_OBJECT))
             extras_assign(draft, &draft->extras, kept[i], json_get(candidate, kept[i]));
     if (is_specified(reason)) {
-        draft_stop(draft, stops,
-                   state->call && json_is(reason, "STOP") ? STR("STOP inside a call")
-                                                          : json_body(reason),
-                   json_get(candidate, "finishMessage"));
-        draft_end(draft, ENDING_FINAL);
+        read_ending(draft, candidate, json_body(reason));
     } else if (state->call && draft->ending != ENDING_NONE) {
         draft_fail(draft, SETTLE_FAULT_MALFORMED, "a call began after the answer had finished");
     }
@@ -212,7 +196,8 @@ read_frame(struct draft *draft, struct json *frame, settle_str name)
         if (json_count(json_get(candidate, "index")) <= 0)
             read_candidate(draft, candidate);
     if (is_specified(block_reason)) {
-        draft_stop(draft, stops, STR("a blocked prompt"), block_reason);
+        draft_stop(draft, (struct stop_row){STOP_FILTERED, .is_about_input = true},
+                   STR("a blocked prompt"), block_reason);
         draft_end(draft, ENDING_FINAL);
     }
 }

@@ -8,28 +8,6 @@ const struct chat_field chat_fields[CHAT_FIELD_COUNT] = {
     {"reasoning_text", CHAT_REASONING_TEXT},
 };
 
-static const struct stop_row stops[] = {
-    {"stop", .stop = SETTLE_STOP_END},
-    {"end", .stop = SETTLE_STOP_END},
-    {"eos", .stop = SETTLE_STOP_END},
-    {"eos_token", .stop = SETTLE_STOP_END},
-    {"stop_sequence", .stop = SETTLE_STOP_SEQUENCE},
-    {"tool_calls", .stop = SETTLE_STOP_TOOL_USE},
-    {"function_call", .stop = SETTLE_STOP_TOOL_USE},
-    {"length", .stop = SETTLE_STOP_MAX_TOKENS},
-    {"model_length", .stop = SETTLE_STOP_MAX_TOKENS},
-    {"content_filter", SETTLE_STOP_REFUSAL, true, SETTLE_FAULT_FILTERED},
-    {"sensitive", SETTLE_STOP_REFUSAL, true, SETTLE_FAULT_FILTERED},
-    {"model_context_window_exceeded", SETTLE_STOP_CONTEXT_WINDOW, true, SETTLE_FAULT_OVERFLOW},
-    {"function_call_filter", SETTLE_STOP_NONE, true, SETTLE_FAULT_INVALID_CALL},
-    {"insufficient_system_resource", SETTLE_STOP_NONE, true, SETTLE_FAULT_OVERLOADED},
-    {"error", SETTLE_STOP_NONE, true, SETTLE_FAULT_SERVER},
-    {"network_error", SETTLE_STOP_NONE, true, SETTLE_FAULT_SERVER},
-    {"abort", SETTLE_STOP_NONE, true, SETTLE_FAULT_SERVER},
-    {"aborted", SETTLE_STOP_NONE, true, SETTLE_FAULT_SERVER},
-    {.reason = NULL},
-};
-
 /* Nothing in this dialect ends a block, so text or thinking ends where another kind begins. */
 static void
 append_prose(struct draft *draft, settle_block_kind kind, unsigned flags, struct json *text)
@@ -162,16 +140,17 @@ chat_read_delta(struct draft *draft, struct json *delta, bool is_whole)
 static void
 read_usage(struct draft *draft, struct json *usage)
 {
-    struct json *input = json_get(usage, "prompt_tokens_details"),
-                *cached = json_get(input, "cached_tokens");
+    struct json *input = json_get(usage, "prompt_tokens_details");
 
     if (!usage)
         return;
     draft_count(draft, COUNTER_INPUT, json_get(usage, "prompt_tokens"));
     draft_count(draft, COUNTER_OUTPUT, json_get(usage, "completion_tokens"));
     draft_count(draft, COUNTER_TOTAL, json_get(usage, "total_tokens"));
+    draft_count(draft, COUNTER_CACHE_READ, json_get(usage, "cached_tokens")); /* Moonshot */
     draft_count(draft, COUNTER_CACHE_READ,
-                cached ? cached : json_get(usage, "prompt_cache_hit_tokens"));
+                json_get(usage, "prompt_cache_hit_tokens")); /* DeepSeek */
+    draft_count(draft, COUNTER_CACHE_READ, json_get(input, "cached_tokens"));
     draft_count(draft, COUNTER_CACHE_WRITE, json_get(input, "cache_write_tokens"));
     draft_count(draft, COUNTER_THINKING,
                 json_get(json_get(usage, "completion_tokens_details"), "reasoning_tokens"));
@@ -189,7 +168,7 @@ read_choice(struct draft *draft, struct json *choice)
     chat_read_delta(draft, is_whole ? json_get(choice, "message") : delta, is_whole);
     read_usage(draft, json_get(choice, "usage"));
     if (chat_is_given(reason)) {
-        draft_stop(draft, stops, json_body(reason), NULL);
+        draft_stop(draft, stop_find(json_body(reason)), json_body(reason), NULL);
         draft_end(draft, is_whole ? ENDING_FINAL : ENDING_SIGNALLED);
     }
 }
@@ -225,7 +204,7 @@ read_done(struct draft *draft)
     const struct chat_state *state = draft->state;
 
     if (draft->ending == ENDING_NONE && state->follows_closing_chunk)
-        draft_stop(draft, stops, STR("stop"), NULL);
+        draft_stop(draft, (struct stop_row){.stop = SETTLE_STOP_END}, STR("stop"), NULL);
     else if (draft->ending == ENDING_NONE)
         draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended without a finish_reason");
     draft_end(draft, ENDING_CLOSED);

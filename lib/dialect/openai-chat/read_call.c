@@ -1,6 +1,7 @@
 /* Which call a fragment belongs to. Servers leave out, repeat and reuse both indexes and ids. */
 #include "dialect/openai-chat/chat.h"
 
+#include "message/echo.h"
 #include "message/extras.h"
 
 enum { KEY_INDEX, KEY_ID };
@@ -33,15 +34,35 @@ is_empty(const struct fragment *fragment)
            !json_first(fragment->arguments, JSON_OBJECT);
 }
 
-/* The very same call again is no second call, or its tool would run twice. */
+static bool
+has_arguments(const struct fragment *fragment)
+{
+    return json_has_text(fragment->arguments) || json_has_type(fragment->arguments, JSON_OBJECT);
+}
+
+/* Whether a fragment has the call's name, and no id but the call's. */
+static bool
+names_call(const struct fragment *fragment, const struct draft_block *call)
+{
+    return json_equals(fragment->name, call->name) &&
+           (!fragment->id || call->id.size == 0 || json_equals(fragment->id, call->id));
+}
+
+/*
+ * Whether a fragment begins arguments for a call that has them already. A placeholder is no second
+ * call, whether it comes first or, from a server that gives each call an id, last.
+ */
 static bool
 restarts_arguments(struct draft *draft, struct draft_block *call, const struct fragment *fragment)
 {
-    return (json_has_type(fragment->arguments, JSON_OBJECT) ||
-            str_starts(str_trim(json_body(fragment->arguments)), "{")) &&
-           draft_input_is_whole(draft, call) &&
-           !(json_equals(fragment->id, call->id) && json_equals(fragment->name, call->name) &&
-             json_equals(fragment->arguments, buf_str(&call->text)));
+    settle_str arguments = json_has_type(fragment->arguments, JSON_OBJECT)
+                               ? json_raw(fragment->arguments)
+                               : str_trim(json_body(fragment->arguments));
+
+    if (!str_starts(arguments, "{") || !draft_input_is_whole(draft, call))
+        return false;
+    return !names_call(fragment, call) || !(echo_is_placeholder(buf_str(&call->text)) ||
+                                            (call->id.size > 0 && echo_is_placeholder(arguments)));
 }
 
 static bool
@@ -88,8 +109,22 @@ find_call(struct draft *draft, const struct fragment *fragment)
     return state->call;
 }
 
+/* The call that a fragment which begins another may only be sending again; or NULL. */
+static const struct draft_block *
+find_original(struct draft *draft, const struct fragment *fragment)
+{
+    const struct draft_block *call = NULL;
+
+    if (fragment->index >= 0)
+        call = draft_lookup(draft, index_key(fragment));
+    else if (fragment->id)
+        call = draft_lookup(draft, id_key(fragment));
+    /* Where every call has the same index, one that brings an id of its own is another. */
+    return call && names_call(fragment, call) && (!fragment->id || call->id.size > 0) ? call : NULL;
+}
+
 static struct draft_block *
-begin_call(struct draft *draft, struct json *entry, const struct fragment *fragment)
+begin_call(struct draft *draft, struct json *entry, const struct fragment *fragment, bool is_whole)
 {
     struct chat_state *state = draft->state;
 
@@ -98,6 +133,8 @@ begin_call(struct draft *draft, struct json *entry, const struct fragment *fragm
         draft_close(draft, state->prose);
     state->prose = NULL;
     state->call = draft_open(draft, SETTLE_BLOCK_CALL, fragment->name);
+    state->call->fragments = FRAGMENTS_CUMULATIVE;
+    state->call->original = is_whole ? NULL : find_original(draft, fragment);
     extras_keep(draft, &state->call->own, entry,
                 NAMES("index", "id", "type", "function", "extra_content"));
     if (fragment->index >= 0)
@@ -120,6 +157,34 @@ extend_name(struct draft *draft, struct draft_block *call, struct json *name)
     call->name = draft_adopt(draft, &joined);
 }
 
+/*
+ * Appends a fragment's arguments, and notes whether they start with those of the fragment before.
+ * Once that is not so it never matters again, and only then can a shape be learned.
+ */
+static void
+append_arguments(struct draft *draft, struct draft_block *call, const struct fragment *fragment)
+{
+    size_t start = call->text.size;
+    settle_str before;
+
+    if (call->lexer.is_closed && has_arguments(fragment)) {
+        draft_touch(draft);
+        /* What follows a placeholder is not whole just because the placeholder is. */
+        if (echo_is_placeholder(buf_str(&call->text)))
+            call->lexer = (struct json_lexer){.at = start};
+    }
+    draft_append_arguments(draft, call, fragment->arguments);
+    if (call->fragments != FRAGMENTS_CUMULATIVE || !has_arguments(fragment))
+        return;
+    draft_touch(draft);
+    before = str_after(str_prefix(buf_str(&call->text), start), call->last_fragment);
+    if (echo_is_placeholder(before) ||
+        str_equal(str_prefix(str_after(buf_str(&call->text), start), before.size), before))
+        call->last_fragment = start;
+    else
+        call->fragments = FRAGMENTS_SEPARATE;
+}
+
 void
 chat_read_call(struct draft *draft, struct json *entry, struct json *function, bool is_whole)
 {
@@ -140,7 +205,7 @@ chat_read_call(struct draft *draft, struct json *entry, struct json *function, b
         return;
     call = is_whole ? NULL : find_call(draft, &fragment);
     if (!call)
-        call = begin_call(draft, entry, &fragment);
+        call = begin_call(draft, entry, &fragment, is_whole);
     else if (fragment.name && !json_equals(name, call->name))
         extend_name(draft, call, name);
     if (fragment.id && call->id.size == 0) {
@@ -152,5 +217,5 @@ chat_read_call(struct draft *draft, struct json *entry, struct json *function, b
         extras_assign(draft, &call->wrapper, "extra_content", extra);
         call->flags |= DRAFT_SIGNED;
     }
-    draft_append_arguments(draft, call, fragment.arguments);
+    append_arguments(draft, call, &fragment);
 }

@@ -1,20 +1,9 @@
-/* Events, and the items that they belong to. */
+/* Frames, and the items that they belong to. */
 #include "dialect/openai-responses/responses.h"
 
 #include "message/extras.h"
 
-static const struct stop_row stops[] = {
-    {"completed", .stop = SETTLE_STOP_END},
-    {"max_output_tokens", .stop = SETTLE_STOP_MAX_TOKENS},
-    {"max_tokens", .stop = SETTLE_STOP_MAX_TOKENS},
-    {"end_turn is false", .stop = SETTLE_STOP_PAUSE},
-    {"content_filter", SETTLE_STOP_REFUSAL, true, SETTLE_FAULT_FILTERED},
-    {"completed, though an item is not", SETTLE_STOP_NONE, true, SETTLE_FAULT_CUT},
-    {"failed", SETTLE_STOP_NONE, true, SETTLE_FAULT_SERVER},
-    {.reason = NULL},
-};
-
-/* The events "response.NAME.delta" and "response.NAME.done". */
+/* The frames "response.NAME.delta" and "response.NAME.done". */
 static const struct channel {
     const char *name;
     enum item_kind kind;
@@ -67,7 +56,7 @@ add_item(struct draft *draft, enum item_kind kind, struct json *json, int64_t in
     return item;
 }
 
-/* Copilot changes an item's id in every event, so the index comes first. NULL if it is new. */
+/* Copilot changes an item's id in every frame, so the index comes first. NULL if it is new. */
 static struct item *
 find_item(struct draft *draft, enum item_kind kind, struct json *frame, struct json *id)
 {
@@ -183,13 +172,33 @@ drop_unfinished_others(struct draft *draft)
             draft_retract(draft, draft_block_at(draft, i));
 }
 
-/* `status` is what the event's name says, which its response may contradict only for the worse. */
+static void
+read_stop(struct draft *draft, struct json *response, settle_str status)
+{
+    const struct responses_state *state = draft->state;
+    struct json *detail = json_find(response, "/incomplete_details/reason");
+    bool is_incomplete = str_is(status, "incomplete");
+    settle_str reason = is_incomplete && json_has_text(detail) ? json_body(detail) : status;
+    struct stop_row meaning = stop_find(reason);
+
+    if (stop_is_success(&meaning) && is_incomplete && meaning.stop != SETTLE_STOP_PAUSE) {
+        meaning = (struct stop_row)STOP_FAULT(NULL, SETTLE_FAULT_CUT);
+    } else if (stop_is_success(&meaning) &&
+               (state->has_incomplete_item || state->done_count < state->item_count)) {
+        meaning = (struct stop_row)STOP_FAULT(NULL, SETTLE_FAULT_CUT);
+        reason = STR("completed, though an item is not");
+    } else if (stop_is_success(&meaning) &&
+               json_has_type(json_get(response, "end_turn"), JSON_FALSE)) {
+        meaning.stop = SETTLE_STOP_PAUSE;
+    }
+    draft_stop(draft, meaning, reason, NULL);
+}
+
+/* `status` is what the frame's name says, which its response may contradict only for the worse. */
 static void
 read_ending(struct draft *draft, struct json *response, settle_str status)
 {
-    const struct responses_state *state = draft->state;
-    struct json *reason = json_find(response, "/incomplete_details/reason"),
-                *own = json_get(response, "status");
+    struct json *own = json_get(response, "status");
 
     if (str_is(status, "done") || (str_is(status, "completed") &&
                                    json_is_any(own, NAMES("incomplete", "failed", "cancelled"))))
@@ -199,16 +208,8 @@ read_ending(struct draft *draft, struct json *response, settle_str status)
     extras_assign(draft, &draft->extras, "model", json_get(response, "model"));
     read_usage(draft, json_get(response, "usage"));
     read_output(draft, json_get(response, "output"));
-    if (str_is(status, "completed") &&
-        (state->has_incomplete_item || state->done_count < state->item_count))
-        status = STR("completed, though an item is not");
-    else if (str_is(status, "completed") &&
-             json_has_type(json_get(response, "end_turn"), JSON_FALSE))
-        status = STR("end_turn is false");
     drop_unfinished_others(draft);
-    draft_stop(draft, stops,
-               str_is(status, "incomplete") && json_has_text(reason) ? json_body(reason) : status,
-               NULL);
+    read_stop(draft, response, status);
     draft_end(draft, ENDING_CLOSED);
 }
 

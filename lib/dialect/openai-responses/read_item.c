@@ -35,7 +35,7 @@ responses_part(struct draft *draft, struct item *item, unsigned flags, int64_t i
     if (part || (part = draft_alloc(draft, sizeof *part)) == NULL)
         return part;
     part->block = draft_open(draft, kinds[item->kind], name);
-    part->block->flags = flags;
+    part->block->flags = flags | (item->is_commentary ? DRAFT_COMMENTARY : 0);
     part->block->rank = next_rank(item);
     if (!item->parts && (item->kind == ITEM_MESSAGE || item->kind == ITEM_REASONING))
         part->block->id = item->id;
@@ -63,6 +63,21 @@ check_other(struct draft *draft, struct json *json)
                    STR_ARG(json_body(type), 100));
 }
 
+/* The phase may come with either form of a message, and the finished one overrules the other. */
+static void
+read_phase(struct item *item, struct json *json)
+{
+    struct json *phase = item->kind == ITEM_MESSAGE ? json_get(json, "phase") : NULL;
+
+    if (!phase)
+        return;
+    item->is_commentary = json_is(phase, "commentary");
+    for (struct item_part *part = item->parts; part; part = part->next) {
+        part->block->flags &= ~(unsigned)DRAFT_COMMENTARY;
+        part->block->flags |= item->is_commentary ? DRAFT_COMMENTARY : 0;
+    }
+}
+
 struct item *
 responses_add_item(struct draft *draft, enum item_kind kind, struct json *json, int64_t order)
 {
@@ -76,6 +91,7 @@ responses_add_item(struct draft *draft, enum item_kind kind, struct json *json, 
     if (!item || draft->has_failed)
         return NULL;
     item->kind = kind;
+    read_phase(item, json);
     item->number = state->item_count++;
     state->count_of[kind]++;
     item->order = order >= 0 && order < INT32_MAX ? order : state->next_order;
@@ -146,6 +162,7 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
     struct json *content = json_get(json, "content");
     struct item_part *part;
 
+    read_phase(item, json);
     if (json_has_type(content, JSON_STRING) &&
         (part = responses_part(draft, item, 0, 0, NULL)) != NULL)
         part->block = draft_replace(draft, part->block, content);

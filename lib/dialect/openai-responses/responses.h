@@ -33,6 +33,7 @@ struct item {
     struct item_part *parts;
     struct draft_block *lead; /* once it is done: its first block */
     bool is_done;
+    bool is_commentary;
 };
 
 struct responses_state {
