@@ -38,7 +38,7 @@ struct rule {
 /* clang-format off */
 static const struct rule rules[] = {
     {SETTLE_FAULT_BILLING, {WORDS_SPENDING, WORDS_SPENT},
-        .unless = WORDS_BRIEF},
+        .unless = WORDS_BRIEF "|" WORDS_PART},
     {SETTLE_FAULT_QUOTA, {WORDS_LONG_PERIOD, WORDS_ALLOWANCE, WORDS_SPENT},
         .unless = WORDS_BRIEF},
     {SETTLE_FAULT_QUOTA, {WORDS_PLAN, WORDS_SPENT},
@@ -49,7 +49,7 @@ static const struct rule rules[] = {
         .unless = WORDS_BRIEF},
     {SETTLE_FAULT_BILLING, {WORDS_UNPAID},
         .unless = PASSING},
-    {SETTLE_FAULT_QUOTA, {WORDS_NO_QUOTA},
+    {SETTLE_FAULT_QUOTA, {WORDS_NO_QUOTA "|" WORDS_RENEWAL},
         .unless = WORDS_BRIEF, .without = SIGN_SHORT_WAIT},
     {SETTLE_FAULT_QUOTA, {"quota", WORDS_SPENT},
         .unless = PASSING, .without = SIGN_THROTTLED | SIGN_SERVER_FAILED | SIGN_SHORT_WAIT},
@@ -67,8 +67,10 @@ static const struct rule rules[] = {
         .unless = PASSING, .without = SIGN_UNPAID},
     {SETTLE_FAULT_OVERFLOW, {WORDS_WINDOW},
         .unless = PASSING, .with = SIGN_PAST_WINDOW, .without = SIGN_UNPAID},
-    {SETTLE_FAULT_OVERFLOW, {WORDS_PROMPT_SIZE, WORDS_EXCESS},
+    {SETTLE_FAULT_OVERFLOW, {WORDS_PROMPT_SIZE, WORDS_EXCESS "|" WORDS_BOUND},
         .unless = NOT_THE_PROMPT, .without = SIGN_ACCOUNT},
+    {SETTLE_FAULT_OVERFLOW, {WORDS_PROMPT_SIZE},
+        .unless = NOT_THE_PROMPT, .with = SIGN_PAST_WINDOW, .without = SIGN_ACCOUNT},
     {SETTLE_FAULT_LIMIT_TOO_HIGH, {WORDS_TOKEN_LIMIT},
         .unless = OTHER_SIZE, .with = SIGN_HIGHEST_LIMIT, .without = SIGN_ACCOUNT},
     {SETTLE_FAULT_OVERFLOW, {WORDS_OVERFLOW},
@@ -86,6 +88,8 @@ static const struct rule rules[] = {
         .without = SIGN_THROTTLED | SIGN_SERVER_FAILED},
     {SETTLE_FAULT_UNKNOWN_MODEL, {WORDS_NO_MODEL},
         .without = SIGN_THROTTLED | SIGN_UNPAID},
+    {SETTLE_FAULT_UNKNOWN_MODEL, {"model", WORDS_GONE},
+        .unless = WORDS_PART, .without = SIGN_THROTTLED | SIGN_UNPAID},
     {SETTLE_FAULT_OVERLOADED, {WORDS_BUSY},
         .without = SIGN_ACCOUNT},
 };
@@ -120,7 +124,8 @@ signs_of(const struct class_hints *hints)
         signs |= SIGN_SHORT_WAIT;
     if (figures->highest_limit > 0)
         signs |= SIGN_HIGHEST_LIMIT;
-    if (figures->window > 0 && figures->input + figures->output > figures->window)
+    if (figures->window > 0 &&
+        MAX(figures->total, figures->input + figures->output) > figures->window)
         signs |= SIGN_PAST_WINDOW;
     return signs;
 }

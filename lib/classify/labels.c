@@ -46,7 +46,9 @@ static const char *const highest_labels[] = {" less than equal #h ",
                                              " no greater than #h ",
                                              " not greater than #h ",
                                              " cannot greater than #h ",
-                                             " less than #h ",
+                                             " no larger than #h ",
+                                             " not larger than #h ",
+                                             " less than #x ",
                                              "超过 #h ",
                                              "不能大于 #h ",
                                              NULL};
@@ -61,7 +63,8 @@ is_count(int64_t number)
 static bool
 is_bound(int64_t number)
 {
-    return is_count(number) && ((number + 1) % 256 <= 2 || number % 1000 == 0);
+    return is_count(number) &&
+           ((number + 1) % 256 <= 2 || number % 32 == 0 || (number + 1) % 1000 <= 1);
 }
 
 /* Sets `*figure`, which is one of `figures`, by the first label whose number is plausible. */
@@ -110,8 +113,8 @@ find_comparison(settle_str plain, const char *subject)
         struct comparison counts = compare_counts(sentence);
 
         if (counts.allowed > 0 && plain_has(sentence, subject) &&
-            plain_has(sentence, WORDS_EXCESS "|" WORDS_BOUND) &&
-            !plain_has(sentence, WORDS_RATE "|" WORDS_BRIEF))
+            plain_has(sentence, WORDS_EXCESS "|" WORDS_BOUND "|" WORDS_MOST) &&
+            !plain_has(sentence, WORDS_RATE "|" WORDS_BRIEF "|" WORDS_LEAST))
             return counts;
     }
     return (struct comparison){0};

@@ -83,9 +83,9 @@ add_next(struct buf *plain, settle_str text)
     static const struct {
         const char *mark, *meaning;
     } marks[] = {
-        {". ", "\n "}, {"\xe3\x80\x82", "\n "}, {"\",", "\n "},      {"{", "\n "},
-        {"}", "\n "},  {"<=", "at most "},      {" > ", "exceeds "}, {" >= ", "exceeds "},
-        {"[1,", "1 "},
+        {". ", "\n "},        {"\xe3\x80\x82", "\n "}, {"\",", "\n "},      {"{", "\n "},
+        {"}", "\n "},         {"<=", "at most "},      {" > ", "exceeds "}, {" < ", "less than "},
+        {" >= ", "exceeds "}, {"[1,", "1 "},
     };
     size_t size = 1;
 
@@ -152,14 +152,17 @@ plain_add(struct buf *plain, settle_str words)
 static bool
 has_phrase(settle_str plain, settle_str phrase)
 {
-    bool may_go_on = str_ends(phrase, "*");
+    bool is_stem = str_ends(phrase, "*");
     const char *end = plain.data + plain.size, *at;
 
-    phrase.size -= may_go_on;
+    phrase.size -= is_stem;
     for (settle_str rest = plain; (at = str_find(rest, phrase)) != NULL;
          rest = str_between(at + 1, end)) {
         /* Plain words start and end with a space, so a phrase has a byte on both sides. */
-        if (!is_ascii(*at) || (at[-1] == ' ' && (may_go_on || at[phrase.size] == ' ')))
+        bool starts_word = at[-1] == ' ' || !is_ascii(at[0]);
+        bool ends_word = at[phrase.size] == ' ' || !is_ascii(at[phrase.size - 1]);
+
+        if (starts_word && (ends_word || is_stem))
             return true;
     }
     return false;

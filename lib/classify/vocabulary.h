@@ -8,18 +8,20 @@
     "bigger than|higher than|more than|over limit|above|beyond|surpass*|overflow*|not fit|t fit|" \
     "cannot fit|超过|超出|超限|超长|过长|太长|大于"
 #define WORDS_BOUND "less than|fewer than|shorter than|smaller than|at most|within"
+#define WORDS_LEAST "minimum|min|at least|too few|too small|too short"
+#define WORDS_MOST "maximum|max|limit|up"
 
 /* Sizes. "Context" alone is none: a gateway written in Go says "context deadline exceeded". */
 #define WORDS_WINDOW                                                                          \
     "context length|context window*|context size|context limit|context tokens|token context|" \
     "max context|maximum context|model context|available context|n ctx|num ctx|model len|"    \
-    "model length|seq len|sequence length|max position embeddings|上下文"
-#define WORDS_PROMPT_SIZE                                                                                     \
-    "input token*|prompt token*|message tokens|request tokens|tokens in request|tokens in prompt|"            \
-    "tokens in input|tokens in messages|input length|prompt length|messages length|"                          \
-    "conversation length|length prompt|length input|length messages|input size|prompt size|"                  \
-    "request size|body size|payload size|input characters|输入长度|输入内容|输入的|输入 token*|" \
-    "请求体"
+    "model length|seq len|sequence length|max position embeddings|max message tokens|上下文"
+#define WORDS_PROMPT_SIZE                                                                        \
+    "input token*|prompt token*|message tokens|request tokens|tokens in request|"                \
+    "tokens in prompt|tokens in input|tokens in messages|input length|prompt length|"            \
+    "messages length|conversation length|length prompt|length input|length messages|input size|" \
+    "prompt size|request size|body size|payload size|input characters|inputs tokens|"            \
+    "total message size|输入长度|输入内容|输入的|输入 token*|请求体"
 #define WORDS_PROMPT "prompt|input|messages|conversation|history|request|输入"
 #define WORDS_TOKENS "tokens|token count|token limit|token length|token 数|token 总|token 超"
 #define WORDS_OVERFLOW                                                                        \
@@ -27,7 +29,9 @@
     "request too large|messages too long|conversation too long|history too long|"             \
     "payload too large|entity too large|body too large|context too long|context too large|"   \
     "context exceeded|context overflow*|context full|context window full|out context window|" \
-    "prompt exceeds|prompt 超|token limit exceeded|exceeded token limit"
+    "prompt exceeds|token limit exceeded|exceeded token limit|input exceeds|history exceeds|" \
+    "conversation exceeds|request too big|context reached|context limit reached|"             \
+    "context length reached|context window reached|not enough context|prompt 超"
 #define WORDS_TOKEN_LIMIT                                                                    \
     "max tokens|max token|maxtokens|maximum tokens|max completion tokens|max output tokens|" \
     "max new tokens|maximum output|output token*|completion token*|num predict|max gen len"
@@ -43,8 +47,9 @@
 #define WORDS_BRIEF                                                                         \
     "minute|per min|per second|per sec|tpm|rpm|itpm|otpm|qps|qpm|rps|concurren*|in flight|" \
     "每分钟|每秒|并发"
-#define WORDS_THROTTLED \
-    "rate limited|throttl*|too many requests|slow down|too frequent*|too quickly|限流|频繁"
+#define WORDS_THROTTLED                                                            \
+    "rate limited|throttl*|too many requests|slow down|too frequent*|too quickly|" \
+    "too many concurrent|限流|频繁"
 
 /* Allowances. "Quota" or "billing" alone means nothing, as ordinary rate limits use both. */
 #define WORDS_SPENT                                                                            \
@@ -57,18 +62,23 @@
 #define WORDS_HOURS "hourly|per hour|hour limit|hour quota|hour window|hour allocated|小时"
 #define WORDS_PLAN                                                                               \
     "usage limit*|usage cap|usage quota|session limit|plan limit|plan quota|subscription quota|" \
-    "free usage|free quota|free allocated quota|trial quota|key limit|allowance|使用上限|套餐"
-#define WORDS_NO_QUOTA                                                                    \
-    "quota exhausted|quota depleted|quota used up|exhausted quota|exhausted their quota|" \
-    "exhausted its quota|out quota|no quota|no remaining quota|quota not enough|"         \
-    "insufficient user quota|free tier model exhausted|额度不足|额度已用|配额不足|配额已用"
+    "free usage|free quota|free allocated quota|trial quota|key limit|allowance|"                \
+    "individual quota|free requests|使用上限|套餐"
+#define WORDS_RENEWAL "quota will reset|quota resets|quota will refresh*|usage window resets"
+#define WORDS_NO_QUOTA                                                                                \
+    "quota exhausted|quota depleted|quota used up|exhausted quota|exhausted their quota|"             \
+    "exhausted its quota|out quota|no quota|no remaining quota|quota not enough|"                     \
+    "insufficient user quota|free tier model exhausted|out extra usage|out usage|"                    \
+    "exhausted capacity|package expired|plan expired|subscription expired|额度不足|额度已用|" \
+    "配额不足|配额已用|剩余额度"
 
 /* Money. A rate limit may well end with advice to pay. */
 #define WORDS_MONEY "credit|credits|balance|funds|余额"
-#define WORDS_LACKING                                                                     \
-    "insufficient|not enough|t enough|not sufficient|too low|exhaust*|depleted|negative|" \
-    "used up|used all|out credit*|out funds|no credits|no remaining|no balance|不足"
-#define WORDS_SPENDING "spend limit*|spending limit*|spending cap|credit limit|billing hard limit"
+#define WORDS_LACKING                                                                             \
+    "insufficient|not enough|t enough|not sufficient|too low|exhaust*|depleted|negative|used up|" \
+    "used all|out credit*|out funds|no credits|no remaining|no balance|t any credits|不足"
+#define WORDS_SPENDING \
+    "spend limit*|spending limit*|spending cap|credit limit|billing hard limit|max budget"
 #define WORDS_UNPAID                                                                         \
     "payment required|overdue|arrears|unpaid|past due|billing not enabled|billing disabled|" \
     "billing account|欠费"
@@ -82,15 +92,16 @@
     "sensitive word*|new sensitive|unsafe content|harmful content|prohibited content|"        \
     "illegal content|high risk|flagged|safety system|safety filter*|safety check*|"           \
     "safety reasons|safety polic*|usage guidelines|moderation blocked|responsible ai|"        \
-    "敏感|违规|不安全|内容审核|内容安全"
-#define WORDS_ACCOUNT "account|api key|账户|账号"
+    "blocked by safety|prompt blocked|censorship|敏感|违规|不安全|内容审核|内容安全"
+#define WORDS_ACCOUNT "account|账户|账号"
 #define WORDS_BROKEN "unavailable|timed out|timeout"
 #define WORDS_OUTPUT "output*|response|generated|completion|输出|生成"
 
 /* What a model signed or sealed. A search result is sealed too, but is no reasoning. */
-#define WORDS_SEALED                                                                     \
-    "thought signature*|thinking signature*|reasoning signature*|signature in thinking|" \
-    "thinking block signature*|encrypted content|encrypted reasoning"
+#define WORDS_SEALED                                                                         \
+    "thought signature*|thinking signature*|reasoning signature*|signature in thinking|"     \
+    "thinking block signature*|encrypted content|encrypted reasoning|signature on thinking|" \
+    "reasoning item"
 #define WORDS_UNREADABLE \
     "invalid|not valid|corrupt*|decrypt*|verif*|expired|mismatch*|malformed|not match"
 #define WORDS_SEARCH "search result*|web search"
@@ -101,7 +112,8 @@
     "invalid credentials|authentication failed|无效的令牌|令牌已过期"
 #define WORDS_NO_MODEL                                                                     \
     "model not found|model does not exist|unknown model|no such model|invalid model name|" \
-    "invalid model id|model identifier invalid|model decommissioned|模型不存在"
+    "invalid model id|model identifier invalid|模型不存在"
+#define WORDS_GONE "decommissioned|does not exist you do not access"
 #define WORDS_BUSY                                                                       \
     "at capacity|over capacity|no capacity|insufficient capacity|high demand|high load|" \
     "heavy load|server busy|service busy|too busy|temporarily unavailable|繁忙"

@@ -4,8 +4,9 @@
  *
  * Invariants:
  * 1. Each operation either sets `has_changed` or is described by `effect`. A dialect changes a
- * block's fields by itself only in a frame that opened it or called draft_touch(). Learned shapes
- * rest on this, and on the dialect keeping all else that it remembers in `state`.
+ * block's fields by itself only in a frame that opened it or called draft_touch(), but for the step
+ * to FRAGMENTS_SEPARATE, after which a frame does no more than its `effect`. Learned shapes rest on
+ * this, and on the dialect keeping all else that it remembers in `state`.
  * 2. The first failure sticks, and later operations do nothing, so dialects need no checks.
  * 3. A block that was started is, in the end, either in the message or retracted.
  */

@@ -74,7 +74,8 @@ Test(classes, have_only_plain_phrases)
         WORDS_LONG_PERIOD, WORDS_HOURS,    WORDS_PLAN,        WORDS_NO_QUOTA,    WORDS_MONEY,
         WORDS_LACKING,     WORDS_SPENDING, WORDS_UNPAID,      WORDS_PAY,         WORDS_FILTER,
         WORDS_ACCOUNT,     WORDS_BROKEN,   WORDS_OUTPUT,      WORDS_SEALED,      WORDS_UNREADABLE,
-        WORDS_SEARCH,      WORDS_BAD_KEY,  WORDS_NO_MODEL,    WORDS_BUSY};
+        WORDS_SEARCH,      WORDS_BAD_KEY,  WORDS_NO_MODEL,    WORDS_BUSY,        WORDS_GONE,
+        WORDS_RENEWAL,     WORDS_MOST,     WORDS_LEAST};
 
     for (size_t i = 0; i < COUNT_OF(classes); i++) {
         for (settle_str rest = str_of(classes[i]); rest.size > 0;) {
@@ -104,12 +105,20 @@ static const struct said overflows[] = {
     {400, "Total tokens exceed what is allowed", "overflow"},
     {400, "Number of input tokens exceeds maximum length.", "overflow"},
     {400, "输入长度超过了模型的上限", "overflow"},
+    {400, "Prompt 超长了", "overflow"},
+    {400, "Context limit reached", "overflow"},
+    {400, "Input length 131393 exceeds the maximum allowed input length of 131040 tokens.", "overflow, had 131393, window 131040"},
+    {400, "the input token count is 40001 but model only supports up to 32768", "overflow, had 40001, window 32768"},
+    {400, "Current length is 9001 while limit is 8192", "overflow, had 9001, window 8192"},
     /* Bytes are no tokens, and an error's code is no window. */
     {400, "Input length 2000000 bytes exceeds the context limit, 1048576 bytes", "overflow"},
     {400, "Prompt tokens 9001 exceed the context window (2013)", "overflow"},
     /* The token limit is counted too. */
     {400, "Requested token count exceeds the model's maximum context length of 131072 tokens. In all 140000 tokens: 108000 tokens from the input messages and 32000 tokens for the completion.", "limit_too_high, had 108000, window 131072, left 23072"},
     {400, "max_tokens=65536 cannot be greater than max_model_len=32768", "limit_too_high, window 32768, left 16384"},
+    {400, "maximum context length is 4097 tokens, however you requested 4771 tokens (771 in your prompt; 4000 for the completion)", "limit_too_high, had 771, window 4097, left 3326"},
+    {400, "maximum context length is 65536 tokens. However, you requested 65536 output tokens and your prompt contains 77409 characters", "limit_too_high, window 65536, left 32768"},
+    {400, "inputs tokens + max_new_tokens must be <= 8193", "overflow"},
     {400, "max_tokens must be at least 1, got -531.", "overflow"},
 };
 
@@ -122,6 +131,8 @@ static const struct said limits[] = {
     {400, "model[m] does not support max tokens > 196608 (2013)", "limit_too_high, highest 196608"},
     {400, "too many tokens: max tokens must be less than or equal to 4096 - received 8000", "limit_too_high, highest 4096"},
     {400, "max_tokens of 9000 is too large for the 4096 that m writes", "limit_too_high, highest 4096"},
+    {400, "max_completion_tokens must be < 10000", "limit_too_high, highest 9999"},
+    {400, "The maximum number of output tokens is 8192, and you asked for 32000", "limit_too_high, highest 8192"},
     {400, "max_tokens参数非法：限制数值范围[1,98304]", "limit_too_high, highest 98304"},
     {422, "{'detail':[{'loc':['body','max_tokens'],'msg':'Input should be less than or equal to 8192'}]}", "limit_too_high, highest 8192"},
     {400, "{'error':{'message':'Param Incorrect','param':'max_tokens: at most 131072'}}", "limit_too_high, highest 131072"},
@@ -134,6 +145,7 @@ static const struct said allowances[] = {
     {400, "Quota exceeded", "quota"},
     {429, "Subscription quota exhausted", "quota"},
     {429, "This key is limited to 1000 calls / month", "quota"},
+    {429, "Your quota will reset after 4h3m2s.", "quota"},
     {429, "5-hour limit reached", "quota"},
     {429, "已达到 5 小时的使用上限", "quota"},
     {429, "{'error':{'code':'rate_limit_exceeded','message':'Weekly limit reached'}}", "quota"},
@@ -162,6 +174,7 @@ static const struct said others[] = {
     {400, "Could not decrypt the provided encrypted_content.", "stale_reasoning"},
     {400, "API-key expired", "auth"},
     {400, "The provided model identifier is invalid.", "unknown_model"},
+    {400, "The model `m` has been decommissioned", "unknown_model"},
     {400, "The server is busy", "overloaded"},
 };
 
@@ -192,6 +205,8 @@ static const struct said lookalikes[] = {
     {400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "bad_request"},
     {400, "temperature must be between 0 and 2; max_tokens is fine", "bad_request"},
     {400, "Invalid `encrypted_content` in `search_result` block", "bad_request"},
+    {400, "The input token count is 4096, but the cache has a minimum limit of 32768", "bad_request"},
+    {400, "Thinking exceeds the max budget_tokens", "bad_request"},
     {400, "Tool names are case-sensitive", "bad_request"},
     {400, "Field required [input_value='my context window overflows']", "bad_request"},
     {400, "The context window is fine. The name is too long.", "bad_request"},

@@ -140,17 +140,19 @@ chat_read_delta(struct draft *draft, struct json *delta, bool is_whole)
 static void
 read_usage(struct draft *draft, struct json *usage)
 {
-    struct json *input = json_get(usage, "prompt_tokens_details");
+    struct json *input = json_get(usage, "prompt_tokens_details"),
+                *cached = json_get(input, "cached_tokens");
 
     if (!usage)
         return;
     draft_count(draft, COUNTER_INPUT, json_get(usage, "prompt_tokens"));
     draft_count(draft, COUNTER_OUTPUT, json_get(usage, "completion_tokens"));
     draft_count(draft, COUNTER_TOTAL, json_get(usage, "total_tokens"));
-    draft_count(draft, COUNTER_CACHE_READ, json_get(usage, "cached_tokens")); /* Moonshot */
-    draft_count(draft, COUNTER_CACHE_READ,
-                json_get(usage, "prompt_cache_hit_tokens")); /* DeepSeek */
-    draft_count(draft, COUNTER_CACHE_READ, json_get(input, "cached_tokens"));
+    if (!cached)
+        cached = json_get(usage, "prompt_cache_hit_tokens"); /* DeepSeek */
+    if (!cached)
+        cached = json_get(usage, "cached_tokens"); /* Moonshot */
+    draft_count(draft, COUNTER_CACHE_READ, cached);
     draft_count(draft, COUNTER_CACHE_WRITE, json_get(input, "cache_write_tokens"));
     draft_count(draft, COUNTER_THINKING,
                 json_get(json_get(usage, "completion_tokens_details"), "reasoning_tokens"));

@@ -159,7 +159,7 @@ extend_name(struct draft *draft, struct draft_block *call, struct json *name)
 
 /*
  * Appends a fragment's arguments, and notes whether they start with those of the fragment before.
- * Once that is not so it never matters again, and only then can a shape be learned.
+ * While they do, no shape is learned. From the first that does not, fragments are only appended.
  */
 static void
 append_arguments(struct draft *draft, struct draft_block *call, const struct fragment *fragment)
@@ -176,13 +176,14 @@ append_arguments(struct draft *draft, struct draft_block *call, const struct fra
     draft_append_arguments(draft, call, fragment->arguments);
     if (call->fragments != FRAGMENTS_CUMULATIVE || !has_arguments(fragment))
         return;
-    draft_touch(draft);
     before = str_after(str_prefix(buf_str(&call->text), start), call->last_fragment);
-    if (echo_is_placeholder(before) ||
-        str_equal(str_prefix(str_after(buf_str(&call->text), start), before.size), before))
-        call->last_fragment = start;
-    else
+    if (!echo_is_placeholder(before) &&
+        !str_equal(str_prefix(str_after(buf_str(&call->text), start), before.size), before)) {
         call->fragments = FRAGMENTS_SEPARATE;
+        return;
+    }
+    call->last_fragment = start;
+    draft_touch(draft);
 }
 
 void
