@@ -25,7 +25,7 @@ is_letter(char c)
 static char
 peek(settle_str text, size_t index)
 {
-    return index < text.size ? text.data[index] : '\0';
+    return (char)(index < text.size ? text.data[index] : 0);
 }
 
 /* Curly quotes and dashes, and the marks of Chinese text, each of which takes three bytes. */

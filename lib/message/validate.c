@@ -16,7 +16,7 @@ check_signal(struct draft *draft)
         draft_fail(draft, stop->fault, "the server stopped the answer with the reason %s",
                    stop->reason);
     else if (draft->ending == ENDING_NONE)
-        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended before its terminal event");
+        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended before its last frame");
     else if (stop->stop == SETTLE_STOP_NONE)
         draft_fail(draft, SETTLE_FAULT_UNKNOWN_STOP, "the answer ended without a stop reason");
 }

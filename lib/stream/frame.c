@@ -70,10 +70,10 @@ parse(settle_stream *stream, settle_str text, bool is_last)
     else if (status == SETTLE_ERR_LIMIT)
         draft_fail_limit(draft, SETTLE_LIMIT_DEPTH);
     else if (is_last)
-        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended inside an event");
+        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended inside a frame");
     else
         draft_fail(draft, SETTLE_FAULT_MALFORMED,
-                   "an event's data stops being JSON near its byte %zu", stream->tape.error_offset);
+                   "a frame's data stops being JSON near its byte %zu", stream->tape.error_offset);
     return NULL;
 }
 
@@ -103,7 +103,7 @@ read_and_learn(settle_stream *stream, struct json *frame, settle_str name, settl
     stream->was_idle = is_idle;
 }
 
-/* Reads a frame, or an array of them, as Gemini answers when it is not asked for events. */
+/* Reads a frame, or an array of them, as Gemini answers when it is not asked to stream. */
 static void
 read_document_root(settle_stream *stream, struct json *root)
 {
@@ -116,15 +116,15 @@ read_document_root(settle_stream *stream, struct json *root)
 }
 
 static void
-read_event(settle_stream *stream, const struct sse_fields *event, settle_str unit, bool is_last)
+read_fields(settle_stream *stream, const struct sse_fields *fields, settle_str unit, bool is_last)
 {
-    settle_str data = str_trim(event->data);
+    settle_str data = str_trim(fields->data);
     struct json *frame;
 
     if (stream->document.size > 0) {
         draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED,
-                   "JSON outside the events was left unfinished");
-    } else if (str_is(event->type, "error") && !str_starts(data, "{")) {
+                   "JSON outside the frames was left unfinished");
+    } else if (str_is(fields->type, "error") && !str_starts(data, "{")) {
         fail_with_error(stream, NULL, data);
     } else if (str_is(data, "[DONE]")) {
         shapes_drop(&stream->shapes);
@@ -135,12 +135,12 @@ read_event(settle_stream *stream, const struct sse_fields *event, settle_str uni
                !(is_last && str_equal(data, str_prefix(STR("[DONE]"), data.size)))) {
         frame = parse(stream, data, is_last);
         if (frame && frame->type == JSON_OBJECT)
-            read_and_learn(stream, frame, event->type,
-                           event->is_joined || event->has_strays ? STR("") : unit);
+            read_and_learn(stream, frame, fields->type,
+                           fields->is_joined || fields->has_strays ? STR("") : unit);
         else if (json_first(frame, JSON_ARRAY))
             read_document_root(stream, frame);
         else if (frame && frame->type != JSON_NULL && stream->draft.ending != ENDING_CLOSED)
-            draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "an event's data is no JSON object");
+            draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "a frame's data is no JSON object");
     }
 }
 
@@ -218,18 +218,18 @@ stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last)
 {
     const struct scans *scans = stream->splitter.scans;
     settle_str rest = unit.bytes, line;
-    struct sse_fields event;
+    struct sse_fields fields;
 
-    sse_read_fields(scans, unit, &stream->joined, &event);
+    sse_read_fields(scans, unit, &stream->joined, &fields);
     if (stream->joined.failed)
         draft_fail_memory(&stream->draft);
-    if (event.data.data && !stream->draft.has_failed) {
+    if (fields.data.data && !stream->draft.has_failed) {
         stream->shapes.frames++;
-        read_event(stream, &event, unit.bytes, is_last);
-    } else if (str_is(event.type, "error") && !event.has_strays && !stream->draft.has_failed) {
+        read_fields(stream, &fields, unit.bytes, is_last);
+    } else if (str_is(fields.type, "error") && !fields.has_strays && !stream->draft.has_failed) {
         fail_with_error(stream, NULL, STR(""));
     }
-    while (event.has_strays && stream->state == STREAM_FRAMES && !stream->draft.has_failed &&
+    while (fields.has_strays && stream->state == STREAM_FRAMES && !stream->draft.has_failed &&
            sse_next_stray(scans, &rest, &line))
         read_stray(stream, line);
     buf_clear(&stream->joined);
@@ -255,7 +255,7 @@ stream_read_rest(settle_stream *stream)
                    stream->first_stray.data);
     else if (stream->shapes.frames == 0)
         draft_fail(draft, SETTLE_FAULT_CUT, "the response %s",
-                   stream->size == 0 ? "is empty" : "has no events");
+                   stream->size == 0 ? "is empty" : "has no frames");
     else if (!stream->dialect)
-        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended before any event of a known dialect");
+        draft_fail(draft, SETTLE_FAULT_CUT, "the stream ended before any frame of a known dialect");
 }

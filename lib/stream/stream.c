@@ -155,9 +155,9 @@ trim(settle_stream *stream)
     buf_trim(&stream->document);
 }
 
-/* Reads units for as long as they are events, and gives the offset of the last. */
+/* Reads units for as long as they are frames, and gives the offset of the last. */
 static uint64_t
-read_events(settle_stream *stream, settle_str *input)
+read_frames(settle_stream *stream, settle_str *input)
 {
     struct sse_splitter *splitter = &stream->splitter;
     struct sse_unit unit = {.offset = splitter->offset};
@@ -232,7 +232,7 @@ settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
         return stream_conclude(stream, 0);
     take_matches(stream, &input);
     if (input.size > 0)
-        offset = read_events(stream, &input);
+        offset = read_frames(stream, &input);
     if (stream->draft.has_failed)
         return stream_conclude(stream, offset);
     if (stream->state == STREAM_ERROR_BODY && keep_error_body(stream, input) != SETTLE_OK)

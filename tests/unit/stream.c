@@ -10,7 +10,7 @@ Test(stream, names_the_cause_of_bad_input)
     /* clang-format off */
     static const struct stream_case cases[] = {
         {"nothing", "", "cut > backoff", "is empty"},
-        {"comments", ": wait\n\n", "cut > backoff", "no events"},
+        {"comments", ": wait\n\n", "cut > backoff", "no frames"},
         {"HTML", "\n<!DOCTYPE html>\n<title> Sign in </title>\n" HI, "malformed > backoff", "HTML page: Sign in"},
         {"gzip", "\x1f\x8b\x08", "wrong_format > fail", "gzip"},
         {"UTF-16", "\xff\xfe" "d", "wrong_format > fail", "UTF-16"},
@@ -25,7 +25,7 @@ Test(stream, names_the_cause_of_bad_input)
         {"a raw control character", C_TEXT("a") C_TEXT("b") C_TEXT("\t") HI, "malformed > backoff", "stops being JSON"},
         {"data that is no object", DATA("1") HI, "malformed > backoff", "no JSON object"},
         {"an event inside bare JSON", "{\n" HI, "malformed > backoff", "unfinished"},
-        {"curl's own words", "data: {'a'curl: (18) transfer closed\n", "cut > backoff", "inside an event"},
+        {"curl's own words", "data: {'a'curl: (18) transfer closed\n", "cut > backoff", "inside a frame"},
     };
     /* clang-format on */
 

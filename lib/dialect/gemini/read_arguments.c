@@ -19,7 +19,7 @@ struct gemini_value {
 };
 
 static struct gemini_value *
-refuse(struct draft *draft)
+reject_path(struct draft *draft)
 {
     draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
                "streamed arguments have a path that does not fit");
@@ -60,7 +60,7 @@ child_of(struct draft *draft, struct gemini_value *parent, settle_str name, int6
     struct gemini_value *child = draft_lookup(draft, key);
 
     if (!become(parent, index < 0 ? VALUE_OBJECT : VALUE_ARRAY) || index > parent->count)
-        return refuse(draft);
+        return reject_path(draft);
     if (!child && (child = add_value(draft, parent)) != NULL) {
         child->name = name;
         draft_bind(draft, key, child);
@@ -84,17 +84,17 @@ step(struct draft *draft, struct gemini_value *value, settle_str *path)
         return child_of(draft, value, str_prefix(rest, size), -1);
     }
     if (path->data[0] != '[')
-        return refuse(draft);
+        return reject_path(draft);
     index = str_take_number(&rest);
     if (index >= 0) {
         *path = str_after(rest, 1);
-        return str_starts(rest, "]") ? child_of(draft, value, STR(""), index) : refuse(draft);
+        return str_starts(rest, "]") ? child_of(draft, value, STR(""), index) : reject_path(draft);
     }
     close = str_starts(rest, "'") || str_starts(rest, "\"")
                 ? str_find(str_after(rest, 1), rest.data[0] == '"' ? STR("\"]") : STR("']"))
                 : NULL;
     if (!close)
-        return refuse(draft);
+        return reject_path(draft);
     *path = str_between(close + 2, rest.data + rest.size);
     return child_of(draft, value, str_between(rest.data + 1, close), -1);
 }
@@ -119,7 +119,7 @@ set_value(struct draft *draft, struct gemini_value *value, struct json *assignme
     if (!string && !literal && !json_find(assignment, "/nullValue"))
         return;
     if (!become(value, string ? VALUE_STRING : VALUE_LITERAL))
-        refuse(draft);
+        reject_path(draft);
     else if (!string)
         value->json = literal ? copy_of(draft, json_raw(literal)) : STR("null");
     else if (json_has_text(string) && (piece = add_value(draft, value)) != NULL)
@@ -135,7 +135,7 @@ gemini_assign(struct draft *draft, struct json *assignment)
     struct gemini_value *value;
 
     state->arguments = state->arguments ? state->arguments : add_value(draft, NULL);
-    value = str_starts(path, "$") ? state->arguments : refuse(draft);
+    value = str_starts(path, "$") ? state->arguments : reject_path(draft);
     path = str_after(path, 1);
     while (value && path.size > 0 && !str_is(path, "[]") && !str_is(path, "{}")) {
         if (depth-- == 0)
@@ -145,7 +145,7 @@ gemini_assign(struct draft *draft, struct json *assignment)
     if (value && path.size == 0)
         set_value(draft, value, assignment);
     else if (value && !become(value, str_is(path, "[]") ? VALUE_ARRAY : VALUE_OBJECT))
-        refuse(draft);
+        reject_path(draft);
 }
 
 static void
