@@ -28,6 +28,10 @@ if libpq.found()
   library_args += '-DSETTLE_HAVE_POSTGRESQL'
 endif
 
+# GCC would zero each message and block with `rep stos`, which is slow to start.
+memset_strategy = '-mmemset-strategy=unrolled_loop:512:noalign,libcall:-1:noalign'
+tuning_args = cc.get_supported_arguments(memset_strategy)
+
 variants = {'portable': [sources + vector_sources, []]}
 avx2_args = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt']
 if host_machine.cpu_family() == 'x86_64' and cc.has_multi_arguments(avx2_args)
@@ -45,7 +49,7 @@ foreach name, variant : variants
   objects += static_library(
     name,
     variant[0],
-    c_args: strict_warnings + library_args + variant[1],
+    c_args: strict_warnings + library_args + tuning_args + variant[1],
     include_directories: [public_headers, private_headers],
     dependencies: [library_dependencies, llhttp_interface, xxhash_header],
     gnu_symbol_visibility: 'hidden',

@@ -60,6 +60,7 @@ arena_alloc(struct arena *arena, size_t size)
         }
         arena->next = chunk->bytes;
         arena->room = shared;
+        trim_to_huge_pages(&arena->next, &arena->room, size);
     }
     arena->next += size;
     arena->room -= size;

@@ -20,4 +20,18 @@ prefer_huge_pages(char *memory, size_t size)
                 MADV_HUGEPAGE);
 }
 
+/* Narrows a room to its whole huge pages, if those hold `needed` bytes. The rest is never touched.
+ */
+static inline void
+trim_to_huge_pages(char **memory, size_t *size, size_t needed)
+{
+    size_t skipped = -(uintptr_t)*memory % HUGE_PAGE_BYTES;
+    size_t whole = *size > skipped ? (*size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES : 0;
+
+    if (whole >= needed) {
+        *memory += skipped;
+        *size = whole;
+    }
+}
+
 #endif

@@ -1,29 +1,32 @@
-/* The checksums of stored rows: XXH3, with the sum so far as the seed of each further part. */
+/* The checksums of stored rows: the 64 bits of XXH3. */
 #ifndef HISTORY_CHECKSUM_H
 #define HISTORY_CHECKSUM_H
 
 #include "base/scan.h"
 
-int64_t checksum_add_portable(int64_t sum, settle_str bytes);
-int64_t checksum_add_avx2(int64_t sum, settle_str bytes);
+#include <endian.h>
 
+int64_t checksum_xxh3_portable(settle_str bytes);
+int64_t checksum_xxh3_avx2(settle_str bytes);
+
+/* It is 0 for no bytes, so that a column and its checksum may both be NULL. */
 static inline int64_t
-checksum_add(int64_t sum, settle_str bytes)
+checksum_of_bytes(settle_str bytes)
 {
-    return BEST_VERSION(checksum_add)(sum, bytes);
+    return bytes.size > 0 ? BEST_VERSION(checksum_xxh3)(bytes) : 0;
 }
 
-/* That of a column which may be NULL. It is 0 for no bytes, as SQL's NULL reads. */
+/* That of numbers, each as eight bytes with the lowest first. It overwrites them. */
 static inline int64_t
-checksum_of_optional(settle_str bytes)
+checksum_of_numbers(int64_t *numbers, size_t count)
 {
-    return bytes.size > 0 ? checksum_add(0, bytes) : 0;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (int64_t)htole64((uint64_t)numbers[i]);
+    return checksum_of_bytes((settle_str){(const char *)numbers, count * sizeof *numbers});
 }
 
-/* Starts a sum from numbers, each as eight bytes with the lowest first. It overwrites them. */
-int64_t checksum_start(int64_t *numbers, size_t count);
-
+/* That of a row, whose strings are given by their own checksums. */
 #define CHECKSUM_OF(...) \
-    checksum_start((int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})))
+    checksum_of_numbers((int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})))
 
 #endif

@@ -18,9 +18,10 @@
 #include "history/records.h"
 #include "history/transaction.h"
 
-/* The last record of an earlier try that has landed, in this conversation or in another. */
+/* What the earlier tries of a write have left. */
 struct landing {
-    struct place place;
+    enum { NEVER_TRIED, NOT_LANDED, LANDED_ELSEWHERE, LANDED_HERE } state;
+    struct place place; /* That of the write's last record. */
     int64_t time_ms;
 };
 
@@ -30,19 +31,55 @@ struct commit {
     int64_t conversation_id; /* That of the conversation that has been written to. */
 };
 
-/* Locks the write's conversation, and says whether the write has been tried before. */
-static bool
-begin(settle_history *history, struct history_write *write)
+static settle_status
+take_landing(const struct value *row, void *landings)
 {
-    bool was_tried = write->token != 0;
+    struct landing landing = {LANDED_ELSEWHERE, {row[0].number, row[1].number}, row[2].number};
+
+    if (place_is_possible(landing.place))
+        BUF_APPEND(landings, struct landing, landing);
+    return buf_status(landings);
+}
+
+/* Locks and reads the write's conversation, and looks for the write there. */
+static struct landing
+begin(settle_history *history, struct history_write *write, struct conversation *conversation)
+{
+    struct landing landing = {.state = write->token == 0 ? NEVER_TRIED : NOT_LANDED};
+    struct buf landings = {0};
 
     conversation_lock(history, write->conversation);
-    if (!was_tried && store_is_sound(history)) {
+    if (write->is_fork)
+        conversation_lock_forks(history);
+    if (landing.state != NEVER_TRIED)
+        store_query(history, "SELECT id, depth, time_ms FROM settle_records WHERE token = $1",
+                    VALUES(NUMBER(write->token)), take_landing, &landings);
+    if (conversation_find(history, write->conversation, conversation) && write->token == 0) {
         int64_t token = store_random(history);
 
         write->token = store_is_sound(history) ? token : 0;
     }
-    return was_tried;
+    for (size_t i = 0; landing.state != LANDED_HERE && i < BUF_COUNT(&landings, struct landing);
+         i++) {
+        landing = BUF_ITEMS(&landings, struct landing)[i];
+        if (path_has(history, &conversation->path, landing.place))
+            landing.state = LANDED_HERE;
+    }
+    buf_fini(&landings);
+    return landing;
+}
+
+/* Gives a write what it would have had from the try that landed. */
+static void
+adopt_landing(const struct history_write *write, struct landing landing)
+{
+    for (size_t i = 0; i < write->record_count; i++) {
+        write->records[i]->id = landing.place.id - (int64_t)(write->record_count - 1 - i);
+        write->records[i]->time_ms = landing.time_ms;
+    }
+    for (size_t i = 0; i < write->attempt_count; i++)
+        if (!write->attempts[i]->is_journalled)
+            write->attempts[i]->view.time_ms = landing.time_ms;
 }
 
 /* Tells the write's owner what its transaction has done. */
@@ -96,15 +133,19 @@ write_journal(settle_history *history, void *context)
     struct commit *commit = context;
     struct history_write *write = commit->write;
     struct conversation conversation;
+    struct landing landing = begin(history, write, &conversation);
 
-    begin(history, write);
-    if (!conversation_find(history, write->conversation, &conversation) ||
-        is_gone(&write->base, &conversation) || is_replaced(history, &write->base, &conversation))
+    if (!store_is_sound(history) || is_gone(&write->base, &conversation) ||
+        is_replaced(history, &write->base, &conversation))
         return;
     if (conversation.state == CONVERSATION_ABSENT)
         conversation_start(&conversation, store_random(history));
-    journal_write(history, &conversation, write, false);
-    conversation_save(history, &conversation);
+    if (landing.state == LANDED_HERE) {
+        adopt_landing(write, landing);
+    } else {
+        journal_write(history, &conversation, write, JOURNAL_ALONE);
+        conversation_save(history, &conversation);
+    }
     commit->conversation_id = conversation.id;
 }
 
@@ -119,44 +160,6 @@ history_journal(settle_history *history, struct history_write *write)
     if (journalled == write->attempt_count)
         return SETTLE_OK;
     return conclude(&commit, transaction_try(history, STORE_WRITE, write_journal, &commit), false);
-}
-
-static settle_status
-take_landing(const struct value *row, void *landings)
-{
-    struct landing landing = {{row[0].number, row[1].number}, row[2].number};
-
-    if (place_is_possible(landing.place))
-        BUF_APPEND(landings, struct landing, landing);
-    return buf_status(landings);
-}
-
-/* Reads the conversation. It gives a landing there, and true; else any other, if there is one. */
-static bool
-find_landing(settle_history *history, const struct history_write *write,
-             struct conversation *conversation, struct landing *out)
-{
-    struct buf landings = {0};
-    bool is_here = false;
-
-    store_query(history, "SELECT id, depth, time_ms FROM settle_records WHERE token = $1",
-                VALUES(NUMBER(write->token)), take_landing, &landings);
-    conversation_find(history, write->conversation, conversation);
-    for (size_t i = 0; !is_here && i < BUF_COUNT(&landings, struct landing); i++) {
-        *out = BUF_ITEMS(&landings, struct landing)[i];
-        is_here = path_has(history, &conversation->path, out->place);
-    }
-    buf_fini(&landings);
-    return is_here;
-}
-
-static void
-adopt_landing(const struct history_write *write, struct landing landing)
-{
-    for (size_t i = 0; i < write->record_count; i++) {
-        write->records[i]->id = landing.place.id - (int64_t)(write->record_count - 1 - i);
-        write->records[i]->time_ms = landing.time_ms;
-    }
 }
 
 /* Makes the fork that a write asks for, at the record `from_id`. */
@@ -209,42 +212,44 @@ append_records(settle_history *history, const struct history_write *write,
 }
 
 static void
+add_to_conversation(settle_history *history, const struct commit *commit,
+                    struct conversation *conversation, struct landing landing)
+{
+    struct history_write *write = commit->write;
+    bool shares_landing = write->is_fork && landing.state == LANDED_ELSEWHERE;
+
+    if (write->is_fork)
+        start_fork(history, write, conversation,
+                   shares_landing ? landing.place.id : write->base.head);
+    else if (is_gone(&write->base, conversation))
+        history_fail(history, SETTLE_ERR_CONFLICT,
+                     "another writer deleted or renamed conversation \"%s\"", conversation->name);
+    else if (conversation->state == CONVERSATION_ABSENT)
+        conversation_start(conversation, store_random(history));
+    if (shares_landing) {
+        adopt_landing(write, landing);
+    } else if (store_is_sound(history)) {
+        commit->check(history, write, conversation);
+        append_records(history, write, conversation);
+    }
+    journal_write(history, conversation, write,
+                  landing.state == NEVER_TRIED ? JOURNAL_FIRST_COMMIT : JOURNAL_LATER_COMMIT);
+    conversation_save(history, conversation);
+    if (write->conversation_metadata.data)
+        metadata_store(history, conversation->name, write->conversation_metadata);
+}
+
+static void
 write_records(settle_history *history, void *context)
 {
     struct commit *commit = context;
-    struct history_write *write = commit->write;
     struct conversation conversation;
-    struct landing landing = {0};
-    bool was_tried = begin(history, write), is_stored = false;
+    struct landing landing = begin(history, commit->write, &conversation);
 
-    if (write->is_fork)
-        conversation_lock_forks(history);
-    if (was_tried)
-        is_stored = find_landing(history, write, &conversation, &landing);
-    else
-        conversation_find(history, write->conversation, &conversation);
-    if (!store_is_sound(history))
-        return;
-    if (write->is_fork && !is_stored) {
-        /* If the write has landed in another conversation, the fork shares those records. */
-        is_stored = landing.place.id != 0;
-        start_fork(history, write, &conversation, is_stored ? landing.place.id : write->base.head);
-    } else if (!is_stored && is_gone(&write->base, &conversation)) {
-        history_fail(history, SETTLE_ERR_CONFLICT,
-                     "another writer deleted or renamed conversation \"%s\"", conversation.name);
-    } else if (conversation.state == CONVERSATION_ABSENT) {
-        conversation_start(&conversation, store_random(history));
-    }
-    if (is_stored) {
-        adopt_landing(write, landing);
-    } else if (store_is_sound(history)) {
-        commit->check(history, write, &conversation);
-        append_records(history, write, &conversation);
-    }
-    journal_write(history, &conversation, write, true);
-    conversation_save(history, &conversation);
-    if (write->conversation_metadata.data && (!is_stored || write->is_fork))
-        metadata_store(history, conversation.name, write->conversation_metadata);
+    if (landing.state == LANDED_HERE)
+        adopt_landing(commit->write, landing);
+    else if (store_is_sound(history))
+        add_to_conversation(history, commit, &conversation, landing);
     commit->conversation_id = conversation.id;
 }
 

@@ -61,9 +61,9 @@ conversation_lock_forks(settle_history *history)
 static int64_t
 checksum_of(const struct conversation *conversation)
 {
-    return checksum_add(CHECKSUM_OF(conversation->id, conversation->run, conversation->changed_us,
-                                    PATH_NUMBERS(conversation->path)),
-                        str_of(conversation->name));
+    return CHECKSUM_OF(conversation->id, conversation->run, conversation->changed_us,
+                       PATH_NUMBERS(conversation->path),
+                       checksum_of_bytes(str_of(conversation->name)));
 }
 
 void
@@ -83,6 +83,7 @@ conversation_from_row(const struct value *row, bool has_checksum, struct convers
 struct finding {
     settle_history *history;
     struct conversation *conversation;
+    bool has_namesake;
 };
 
 static settle_status
@@ -94,37 +95,48 @@ take_conversation(const struct value *row, void *context)
     return SETTLE_OK;
 }
 
-/* A row that has the key of a name which was not found is that name's, unless the keys collide. */
+/* Looks a conversation up by its name, and says whether that has shown it to be absent. */
+static bool
+is_absent(struct finding *finding)
+{
+    settle_history *history = finding->history;
+
+    store_query(history,
+                store_is_format1(history) ? FORMAT1_FIND_CONVERSATION
+                                          : "SELECT " CONVERSATION_COLUMNS
+                                            " FROM settle_conversations WHERE name = $1",
+                VALUES(conversation_name_value(history, str_of(finding->conversation->name))),
+                take_conversation, finding);
+    return store_wait(history) && finding->conversation->state == CONVERSATION_ABSENT;
+}
+
+/* A row that has a name's key is that name's, unless two sound keys collide. */
 static settle_status
 take_namesake(const struct value *row, void *context)
 {
-    const struct finding *finding = context;
+    struct finding *finding = context;
     settle_str name = str_of(finding->conversation->name);
 
-    if (!str_equal(row[0].bytes, name) && str_key(row[0].bytes) == str_key(name))
-        return SETTLE_OK;
-    return damage_report(finding->history, name.data, VERDICT_DAMAGED, "the name");
+    if (str_equal(row[0].bytes, name) || str_key(row[0].bytes) != str_key(name))
+        finding->has_namesake = true;
+    return SETTLE_OK;
 }
 
 bool
 conversation_inspect(settle_history *history, const char *name, struct conversation *out)
 {
-    struct finding finding = {history, out};
+    struct finding finding = {history, out, false};
 
     *out = (struct conversation){.name = name, .path.conversation = name};
-    if (!store_is_sound(history) || conversation_check_name(history, name) != SETTLE_OK)
-        return store_wait(history);
-    store_query(history,
-                store_is_format1(history) ? FORMAT1_FIND_CONVERSATION
-                                          : "SELECT " CONVERSATION_COLUMNS
-                                            " FROM settle_conversations WHERE name = $1",
-                VALUES(conversation_name_value(history, str_of(name))), take_conversation,
-                &finding);
-    /* A conversation whose name is damaged must not pass for a new one. */
-    if (store_wait(history) && out->state == CONVERSATION_ABSENT && !store_is_format1(history))
+    /* One whose name is damaged must not pass for a new one, so it is also sought by its key. */
+    if (store_is_sound(history) && conversation_check_name(history, name) == SETTLE_OK &&
+        is_absent(&finding) && !store_is_format1(history))
         store_query(history, "SELECT name FROM settle_conversations WHERE name_key = $1",
                     VALUES(NUMBER(str_key(str_of(name)))), take_namesake, &finding);
-    return store_wait(history);
+    /* A writer sees the latest state, in which it may have been made just now. */
+    if (store_wait(history) && finding.has_namesake && is_absent(&finding))
+        damage_report(history, name, VERDICT_DAMAGED, "the name");
+    return store_is_sound(history);
 }
 
 bool

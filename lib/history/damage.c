@@ -33,7 +33,7 @@ damage_report_record(settle_history *history, const char *conversation, enum ver
     char where[32] = "";
 
     if (turn > 0)
-        (void)snprintf(where, sizeof where, ", turn %" PRId64, turn);
+        (void)snprintf(where, sizeof where, ", near turn %" PRId64, turn);
     return damage_report(history, conversation, verdict, "record %" PRId64 " (id %" PRId64 "%s)",
                          depth, id, where);
 }

@@ -9,7 +9,8 @@
 settle_status damage_report(settle_history *history, const char *conversation, enum verdict verdict,
                             const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* The same for a record, by its depth and its id, and by its turn unless that is 0. */
+/* The same for a record, by its depth and its id, and unless that is 0 by a turn that it is in or
+ * just after. */
 settle_status damage_report_record(settle_history *history, const char *conversation,
                                    enum verdict verdict, int64_t depth, int64_t id, int64_t turn);
 

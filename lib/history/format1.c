@@ -95,7 +95,8 @@ block_from_flat(struct arena *pool, const struct flat_block *flat)
     case SETTLE_BLOCK_TEXT:
     case SETTLE_BLOCK_THINKING:
         block.kind = flat->kind == SETTLE_BLOCK_TEXT ? BLOCK_TEXT : BLOCK_THINKING;
-        block.prose = (struct prose){flat->text, flat->id, flat->flags & FLAT_REFUSAL};
+        block.prose = (struct prose){
+            .text = flat->text, .item_id = flat->id, .is_refusal = flat->flags & FLAT_REFUSAL};
         break;
     case SETTLE_BLOCK_CALL:
         block.kind = BLOCK_CALL;

@@ -7,7 +7,7 @@
 #define HISTORY_FORMAT1_H
 
 #include "history/attempt_codec.h"
-#include "message/message.h"
+#include "history/path.h"
 
 #define FORMAT1_CONVERSATION_COLUMNS \
     "c.id, c.id, time_us, head, c.family, depth, answers, needed_from, tail_from, 0"
@@ -26,13 +26,12 @@
 
 #define FORMAT1_FIND_LINK "SELECT " FORMAT1_LINK_COLUMNS " FROM settle_records WHERE id = $1"
 
-#define FORMAT1_LOAD_RECORDS                                           \
-    "SELECT id, parent, turn, 0, NULL, body, NULL FROM settle_records" \
-    " WHERE id BETWEEN $1 AND $2 ORDER BY id DESC"
+/* This one has the record's turn in the place of the checksum, as the body lacks it. */
+#define FORMAT1_LOAD_RECORDS "SELECT id, parent, turn, body, NULL" PATH_IN_RUN " ORDER BY id"
 
 #define FORMAT1_READ_JOURNAL                                                      \
     "SELECT time_us, number, is_kept, 0, body, 0, prompt FROM settle_attempts a"  \
-    " LEFT JOIN settle_prompts p ON $4 <> 0 AND p.conversation = a.conversation"  \
+    " LEFT JOIN settle_prompts p ON p.conversation = a.conversation"              \
     " AND p.token = a.token WHERE time_us > $2"                                   \
     " AND a.conversation = (SELECT id FROM settle_conversations WHERE name = $1)" \
     " ORDER BY time_us LIMIT $3"

@@ -15,7 +15,7 @@ enum { PAGE_ROWS = 64 };
 static int64_t
 entry_checksum(int64_t number, int64_t is_kept, settle_str body)
 {
-    return checksum_add(CHECKSUM_OF(number, is_kept), body);
+    return CHECKSUM_OF(number, is_kept, checksum_of_bytes(body));
 }
 
 void
@@ -36,18 +36,16 @@ journal_insert(settle_history *history, struct field_writer *writer,
         "INSERT INTO settle_attempts (" ENTRY_COLUMNS ", checksum, body, model, fault, decision,"
         " input_tokens, output_tokens, cache_read_tokens, cache_write_tokens,"
         " thinking_tokens, duration_ms, first_content_ms)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, NULLIF($8, ''), NULLIF($9, ''),"
-        " NULLIF($10, ''), NULLIF($11, -1), NULLIF($12, -1), NULLIF($13, -1),"
-        " NULLIF($14, -1), NULLIF($15, -1), NULLIF($16, -1), NULLIF($17, -1))"
-        " ON CONFLICT (conversation, token, number) DO UPDATE"
-        " SET is_kept = excluded.is_kept, checksum = excluded.checksum, body = excluded.body,"
-        " fault = excluded.fault, decision = excluded.decision"
-        " WHERE settle_attempts.is_kept = 0",
+        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)"
+        " ON CONFLICT (conversation, token, number) WHERE is_kept = 0 DO UPDATE"
+        " SET checksum = excluded.checksum, body = excluded.body, fault = excluded.fault,"
+        " decision = excluded.decision",
         VALUES(ENTRY_VALUES(entry), NUMBER(entry_checksum(entry->number, entry->is_kept, body)),
-               BYTES(body), store_label(str_of(attempt->model)), TEXT(str_of(fault)),
-               TEXT(str_of(decision)), NUMBER(usage->input), NUMBER(usage->output),
-               NUMBER(usage->cache_read), NUMBER(usage->cache_write), NUMBER(usage->thinking),
-               NUMBER(attempt->duration_ms), NUMBER(attempt->first_content_ms)));
+               BYTES(body), label_or_null(str_of(attempt->model)), text_or_null(str_of(fault)),
+               text_or_null(str_of(decision)), count_or_null(usage->input),
+               count_or_null(usage->output), count_or_null(usage->cache_read),
+               count_or_null(usage->cache_write), count_or_null(usage->thinking),
+               count_or_null(attempt->duration_ms), count_or_null(attempt->first_content_ms)));
 }
 
 void
@@ -66,13 +64,27 @@ journal_insert_prompt(settle_history *history, int64_t conversation_id, int64_t 
     store_run(history,
               "INSERT INTO settle_prompts (conversation, token, checksum, prompt)"
               " VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-              VALUES(NUMBER(conversation_id), NUMBER(token), NUMBER(checksum_of_optional(prompt)),
+              VALUES(NUMBER(conversation_id), NUMBER(token), NUMBER(checksum_of_bytes(prompt)),
                      BYTES(prompt)));
+}
+
+/* The entry may be there from before its commit, and then it keeps its place in the journal. */
+static void
+insert_or_mark_kept(settle_history *history, struct field_writer *writer,
+                    struct journal_entry entry, const settle_attempt *attempt)
+{
+    entry.is_kept = false;
+    journal_insert(history, writer, &entry, attempt);
+    store_run(history,
+              "UPDATE settle_attempts SET is_kept = 1, checksum = $4"
+              " WHERE conversation = $1 AND token = $2 AND number = $3 AND is_kept = 0",
+              VALUES(NUMBER(entry.conversation_id), NUMBER(entry.token), NUMBER(entry.number),
+                     NUMBER(entry_checksum(entry.number, true, buf_str(&writer->body)))));
 }
 
 void
 journal_write(settle_history *history, struct conversation *conversation,
-              const struct history_write *write, bool is_committed)
+              const struct history_write *write, enum journal_occasion occasion)
 {
     struct field_writer writer = {0};
     bool has_fault = false;
@@ -82,7 +94,7 @@ journal_write(settle_history *history, struct conversation *conversation,
         struct journal_entry entry = {.conversation_id = conversation->id,
                                       .token = write->token,
                                       .number = attempt->view.number,
-                                      .is_kept = is_committed && attempt->is_useful};
+                                      .is_kept = occasion != JOURNAL_ALONE && attempt->is_useful};
 
         if (attempt->is_journalled && !entry.is_kept)
             continue;
@@ -90,7 +102,10 @@ journal_write(settle_history *history, struct conversation *conversation,
         entry.time_us = conversation_tick(conversation);
         if (!attempt->is_journalled)
             attempt->view.time_ms = entry.time_us / 1000;
-        journal_insert(history, &writer, &entry, &attempt->view);
+        if (entry.is_kept && occasion == JOURNAL_LATER_COMMIT)
+            insert_or_mark_kept(history, &writer, entry, &attempt->view);
+        else
+            journal_insert(history, &writer, &entry, &attempt->view);
     }
     if (has_fault && write->prompt.size > 0)
         journal_insert_prompt(history, conversation->id, write->token, write->prompt);
@@ -129,7 +144,7 @@ decode_entry(struct page *page, const struct value *row, struct stored_attempt *
     if (store_is_format1(page->history))
         return format1_decode_attempt(body, &page->strings, out);
     if (row[3].number != entry_checksum(row[1].number, row[2].number, body) ||
-        row[5].number != checksum_of_optional(row[6].bytes))
+        (page->wants_prompts && row[5].number != checksum_of_bytes(row[6].bytes)))
         return VERDICT_DAMAGED;
     return attempt_decode(body, &page->strings, out);
 }
@@ -139,7 +154,7 @@ take_attempt(const struct value *row, void *context)
 {
     struct page *page = context;
     struct stored_attempt *attempt = &page->rows[page->count++];
-    settle_str prompt = arena_copy(&page->strings, row[6].bytes);
+    settle_str prompt = page->wants_prompts ? arena_copy(&page->strings, row[6].bytes) : STR("");
     enum verdict verdict = decode_entry(page, row, attempt);
 
     if (verdict != VERDICT_SOUND)
@@ -153,23 +168,33 @@ take_attempt(const struct value *row, void *context)
     return SETTLE_OK;
 }
 
+#define ENTRIES "SELECT journalled_us, number, is_kept, a.checksum, body"
+#define IN_PAGE                                                                     \
+    " WHERE a.conversation = (SELECT id FROM settle_conversations WHERE name = $1)" \
+    " AND journalled_us > $2 ORDER BY journalled_us LIMIT $3"
+
+static const char *
+page_statement(const struct page *page)
+{
+    if (store_is_format1(page->history))
+        return FORMAT1_READ_JOURNAL;
+    if (!page->wants_prompts)
+        return ENTRIES " FROM settle_attempts a" IN_PAGE;
+    return ENTRIES ", p.checksum, prompt FROM settle_attempts a LEFT JOIN settle_prompts p"
+                   " ON p.conversation = a.conversation AND p.token = a.token" IN_PAGE;
+}
+
 static void
 read_page(settle_history *history, void *context)
 {
-    static const char sql[] =
-        "SELECT journalled_us, number, is_kept, a.checksum, body, p.checksum, prompt"
-        " FROM settle_attempts a LEFT JOIN settle_prompts p"
-        " ON $4 <> 0 AND p.conversation = a.conversation AND p.token = a.token"
-        " WHERE a.conversation = (SELECT id FROM settle_conversations WHERE name = $1)"
-        " AND journalled_us > $2 ORDER BY journalled_us LIMIT $3";
     struct page *page = context;
 
     page->count = 0;
     arena_fini(&page->strings);
     conversation_check_name(history, page->name);
-    store_query(history, store_is_format1(history) ? FORMAT1_READ_JOURNAL : sql,
+    store_query(history, page_statement(page),
                 VALUES(conversation_name_value(history, str_of(page->name)), NUMBER(page->after_us),
-                       NUMBER(PAGE_ROWS), NUMBER(page->wants_prompts)),
+                       NUMBER(PAGE_ROWS)),
                 take_attempt, page);
 }
 

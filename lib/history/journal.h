@@ -5,12 +5,19 @@
 #include "history/attempt_codec.h"
 #include "history/conversation.h"
 
+enum journal_occasion {
+    JOURNAL_ALONE,        /* No records are committed, so nothing is kept. */
+    JOURNAL_FIRST_COMMIT, /* It is the write's first transaction. */
+    JOURNAL_LATER_COMMIT  /* An earlier one may have entered some of its attempts. */
+};
+
 /*
- * Enters a write's attempts that are not yet journalled, setting their times, and if `is_committed`
- * marks the useful ones as kept. Doing it twice adds nothing, and a kept entry stays as it is.
+ * Enters the attempts of a write that has not landed in this conversation, setting their times, and
+ * with a commit marks the useful ones as kept. None is entered twice. Only entries that are not
+ * kept can be found again, as an index of the others would cost every turn a page.
  */
 void journal_write(settle_history *history, struct conversation *conversation,
-                   const struct history_write *write, bool is_committed);
+                   const struct history_write *write, enum journal_occasion occasion);
 
 /* What an entry has beside its attempt's body. */
 struct journal_entry {

@@ -36,7 +36,7 @@ take_listed(const struct value *row, void *context)
     };
     page->rows[page->count++].is_damaged = conversation.state == CONVERSATION_DAMAGED ||
                                            !conversation_name_is_allowed(row[0].bytes) ||
-                                           row[1].number != checksum_of_optional(row[2].bytes);
+                                           row[1].number != checksum_of_bytes(row[2].bytes);
     return page->strings.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
 }
 

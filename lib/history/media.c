@@ -46,6 +46,13 @@ media_lock(settle_history *history, settle_message *const *records, size_t count
     take_locks(history, locks);
 }
 
+/* It is not 0 for no bytes, or a row that has lost its columns would pass. */
+static int64_t
+checksum_of(settle_str payload)
+{
+    return CHECKSUM_OF(checksum_of_bytes(payload));
+}
+
 struct match {
     settle_str payload;
     int64_t id;
@@ -64,7 +71,7 @@ take_candidate(const struct value *row, void *context)
 int64_t
 media_store(settle_history *history, settle_str payload, int64_t record_id)
 {
-    int64_t checksum = checksum_add(0, payload);
+    int64_t checksum = checksum_of(payload);
     struct match match = {payload, 0};
 
     store_query(history, "SELECT id, bytes FROM settle_media WHERE checksum = $1",
@@ -105,7 +112,7 @@ take_payload(const struct value *row, void *context)
     struct loading *loading = context;
     settle_str payload;
 
-    if (row[0].number != loading->first->id || row[1].number != checksum_add(0, row[2].bytes))
+    if (row[0].number != loading->first->id || row[1].number != checksum_of(row[2].bytes))
         return SETTLE_OK;
     payload = arena_copy(loading->pool, row[2].bytes);
     for (; loading->first < loading->end && loading->first->id == row[0].number; loading->first++)

@@ -9,19 +9,22 @@
 void
 metadata_store(settle_history *history, const char *name, settle_str json)
 {
-    store_run(history,
-              "UPDATE settle_conversations"
-              " SET metadata_checksum = NULLIF($2, 0), metadata = NULLIF($3, '') WHERE name = $1",
-              VALUES(TEXT(str_of(name)), NUMBER(checksum_of_optional(json)), TEXT(json)));
+    store_run(
+        history,
+        "UPDATE settle_conversations"
+        " SET metadata_checksum = $2, metadata = $3 WHERE name = $1",
+        VALUES(TEXT(str_of(name)), number_or_null(checksum_of_bytes(json)), text_or_null(json)));
 }
+
+#define SOURCE " FROM settle_conversations WHERE family = $2 AND id = $3"
 
 void
 metadata_copy(settle_history *history, const char *name, int64_t source_family, int64_t source_id)
 {
     store_run(history,
               "UPDATE settle_conversations SET (metadata_checksum, metadata) ="
-              " (SELECT metadata_checksum, metadata FROM settle_conversations"
-              "  WHERE family = $2 AND id = $3) WHERE name = $1",
+              " (SELECT metadata_checksum, metadata" SOURCE ") WHERE name = $1"
+              " AND EXISTS (SELECT 1" SOURCE " AND metadata IS NOT NULL)",
               VALUES(TEXT(str_of(name)), NUMBER(source_family), NUMBER(source_id)));
 }
 
@@ -100,7 +103,7 @@ read_metadata(settle_history *history, void *context)
     store_query(history,
                 "SELECT metadata_checksum, metadata FROM settle_conversations WHERE name = $1",
                 VALUES(TEXT(str_of(reading->name))), take_metadata, reading);
-    if (store_wait(history) && reading->checksum != checksum_of_optional(buf_str(&reading->json)))
+    if (store_wait(history) && reading->checksum != checksum_of_bytes(buf_str(&reading->json)))
         damage_report(history, reading->name, VERDICT_DAMAGED, "the metadata");
 }
 

@@ -149,6 +149,7 @@ copy_record(settle_history *history, const struct value *row, struct batch *batc
     if (verdict == VERDICT_NO_MEMORY) {
         store_check(history, SETTLE_ERR_NOMEM);
     } else if (verdict == VERDICT_SOUND) {
+        record->turn = link.turn;
         records_insert(history, &batch->writer, &link, token, record);
         calls_enter(history, link.path.family, link.path.last.id, record);
     } else {

@@ -109,11 +109,9 @@ run_find(settle_history *history, struct place last)
 {
     struct run run = {0};
 
-    /* Below where a run starts, its range may have records of another. */
-    store_query(history,
-                "SELECT id, parent, depth FROM settle_records"
-                " WHERE id > $1 AND id <= $2 AND id - depth = $1 ORDER BY id LIMIT 1",
-                VALUES(NUMBER(place_run(last)), NUMBER(last.id)), take_run, &run);
+    store_query(history, "SELECT id, parent, depth" PATH_IN_RUN " ORDER BY id LIMIT 1",
+                VALUES(NUMBER(place_run(last)), NUMBER(place_run(last) + 1), NUMBER(last.id)),
+                take_run, &run);
     store_wait(history);
     return run;
 }
@@ -202,8 +200,11 @@ search_from(const struct search *search, struct place top)
 
     while (store_is_sound(search->history) && top.id != 0) {
         struct run run;
+        bool is_too_far =
+            top.id == search->path->last.id && search->path->answers > search->most_answers;
 
-        if (find_sound(search, top, top.id - 1, &link) && link.path.answers <= search->most_answers)
+        if (!is_too_far && find_sound(search, top, top.id - 1, &link) &&
+            link.path.answers <= search->most_answers)
             return link;
         run = require_run(search->history, search->path, top);
         if (bisect(search, run.first_id, (struct place){top.id - 1, top.depth - 1}, &link))

@@ -25,6 +25,9 @@ place_run(struct place place)
     return place.id - place.depth;
 }
 
+/* The records of run $1 from id $2 to id $3. Below where it starts, another run may have ids. */
+#define PATH_IN_RUN " FROM settle_records WHERE id BETWEEN $2 AND $3 AND id - depth = $1"
+
 /* Whether it is in the range in which sums are safe. */
 bool place_is_possible(struct place place);
 

@@ -52,7 +52,7 @@ encode_parameters(struct parameters *out, struct values values)
         if (value->type == VALUE_NUMBER)
             bytes = (settle_str){out->numbers[i], sizeof(int64_t)};
         out->types[i] = types[value->type];
-        out->data[i] = bytes.data;
+        out->data[i] = value->is_null ? NULL : bytes.data;
         out->sizes[i] = (int)bytes.size;
         out->formats[i] = BINARY;
     }

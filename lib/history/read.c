@@ -150,6 +150,7 @@ show_messages(const struct range *range, void (*fn)(const settle_message *messag
             if (message_index(record) != SETTLE_OK)
                 return SETTLE_ERR_NOMEM;
             fn(record, user);
+            arena_fini(&record->arena); /* It has only the index, whose memory the next can use. */
         }
     }
     return SETTLE_OK;

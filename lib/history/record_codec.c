@@ -23,6 +23,8 @@ static const struct field record_fields[] = {
     [TAG_COMPACTION] = LIST_FIELD(REQUIRED),
     [TAG_REPAIR] = LIST_FIELD(REQUIRED),
     [17] = FIELD(OPTIONAL, COUNT, settle_message, context_tokens),
+    [18] = FIELD(OPTIONAL, STRING, settle_message, metadata),
+    [19] = FIELD(OPTIONAL, SIZE, settle_message, turn),
 };
 
 enum { TAG_TOOLS = 2 };

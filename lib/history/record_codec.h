@@ -8,7 +8,7 @@
 /* Stores the payload of inline media apart from its record, and gives the id that it has there. */
 typedef int64_t media_store_fn(settle_str payload, void *context);
 
-/* Replaces what the writer holds. The record's place and its metadata are left out. */
+/* Replaces what the writer holds. The record's id and depth are left out. */
 void record_encode(struct field_writer *writer, const settle_message *record,
                    media_store_fn *store_media, void *context);
 

@@ -5,107 +5,121 @@
 #include "history/format1.h"
 #include "history/media.h"
 
-/* All that a load reads of a record. */
-struct content {
-    int64_t id;
-    int64_t parent;
-    int64_t turn;
-    settle_str metadata;
-    settle_str body;
-    settle_str text;
-};
+#include <assert.h>
 
 static int64_t
-checksum_of(const struct content *content)
+checksum_of(int64_t id, int64_t parent, settle_str body, settle_str text)
 {
-    int64_t sum = CHECKSUM_OF(content->id, content->parent, content->turn);
-
-    return checksum_add(checksum_add(checksum_add(sum, content->metadata), content->body),
-                        content->text);
+    return CHECKSUM_OF(id, parent, checksum_of_bytes(body), checksum_of_bytes(text));
 }
 
+/* Each column costs time for each record, so a load reads no more than these. */
+#define LOAD_RECORDS "SELECT id, parent, checksum, body, text" PATH_IN_RUN " ORDER BY id"
+
+/* Runs are loaded from the last to the first, but each in its own order, which is how it is used.
+ */
 struct load {
     settle_history *history;
     const char *conversation;
-    struct place place; /* That of the next record, on the way to the root. */
     struct chain *chain;
     struct buf wanted_media;
+    struct place top;   /* That of the last record of the run that is being loaded. */
+    struct place above; /* That of the parent of the run's first record that has been loaded. */
+    int64_t latest_id;  /* That of the run's latest record that has been loaded, or 0. */
 };
 
 static enum verdict
-decode(struct load *load, const struct content *content, int64_t checksum, settle_message **out)
+decode(struct load *load, const struct value *row, settle_message **out)
 {
     struct arena *pool = &load->chain->pool;
+    settle_str body = row[3].bytes, text = row[4].bytes;
     enum verdict verdict;
 
-    if (!place_is_possible((struct place){content->parent, load->place.depth - 1}))
-        return VERDICT_DAMAGED;
-    if (store_is_format1(load->history))
-        return format1_decode_record(content->body, pool, out);
-    if (checksum != checksum_of(content))
-        return VERDICT_DAMAGED;
-    verdict = record_decode(content->body, content->text, pool, &load->wanted_media, out);
-    if (verdict == VERDICT_SOUND && content->metadata.size > 0)
-        (*out)->metadata = arena_copy(pool, content->metadata);
-    return pool->failed ? VERDICT_NO_MEMORY : verdict;
+    if (!store_is_format1(load->history)) {
+        if (row[2].number != checksum_of(row[0].number, row[1].number, body, text))
+            return VERDICT_DAMAGED;
+        return record_decode(body, text, pool, &load->wanted_media, out);
+    }
+    verdict = format1_decode_record(body, pool, out);
+    if (verdict == VERDICT_SOUND)
+        (*out)->turn = row[2].number;
+    return verdict;
+}
+
+static settle_status
+report(const struct load *load, enum verdict verdict, int64_t id)
+{
+    const struct chain *chain = load->chain;
+    bool follows_loaded = load->latest_id != 0;
+
+    return damage_report_record(load->history, load->conversation, verdict,
+                                id - place_run(load->top), id,
+                                follows_loaded ? chain->records[chain->count - 1]->turn : 0);
 }
 
 static settle_status
 take_record(const struct value *row, void *context)
 {
     struct load *load = context;
-    struct content content = {row[0].number, row[1].number, row[2].number,
-                              row[4].bytes,  row[5].bytes,  row[6].bytes};
+    int64_t id = row[0].number, parent = row[1].number, depth = id - place_run(load->top);
+    bool is_first = load->latest_id == 0;
+    enum verdict verdict = VERDICT_DAMAGED;
     settle_message *record;
-    enum verdict verdict;
 
-    if (content.id != load->place.id || load->place.depth == 0)
-        return SETTLE_OK; /* It is not on this path. A gap shows when the place fails to move. */
-    verdict = decode(load, &content, row[3].number, &record);
+    if (!is_first && id != load->latest_id + 1)
+        return report(load, VERDICT_DAMAGED, load->latest_id + 1);
+    if (is_first)
+        load->above = (struct place){parent, depth - 1};
+    if (is_first ? place_is_possible(load->above) : parent == load->latest_id)
+        verdict = decode(load, row, &record);
     if (verdict != VERDICT_SOUND)
-        return damage_report_record(load->history, load->conversation, verdict, load->place.depth,
-                                    content.id, content.turn);
-    record->id = content.id;
-    record->depth = load->place.depth;
-    record->turn = content.turn;
-    load->place = (struct place){content.parent, record->depth - 1};
+        return report(load, verdict, id);
+    record->id = load->latest_id = id;
+    record->depth = depth;
     return chain_add(load->chain, record);
 }
 
 static void
-reverse(struct chain *chain)
+reverse(struct chain *chain, size_t start)
 {
-    for (size_t i = 0; i < chain->count / 2; i++) {
-        settle_message *record = chain->records[i];
+    for (size_t end = chain->count; start + 1 < end; start++, end--) {
+        settle_message *record = chain->records[start];
 
-        chain->records[i] = chain->records[chain->count - 1 - i];
-        chain->records[chain->count - 1 - i] = record;
+        chain->records[start] = chain->records[end - 1];
+        chain->records[end - 1] = record;
     }
+}
+
+static void
+load_run(struct load *load, int64_t from_depth)
+{
+    settle_history *history = load->history;
+    int64_t run = place_run(load->top);
+
+    load->latest_id = 0;
+    store_query(history, store_is_format1(history) ? FORMAT1_LOAD_RECORDS : LOAD_RECORDS,
+                VALUES(NUMBER(run), NUMBER(run + from_depth), NUMBER(load->top.id)), take_record,
+                load);
+    if (store_wait(history) && load->latest_id != load->top.id)
+        report(load, VERDICT_DAMAGED, load->latest_id != 0 ? load->latest_id + 1 : load->top.id);
 }
 
 void
 records_load(settle_history *history, const struct path *path, int64_t from_depth,
              struct chain *chain)
 {
-    struct load load = {history, path->conversation, path->last, chain, {0}};
+    struct load load = {.history = history, .conversation = path->conversation, .chain = chain};
 
     from_depth = MAX(from_depth, 1);
     chain->pool.is_bulk = true;
-    while (store_is_sound(history) && load.place.depth >= from_depth) {
-        struct place from = load.place;
+    for (load.top = path->last; store_is_sound(history) && load.top.depth >= from_depth;
+         load.top = load.above) {
+        size_t start = chain->count;
 
-        store_query(history,
-                    store_is_format1(history)
-                        ? FORMAT1_LOAD_RECORDS
-                        : "SELECT id, parent, turn, checksum, metadata, body, text"
-                          " FROM settle_records WHERE id BETWEEN $1 AND $2 ORDER BY id DESC",
-                    VALUES(NUMBER(place_run(from) + from_depth), NUMBER(from.id)), take_record,
-                    &load);
-        if (store_wait(history) && load.place.depth == from.depth)
-            damage_report_record(history, path->conversation, VERDICT_DAMAGED, from.depth, from.id,
-                                 0);
+        load_run(&load, from_depth);
+        reverse(chain, start);
     }
-    reverse(chain);
+    reverse(chain, 0);
     media_load(history, path->conversation, &load.wanted_media, &chain->pool);
     buf_fini(&load.wanted_media);
 }
@@ -127,27 +141,26 @@ void
 records_insert(settle_history *history, struct field_writer *writer, const struct link *link,
                int64_t token, const settle_message *record)
 {
-    struct content content = {.id = link->path.last.id,
-                              .parent = link->parent,
-                              .turn = link->turn,
-                              .metadata = record->metadata};
+    int64_t id = link->path.last.id;
+    settle_str body;
 
-    record_encode(writer, record, store_media, &(struct media_user){history, content.id});
+    assert(record->turn == link->turn);
+    record_encode(writer, record, store_media, &(struct media_user){history, id});
     store_check(history, field_writer_status(writer));
-    content.body = buf_str(&writer->body);
-    content.text = writer->text;
-    store_run(
-        history,
-        "INSERT INTO settle_records (" LINK_COLUMNS ", token, checksum, time_ms, role, model,"
-        " stop, input_tokens, output_tokens, metadata, body, text)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULLIF($10, 0), $11, NULLIF($12, 0), $13,"
-        " NULLIF($14, ''), NULLIF($15, ''), NULLIF($16, -1), NULLIF($17, -1),"
-        " NULLIF($18, ''), $19, $20)",
-        VALUES(LINK_VALUES(*link), NUMBER(token), NUMBER(checksum_of(&content)),
-               NUMBER(record->time_ms), TEXT(str_of(settle_role_name(record->role))),
-               store_label(record->origin.model), TEXT(str_of(settle_stop_name(record->stop))),
-               NUMBER(record->usage.input), NUMBER(record->usage.output), TEXT(content.metadata),
-               BYTES(content.body), BYTES(content.text)));
+    body = buf_str(&writer->body);
+    store_run(history,
+              "INSERT INTO settle_records (" LINK_COLUMNS ", token, checksum, body, text, time_ms,"
+              " role, model, stop, input_tokens, output_tokens, metadata)"
+              " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,"
+              " $18, $19, $20)",
+              VALUES(LINK_VALUES(*link), number_or_null(token),
+                     NUMBER(checksum_of(id, link->parent, body, writer->text)), BYTES(body),
+                     BYTES(writer->text), number_or_null(record->time_ms),
+                     TEXT(str_of(settle_role_name(record->role))),
+                     label_or_null(record->origin.model),
+                     text_or_null(str_of(settle_stop_name(record->stop))),
+                     count_or_null(record->usage.input), count_or_null(record->usage.output),
+                     text_or_null(record->metadata)));
 }
 
 void
@@ -156,6 +169,6 @@ records_insert_damaged(settle_history *history, const struct link *link, int64_t
 {
     store_run(history,
               "INSERT INTO settle_records (" LINK_COLUMNS ", token, body)"
-              " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULLIF($10, 0), $11)",
-              VALUES(LINK_VALUES(*link), NUMBER(token), BYTES(body)));
+              " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+              VALUES(LINK_VALUES(*link), number_or_null(token), BYTES(body)));
 }

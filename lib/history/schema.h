@@ -14,8 +14,8 @@
 
 /*
  * A back end names its 64-bit integer, its byte string, its text that sorts by bytes, and how to
- * keep rows in their key's order. What may be large comes last, so that the rest is read without
- * it.
+ * keep rows in their key's order. SQLite reads a row from its start, so the columns that settle
+ * reads most come first, and those that only people read come last.
  */
 /* clang-format off */
 #define SCHEMA_TABLES(INT, BLOB, NAME, CLUSTERED)                                                  \
@@ -27,10 +27,11 @@
     "CREATE INDEX settle_families ON settle_conversations (family, id);"                           \
                                                                                                    \
     "CREATE TABLE settle_records ("                                                                \
-    " id " INT " PRIMARY KEY, parent " INT ", turn " INT ", checksum " INT ","                     \
-    " family " INT ", depth " INT ", answers " INT ", needed_from " INT ", tail_from " INT ","     \
-    " link_checksum " INT ", token " INT ", time_ms " INT ", role TEXT, model TEXT, stop TEXT,"    \
-    " input_tokens " INT ", output_tokens " INT ", metadata TEXT, body " BLOB ", text " BLOB ");"  \
+    " id " INT " PRIMARY KEY, parent " INT ", depth " INT ", checksum " INT ", turn " INT ","      \
+    " family " INT ", answers " INT ", needed_from " INT ", tail_from " INT ","                    \
+    " link_checksum " INT ", token " INT ", body " BLOB ", text " BLOB ", time_ms " INT ","        \
+    " role TEXT, model TEXT, stop TEXT, input_tokens " INT ", output_tokens " INT ","              \
+    " metadata TEXT);"                                                                             \
     "CREATE INDEX settle_branches ON settle_records (parent) WHERE parent <> id - 1;"              \
     "CREATE INDEX settle_writes ON settle_records (token) WHERE token IS NOT NULL;"                \
                                                                                                    \
@@ -45,12 +46,13 @@
     " PRIMARY KEY (family, hash))" CLUSTERED ";"                                                   \
                                                                                                    \
     "CREATE TABLE settle_attempts ("                                                               \
-    " conversation " INT ", token " INT ", number " INT ", journalled_us " INT ","                 \
+    " conversation " INT ", journalled_us " INT ", token " INT ", number " INT ","                 \
     " is_kept " INT ", checksum " INT ", body " BLOB ", model TEXT, fault TEXT, decision TEXT,"    \
     " input_tokens " INT ", output_tokens " INT ", cache_read_tokens " INT ","                     \
     " cache_write_tokens " INT ", thinking_tokens " INT ", duration_ms " INT ","                   \
-    " first_content_ms " INT ", PRIMARY KEY (conversation, token, number))" CLUSTERED ";"          \
-    "CREATE INDEX settle_journals ON settle_attempts (conversation, journalled_us);"               \
+    " first_content_ms " INT ", PRIMARY KEY (conversation, journalled_us))" CLUSTERED ";"          \
+    "CREATE UNIQUE INDEX settle_unkept ON settle_attempts (conversation, token, number)"           \
+    " WHERE is_kept = 0;"                                                                          \
                                                                                                    \
     "CREATE TABLE settle_prompts ("                                                                \
     " conversation " INT ", token " INT ", checksum " INT ", prompt " BLOB ","                     \

@@ -77,7 +77,9 @@ bind_values(sqlite3_stmt *statement, struct values values)
     for (int i = 0; code == SQLITE_OK && i < (int)values.count; i++) {
         const struct value *value = &values.items[i];
 
-        if (value->type == VALUE_NUMBER)
+        if (value->is_null)
+            code = sqlite3_bind_null(statement, i + 1);
+        else if (value->type == VALUE_NUMBER)
             code = sqlite3_bind_int64(statement, i + 1, value->number);
         else if (value->type == VALUE_TEXT)
             code = sqlite3_bind_text64(statement, i + 1, value->bytes.data, value->bytes.size,

@@ -252,11 +252,11 @@ store_check(settle_history *history, settle_status status)
 }
 
 struct value
-store_label(settle_str name)
+label_or_null(settle_str name)
 {
     bool is_text = name.size > 0 && utf8_is_valid(name) && !memchr(name.data, '\0', name.size);
 
-    return TEXT(is_text ? name : STR(""));
+    return text_or_null(is_text ? name : STR(""));
 }
 
 void

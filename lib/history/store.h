@@ -23,6 +23,7 @@ struct value {
     int64_t number;
     settle_str bytes;
     enum value_type type;
+    bool is_null; /* Only a parameter has this. */
 };
 
 struct values {
@@ -36,8 +37,29 @@ struct values {
 #define VALUES(...) \
     ((struct values){(struct value[]){__VA_ARGS__}, COUNT_OF(((struct value[]){__VA_ARGS__}))})
 
-/* Text for a column that only people read. It is empty if `name` is not such as SQL can hold. */
-struct value store_label(settle_str name);
+/* A number that is stored as NULL if it is 0. */
+static inline struct value
+number_or_null(int64_t number)
+{
+    return (struct value){.number = number, .is_null = number == 0};
+}
+
+/* A count that is stored as NULL if it is SETTLE_UNREPORTED. */
+static inline struct value
+count_or_null(int64_t count)
+{
+    return (struct value){.number = count, .is_null = count == SETTLE_UNREPORTED};
+}
+
+/* Text that is stored as NULL if it is empty. */
+static inline struct value
+text_or_null(settle_str text)
+{
+    return (struct value){.bytes = text, .type = VALUE_TEXT, .is_null = text.size == 0};
+}
+
+/* The same for a column that only people read, which is also NULL if SQL cannot hold the name. */
+struct value label_or_null(settle_str name);
 
 /* Takes a row, which lasts for the call. It must not run a statement. */
 typedef settle_status row_fn(const struct value *row, void *context);

@@ -3,16 +3,18 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 bool
 file_identify(const char *path, struct file_identity *out)
 {
-    struct stat file;
+    struct statx file;
 
-    if (stat(path, &file) != 0)
+    /* Once a file's times have been asked for, Linux updates them at the next write, at a cost. */
+    if (statx(AT_FDCWD, path, 0, STATX_INO, &file) != 0)
         return false;
-    *out = (struct file_identity){file.st_dev, file.st_ino};
+    *out = (struct file_identity){makedev(file.stx_dev_major, file.stx_dev_minor), file.stx_ino};
     return true;
 }
 

@@ -82,7 +82,8 @@ add_answer(struct chain *chain)
 
     record = add_record(chain, SETTLE_ROLE_ASSISTANT);
     record->stop = SETTLE_STOP_TOOL_USE;
-    message_add_text(record, STR(""))->prose = (struct prose){STR("No."), STR("msg_1"), true};
+    message_add_text(record, STR(""))->prose =
+        (struct prose){.text = STR("No."), .item_id = STR("msg_1"), .is_refusal = true};
     message_add(record, block_of(BLOCK_CALL))->call =
         (struct call){STR("x"), STR("look"), STR("{\"a\":1}"), INPUT_JSON, true};
     message_add(record, block_of(BLOCK_CALL))->call =

@@ -1,6 +1,7 @@
 /* Damage is an error that says where it is, and it traps nobody. These run on either back end. */
 #include "history/checksum.h"
 #include "history/script.h"
+#include "history/transaction.h"
 
 #include <inttypes.h>
 
@@ -34,9 +35,9 @@ Test(damage, names_its_record_and_can_be_rewound_or_deleted)
         {"UPDATE settle_records SET parent = id WHERE depth = 3", "record 3 "},
         {"UPDATE settle_records SET parent = parent - 1 WHERE depth = 4", "record 4 "},
         {"UPDATE settle_records SET parent = 0 WHERE depth = 3", "record 3 "},
-        {"UPDATE settle_records SET turn = 1 WHERE depth = 3", "record 3 "},
+        {"UPDATE settle_records SET depth = 4 WHERE depth = 3", "record 3 "},
         {"UPDATE settle_records SET body = substr(body, 1, 9) WHERE depth = 4", "turn 2)"},
-        {"UPDATE settle_records SET metadata = '1' WHERE depth = 5", "record 5 "},
+        {"UPDATE settle_records SET checksum = 1 WHERE depth = 5", "record 5 "},
         {text_of("UPDATE settle_records SET text = %s WHERE depth = 3", odd), "record 3 "},
         {text_of("UPDATE settle_media SET bytes = %s", odd), "record 6 "},
         {"DELETE FROM settle_media", "record 6 "},
@@ -175,11 +176,27 @@ Test(damage, is_not_what_a_record_from_a_later_version_is_called)
     int64_t checksum;
 
     say(history, "a", "u:");
-    checksum = checksum_add(CHECKSUM_OF(head_of(history, "a"), 0, 1), STR(""));
-    checksum = checksum_add(checksum_add(checksum, body), STR(""));
+    checksum = CHECKSUM_OF(head_of(history, "a"), 0, checksum_of_bytes(body), 0);
     place_sql(text_of("UPDATE settle_records SET body = %s, checksum = %" PRId64, place_bytes(body),
                       checksum));
-    assert_damaged(history, "a", "turn 1) was written by a later version");
+    assert_damaged(history, "a", ") was written by a later version");
+    settle_history_close(history);
+}
+
+static void
+seem_damaged_at_first(settle_history *history, void *tries)
+{
+    if (++*(int *)tries == 1)
+        history_fail(history, SETTLE_ERR_STORE, "the snapshot is torn");
+}
+
+Test(damage, that_a_second_read_does_not_find_is_no_error)
+{
+    settle_history *history = open_store();
+    int tries = 0;
+
+    ASSERT_OK(transaction_try(history, STORE_READ, seem_damaged_at_first, &tries));
+    cr_assert_eq(tries, 2);
     settle_history_close(history);
 }
 

@@ -261,6 +261,59 @@ Test(files, stay_locked_when_a_second_handle_comes_and_goes)
     settle_history_close(first);
 }
 
+/* The conversation as a request would get it, or NULL if that is an error. */
+static const char *
+load_or_fail(const char *path)
+{
+    struct chain chain = {0};
+    struct history_base base;
+    struct buf script = {0};
+    settle_history *history;
+    settle_status status = settle_history_open(&history, path, SETTLE_HISTORY_EXISTING);
+    const char *kept;
+
+    if (status == SETTLE_OK)
+        status = history_load(history, "b", HISTORY_NEEDED, &chain, &base);
+    for (size_t i = 0; i < chain.count; i++)
+        script_write(&script, chain.records[i]);
+    kept = status == SETTLE_OK ? keep(buf_str(&script)) : NULL;
+    buf_fini(&script);
+    chain_fini(&chain);
+    settle_history_close(history);
+    return kept;
+}
+
+/* The first page is SQLite's schema. In the others, it passes over the empty room. */
+Test(files, with_one_bit_flipped_give_an_error_or_the_same_records)
+{
+    enum { PAGE_SIZE = 4096 };
+    const char *path = place_location(), *wanted = "u:two a:2 c3:gist i:image a:3";
+    settle_history *history = open_store();
+    int file, errors = 0;
+    settle_str whole;
+
+    say(history, "a", "u:one a:1 u:two a:2 u:elsewhere a:3");
+    ASSERT_OK(settle_history_fork(history, "a", 2, "b"));
+    say(history, "b", "c3:gist i:image a:3");
+    settle_history_close(history);
+    whole = read_file(path);
+    file = open(path, O_WRONLY);
+    for (size_t at = PAGE_SIZE; at < whole.size; at++) {
+        char flipped = (char)(whole.data[at] ^ 1 << mix_bits(at) % 8);
+        const char *got;
+
+        if (!whole.data[at] && !whole.data[at - 1] && !whole.data[at + 1])
+            continue;
+        cr_assert_eq(pwrite(file, &flipped, 1, (off_t)at), 1);
+        got = load_or_fail(path);
+        cr_assert(!got || strcmp(got, wanted) == 0, "byte %zu gives \"%s\"", at, got);
+        errors += !got;
+        cr_assert_eq(pwrite(file, &whole.data[at], 1, (off_t)at), 1);
+    }
+    close(file);
+    cr_assert_gt(errors, 100);
+}
+
 Test(files, keep_no_deleted_text)
 {
     settle_history *history = open_store();

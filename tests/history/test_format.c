@@ -56,3 +56,4 @@ Test(format, version_2_opens_whole)
     ASSERT_HOLDS(history, "rewound", "u:one a:1+x r:x=ok i:%PDF a:other+z r:z=ok");
     settle_history_close(history);
 }
+

@@ -37,7 +37,7 @@ Test(views, total_tokens_and_faults)
     journal_turn(history, "a", "small");
     journal_turn(history, "b", "small");
     journal_turn(history, "c", "large");
-    place_sql("UPDATE settle_attempts SET journalled_us = 1700000000000000");
+    place_sql("UPDATE settle_attempts SET journalled_us = 1700000000000000 + number");
     ASSERT_TEXT(rows_of_example("settle_tokens_by_model"), "large|20|6 small|40|12");
     ASSERT_TEXT(
         place_rows("SELECT * FROM settle_tokens_by_model WHERE model = 'small' ORDER BY is_kept"),
