@@ -3,9 +3,10 @@
 #include "shell/print.h"
 
 static const struct command *const commands[] = {
-    &send_command,    &result_command, &replay_command, &serve_command,  &log_command,
-    &list_command,    &fork_command,   &rewind_command, &rename_command, &metadata_command,
-    &compact_command, &delete_command, &import_command, &export_command, NULL,
+    &send_command,   &result_command,   &replay_command,  &serve_command,
+    &log_command,    &list_command,     &fork_command,    &rewind_command,
+    &rename_command, &metadata_command, &compact_command, &clear_command,
+    &delete_command, &import_command,   &export_command,  NULL,
 };
 
 static void

@@ -1,4 +1,5 @@
 command_sources = files(
+  'commands/clear.c',
   'commands/compact.c',
   'commands/delete.c',
   'commands/export.c',

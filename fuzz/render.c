@@ -15,7 +15,7 @@ render_sendable(struct buf *body, const struct chain *chain, settle_dialect dial
     struct plan plan = {.target = &target};
 
     REQUIRE_OK(plan_make(&plan, chain));
-    REQUIRE_OK(body_write(body, &plan, STR(""), 100));
+    REQUIRE_OK(body_write(body, &plan, (struct body_settings){.max_tokens = 100}));
     plan_fini(&plan);
     require_sendable(dialect, buf_str(body));
 }

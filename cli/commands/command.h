@@ -16,8 +16,8 @@ struct command {
     enum exit_code (*run)(const struct arguments *arguments);
 };
 
-extern const struct command compact_command, delete_command, export_command, fork_command,
-    import_command, list_command, log_command, metadata_command, rename_command, replay_command,
-    result_command, rewind_command, send_command, serve_command;
+extern const struct command clear_command, compact_command, delete_command, export_command,
+    fork_command, import_command, list_command, log_command, metadata_command, rename_command,
+    replay_command, result_command, rewind_command, send_command, serve_command;
 
 #endif

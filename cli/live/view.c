@@ -149,7 +149,8 @@ view_show(struct view *view, const settle_event *event)
         show_request(view, event->attempt);
     else if (event->kind == SETTLE_EVENT_DECISION)
         show_decision(view, event->attempt);
-    else if (event->kind == SETTLE_EVENT_COMMIT || event->kind == SETTLE_EVENT_FAIL)
+    else if (event->kind == SETTLE_EVENT_LOSS || event->kind == SETTLE_EVENT_COMMIT ||
+             event->kind == SETTLE_EVENT_FAIL)
         screen_end_line(&view->screen);
     else if (view->shows_answer)
         show_block_event(view, event);

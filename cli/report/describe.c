@@ -247,6 +247,13 @@ describe_attempt_heading(FILE *out, const settle_attempt *attempt)
 }
 
 void
+describe_loss(FILE *out, const settle_loss *loss)
+{
+    print_format(out, "%s: %s", settle_loss_kind_name(loss->kind), loss->message);
+    fputc('\n', out);
+}
+
+void
 describe_attempt(FILE *out, const settle_attempt *attempt)
 {
     describe_attempt_heading(out, attempt);
@@ -268,6 +275,10 @@ describe_attempt(FILE *out, const settle_attempt *attempt)
         describe_label(out, "decision");
         describe_decision(out, attempt->decision);
         fputc('\n', out);
+    }
+    for (size_t i = 0; i < attempt->loss_count; i++) {
+        describe_label(out, "loss");
+        describe_loss(out, &attempt->losses[i]);
     }
     if (attempt->duration_ms != SETTLE_UNREPORTED)
         describe_duration(out, attempt);

@@ -26,4 +26,7 @@ void describe_blocks(FILE *out, const settle_message *message);
 void describe_metadata(FILE *out, settle_str metadata);
 void describe_attempt(FILE *out, const settle_attempt *attempt);
 
+/* One line. */
+void describe_loss(FILE *out, const settle_loss *loss);
+
 #endif

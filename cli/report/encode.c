@@ -120,6 +120,15 @@ encode_decision(struct json *json, const settle_decision *decision)
 }
 
 void
+encode_loss(struct json *json, const settle_loss *loss)
+{
+    json_open(json, NULL, '{');
+    json_text(json, "kind", settle_loss_kind_name(loss->kind));
+    json_str(json, "message", str_from(loss->message));
+    json_close(json, '}');
+}
+
+void
 encode_attempt(struct json *json, const settle_attempt *attempt)
 {
     json_open(json, NULL, '{');
@@ -137,6 +146,12 @@ encode_attempt(struct json *json, const settle_attempt *attempt)
         encode_fault(json, attempt->fault);
     if (attempt->decision)
         encode_decision(json, attempt->decision);
+    if (attempt->loss_count > 0) {
+        json_open(json, "losses", '[');
+        for (size_t i = 0; i < attempt->loss_count; i++)
+            encode_loss(json, &attempt->losses[i]);
+        json_close(json, ']');
+    }
     if (attempt->prompt.size > 0)
         json_str(json, "prompt", attempt->prompt);
     json_close(json, '}');

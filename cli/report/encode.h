@@ -12,6 +12,7 @@ void encode_metadata(struct json *json, settle_str metadata);
 
 /* These are elements of an array. */
 void encode_message(struct json *json, const settle_message *message);
+void encode_loss(struct json *json, const settle_loss *loss);
 void encode_attempt(struct json *json, const settle_attempt *attempt);
 
 /* These are the members that say how a turn ended. */

@@ -91,6 +91,10 @@ encode_outcome(const settle_turn *turn)
         encode_committed(&json, settle_turn_message(turn));
     else
         encode_failure(&json, turn);
+    json_open(&json, "losses", '[');
+    for (size_t i = 0; settle_turn_loss(turn, i); i++)
+        encode_loss(&json, settle_turn_loss(turn, i));
+    json_close(&json, ']');
     json_open(&json, "attempts", '[');
     for (size_t i = 0; (attempt = settle_turn_attempt(turn, i)); i++)
         encode_attempt(&json, attempt);
@@ -123,6 +127,10 @@ outcome_report(const settle_turn *turn, enum outcome_form form)
         print_calls(answer);
     }
     fflush(stdout);
+    for (size_t i = 0; form != OUTCOME_JSON && settle_turn_loss(turn, i); i++) {
+        fputs("settle: ", stderr);
+        describe_loss(stderr, settle_turn_loss(turn, i));
+    }
     if (code == EXIT_TROUBLE || (code == EXIT_DISCARDED && form != OUTCOME_JSON))
         describe_failure(turn);
     if (code != EXIT_DONE && answer)

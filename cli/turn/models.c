@@ -4,7 +4,17 @@
 
 #include <stdlib.h>
 
-enum { NAME, URL, DIALECT, MAX_TOKENS, PARAM, HEADER, LIMIT_FIELD, REASONING_FIELD };
+enum {
+    NAME,
+    URL,
+    DIALECT,
+    MAX_TOKENS,
+    CONTEXT_WINDOW,
+    PARAM,
+    HEADER,
+    LIMIT_FIELD,
+    REASONING_FIELD
+};
 
 static const struct flag first_rows[] = {
     {"model", "NAME", FLAG_TEXT, NAME, "the model"},
@@ -12,6 +22,8 @@ static const struct flag first_rows[] = {
     {"dialect", "DIALECT", FLAG_DIALECT, DIALECT, "its dialect (told from the URL and the name)"},
     {"max-tokens", "N", FLAG_COUNT, MAX_TOKENS,
      "the token limit (none, or 32000 if one is needed)"},
+    {"context-window", "N", FLAG_COUNT, CONTEXT_WINDOW,
+     "its window in tokens (learned from an overflow)"},
     {"param", "NAME=JSON", FLAG_TEXT, PARAM, "a member to merge into the request; repeatable"},
     {"header", "'NAME: VALUE'", FLAG_TEXT, HEADER, "a header to add or replace; repeatable"},
     {"limit-field", "NAME", FLAG_TEXT, LIMIT_FIELD, "openai-chat: the member for the token limit"},
@@ -24,6 +36,7 @@ static const struct flag fallback_rows[] = {
     {"fallback-url", "URL", FLAG_TEXT, URL, "as --url, for the fallback just named"},
     {"fallback-dialect", "DIALECT", FLAG_DIALECT, DIALECT, "as --dialect, for it"},
     {"fallback-max-tokens", "N", FLAG_COUNT, MAX_TOKENS, "as --max-tokens, for it"},
+    {"fallback-context-window", "N", FLAG_COUNT, CONTEXT_WINDOW, "as --context-window, for it"},
     {"fallback-param", "NAME=JSON", FLAG_TEXT, PARAM, "as --param, for it"},
     {"fallback-header", "HEADER", FLAG_TEXT, HEADER, "as --header, for it"},
     {"fallback-limit-field", "NAME", FLAG_TEXT, LIMIT_FIELD, "as --limit-field, for it"},
@@ -88,6 +101,9 @@ apply(struct draft *draft, const struct given *given)
         break;
     case MAX_TOKENS:
         draft->model.max_tokens = given->number;
+        break;
+    case CONTEXT_WINDOW:
+        draft->model.context_window = given->number;
         break;
     case PARAM:
         put_param(draft, given->text);
@@ -213,6 +229,8 @@ add_fallback(settle_config *config, const struct arguments *arguments, const str
     draft = new_draft(arguments);
     if (shares_options)
         apply_first_model(&draft, arguments);
+    /* Another model has another window, even on the same server. */
+    draft.model.context_window = 0;
     for (const struct given *given = name; given; given = next_of_fallback(arguments, given))
         apply(&draft, given);
     return add_draft(config, &draft);

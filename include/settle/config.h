@@ -61,6 +61,11 @@ typedef struct settle_model {
      * NULL it is the member that the reasoning came in.
      */
     const char *reasoning_field;
+    /**
+     * The tokens that the model's context window holds. A turn compacts before its request would
+     * pass 85% of them. With 0 it goes by the window that an overflow has named, if any has.
+     */
+    int64_t context_window;
 } settle_model;
 
 /**
@@ -78,9 +83,9 @@ typedef enum settle_option {
     SETTLE_OPTION_CONTINUES,
     /** How often a turn may resume an answer that the server paused: 8 times by default. */
     SETTLE_OPTION_PAUSES,
-    /** How often a turn may summarise or clip a request that does not fit: 3 times by default. */
+    /** How often a turn may summarise or clip a request that does not fit: 3 times a model. */
     SETTLE_OPTION_COMPACTIONS,
-    /** How often a turn may repair each cause that a server names: once by default. */
+    /** How often a turn may repair each cause that a server names: by default once a model. */
     SETTLE_OPTION_REPAIRS,
     /**
      * The wait of the first backoff, in milliseconds: 1,000 by default. It doubles with each later
@@ -111,7 +116,17 @@ typedef enum settle_option {
      * The milliseconds that a whole turn may take, waits included, before SETTLE_FAULT_DEADLINE. By
      * default it is 0, which is off.
      */
-    SETTLE_OPTION_TURN_TIMEOUT_MS
+    SETTLE_OPTION_TURN_TIMEOUT_MS,
+    /**
+     * The milliseconds for which a response may bring no new content, though keep-alives come,
+     * before SETTLE_FAULT_STALL: 30 minutes by default, and 0 is off.
+     */
+    SETTLE_OPTION_IDLE_TIMEOUT_MS,
+    /**
+     * How many steps a turn may take in search of a plainer request, after a rejection that no rule
+     * explains: 12 by default. With 0 such a rejection fails the turn, and nothing is left out.
+     */
+    SETTLE_OPTION_SEARCH_STEPS
 } settle_option;
 
 /** The things that settle itself says to a model, which settle_config_set_wording() can replace. */

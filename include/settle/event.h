@@ -28,7 +28,9 @@ typedef enum settle_event_kind {
     /** A turn is on disk, and settle_turn_message() has its answer. It is the turn's last event. */
     SETTLE_EVENT_COMMIT,
     /** A turn has failed with `fault`, and every block was retracted. It is its last event. */
-    SETTLE_EVENT_FAIL
+    SETTLE_EVENT_FAIL,
+    /** A turn is on disk, and with it `loss`. Each comes just before SETTLE_EVENT_COMMIT. */
+    SETTLE_EVENT_LOSS
 } settle_event_kind;
 
 /**
@@ -58,6 +60,8 @@ typedef struct settle_event {
      * settle_message_text() sets that off by a blank line, or leaves it out of structured output.
      */
     bool is_commentary;
+    /** What is left out of requests from now on, in SETTLE_EVENT_LOSS; else NULL. */
+    const settle_loss *loss;
 } settle_event;
 
 /**

@@ -143,6 +143,38 @@ typedef struct settle_decision {
     const char *reason;
 } settle_decision;
 
+/** What a repair or a compaction leaves out of requests. New values are added only at the end. */
+typedef enum settle_loss_kind {
+    /** Thinking, and the signatures that go with it. */
+    SETTLE_LOSS_REASONING,
+    /** A provider's own blocks in answers, such as those of a web search. */
+    SETTLE_LOSS_SERVER_BLOCKS,
+    /** Images, documents and other attachments. A note stands in the place of each. */
+    SETTLE_LOSS_MEDIA,
+    /** The middle of a long result, call input or prompt. */
+    SETTLE_LOSS_CLIPPED,
+    /** Tool results. A note stands in the place of each. */
+    SETTLE_LOSS_WITHHELD,
+    /** Older messages, for which a summary stands. */
+    SETTLE_LOSS_SUMMARISED,
+    /** Parts of older messages that not even their summary covers. */
+    SETTLE_LOSS_DROPPED
+} settle_loss_kind;
+
+/**
+ * Something that is left out of requests from now on. The history still has it. This struct will
+ * not grow.
+ */
+typedef struct settle_loss {
+    /** What sort of thing is left out. */
+    settle_loss_kind kind;
+    /** How much is left out, as one line for a person. */
+    const char *message;
+} settle_loss;
+
+/** Receives a loss, which lasts until it returns. */
+typedef void settle_loss_fn(const settle_loss *loss, void *user);
+
 /**
  * One request of a turn and how it ended, which is also an entry of the journal. It lasts as long
  * as the turn or the callback that gave it, and may gain members at its end.
@@ -183,10 +215,20 @@ typedef struct settle_attempt {
      * SETTLE_UNREPORTED if no block came, or if the attempt was not timed.
      */
     int64_t first_content_ms;
+    /**
+     * What the turn's repairs and compactions newly left out. Only the last attempt of a turn that
+     * commits has any.
+     */
+    const settle_loss *losses;
+    /** How many `losses` there are. */
+    size_t loss_count;
 } settle_attempt;
 
 /** A fault's static name, such as "rate_limit", as the command prints it; NULL if it is unknown. */
 SETTLE_API const char *settle_fault_kind_name(settle_fault_kind kind);
+
+/** A loss's static name, such as "withheld", as the command prints it; NULL if it is unknown. */
+SETTLE_API const char *settle_loss_kind_name(settle_loss_kind kind);
 
 /** A decision's static name, such as "backoff", as the command prints it; NULL if it is unknown. */
 SETTLE_API const char *settle_decision_kind_name(settle_decision_kind kind);

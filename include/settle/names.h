@@ -105,4 +105,14 @@
     X(SETTLE_DECISION_REPAIR, "repair")     \
     X(SETTLE_DECISION_FAIL, "fail")
 
+/** Expands to X(enumerator, text) for each settle_loss_kind in order, with its name. */
+#define SETTLE_LOSS_KINDS(X)                      \
+    X(SETTLE_LOSS_REASONING, "reasoning")         \
+    X(SETTLE_LOSS_SERVER_BLOCKS, "server_blocks") \
+    X(SETTLE_LOSS_MEDIA, "media")                 \
+    X(SETTLE_LOSS_CLIPPED, "clipped")             \
+    X(SETTLE_LOSS_WITHHELD, "withheld")           \
+    X(SETTLE_LOSS_SUMMARISED, "summarised")       \
+    X(SETTLE_LOSS_DROPPED, "dropped")
+
 #endif

@@ -280,6 +280,36 @@ SETTLE_API const settle_attempt *settle_turn_attempt(const settle_turn *turn, si
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_turn_commit(settle_turn *turn, const char *fork);
 
+/**
+ * What a turn's repairs and compactions newly left out of requests, from index 0. It is NULL past
+ * the last loss, and unless the turn has committed. Each lasts as long as the turn.
+ */
+SETTLE_API const settle_loss *settle_turn_loss(const settle_turn *turn, size_t index);
+
+/** What settle_history_clear() leaves out. Combine them with `|`. */
+typedef enum settle_clearing {
+    /** The contents of tool results. Their calls stay. */
+    SETTLE_CLEAR_RESULTS = 1,
+    /** Images, documents and other attachments, in prompts and in results. */
+    SETTLE_CLEAR_MEDIA = 2
+} settle_clearing;
+
+/**
+ * Make room without asking a model: from now on, every request has a note in place of old results
+ * or media. The history keeps them. If there are none to clear, nothing is written. Errors are
+ * those of any write to a history.
+ * @param what       The settle_clearing values to clear.
+ * @param kept_turns So many of the latest turns stay whole, with the results of their calls.
+ * @param fn         Unless it is NULL, it is called with `user` for each loss, after the write.
+ * @retval SETTLE_ERR_NOT_FOUND There is no such conversation.
+ * @retval SETTLE_ERR_CONFLICT  Another writer changed the conversation meanwhile.
+ * @retval SETTLE_ERR_USAGE     `what` has nothing or an unknown value, or `kept_turns` is negative.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_history_clear(settle_history *history,
+                                                              const char *conversation,
+                                                              unsigned what, int64_t kept_turns,
+                                                              settle_loss_fn *fn, void *user);
+
 #ifdef __cplusplus
 }
 #endif

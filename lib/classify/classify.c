@@ -90,4 +90,9 @@ classify_error(const struct error_evidence *evidence, struct fault *fault)
     if (!figures_name_bound(&figures))
         figures = figures_name_bound(&evidence->figures) ? evidence->figures : hints.figures;
     figures_apply(&figures, fault);
+    fault->may_count_bytes = fault->view.kind == SETTLE_FAULT_OVERFLOW && evidence->status == 413 &&
+                             fault->prompt_room == 0;
+    hints.kind = by_type_or_status(evidence->type, 400);
+    fault->is_unexplained = fault->may_count_bytes && !row &&
+                            class_of_words(evidence->plain, &hints) != SETTLE_FAULT_OVERFLOW;
 }

@@ -6,5 +6,6 @@ sources += files(
   'labels.c',
   'patterns.c',
   'plain.c',
+  'pointer.c',
   'wait.c',
 )

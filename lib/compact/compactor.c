@@ -1,125 +1,161 @@
 #include "compact/compactor.h"
 
 #include "base/utf8.h"
+#include "compact/ratios.h"
+#include "compact/transcript.h"
+#include "plan/clip.h"
 
-enum { LEAST_PART_BYTES = 256, BREAKS_IN_A_PART = 8 };
+#include <stdlib.h>
 
-static void
-add_break(struct compactor *compactor)
+#define GAP_NOTE "[Part of the conversation could not be sent, so it is not covered here.]"
+
+enum {
+    LEAST_PART_BYTES = 256,
+    LEAST_GUESSED_PART_BYTES = 4096, /* Any window in use takes this much. */
+    BREAKS_IN_A_PART = 8,
+    MOST_STRIDE_BYTES = 4096 /* A rejected part can be halved until it is about this small. */
+};
+
+struct compactor {
+    size_t summarised_bytes, clip_bytes;
+    int64_t kept_from; /* The first record that stays; 0 if none does. */
+    int64_t prefix_end;
+    struct buf kept_prompt, summary;
+    struct coverage coverage;
+
+    struct transcript transcript;
+    size_t part_bytes;
+    /* These are offsets in the transcript. */
+    size_t covered;      /* All before this is summarised or left out. */
+    size_t asked;        /* The last part ends here. */
+    size_t half_end;     /* The first half of a rejected part ends here. */
+    size_t rejected_end; /* The whole of that part ends here. */
+    size_t clipped;      /* So many bytes of the last part were clipped from its prompt. */
+};
+
+static size_t
+part_bytes_for(struct capacity capacity)
 {
-    BUF_APPEND(&compactor->breaks, size_t, compactor->transcript.size);
+    return MAX(share_of(capacity.bytes, PART_SHARE), (size_t)LEAST_PART_BYTES);
 }
 
-/* Long text may be spread over parts, unless that would part a call from its result. */
 static void
-transcribe_text(struct compactor *compactor, settle_str text, bool may_break)
+copy_prompt(struct buf *out, const struct planned *message)
 {
-    while (may_break && text.size > compactor->part_bytes / BREAKS_IN_A_PART) {
-        settle_str piece = utf8_prefix(text, compactor->part_bytes / BREAKS_IN_A_PART);
-
-        buf_add(&compactor->transcript, piece);
-        add_break(compactor);
-        text = str_after(text, piece.size);
+    if (message->record->role == SETTLE_ROLE_COMPACTION) {
+        buf_add(out, message->record->compaction->kept_prompt);
+        return;
     }
-    buf_add(&compactor->transcript, text);
-    buf_add_text(&compactor->transcript, "\n\n");
-}
-
-static void
-transcribe_result(struct compactor *compactor, const struct result *result)
-{
-    buf_printf(&compactor->transcript, "%s from %s: ", result->is_error ? "Error" : "Result",
-               result->tool_name.data);
-    for (size_t i = 0; i < result->part_count; i++)
-        transcribe_text(compactor,
-                        result->parts[i].kind == BLOCK_TEXT ? result->parts[i].prose.text
-                                                            : STR("[an attachment]"),
-                        false);
-}
-
-static void
-transcribe(struct compactor *compactor, const struct planned *message)
-{
-    struct buf *out = &compactor->transcript;
-    bool awaits_results = false;
-
-    for (const struct block *block = message->blocks; block < message->blocks + message->count;
-         block++) {
-        if (block->kind == BLOCK_TEXT) {
-            buf_add_text(out, message->role == SETTLE_ROLE_USER ? "User: " : "Assistant: ");
-            transcribe_text(compactor, block->prose.text, !awaits_results);
-        } else if (block->kind == BLOCK_CALL) {
-            awaits_results = true;
-            buf_printf(out, "Assistant calls %s: ", block->call.name.data);
-            transcribe_text(compactor, block->call.input, false);
-        } else if (block->kind == BLOCK_RESULT) {
-            transcribe_result(compactor, &block->result);
-        } else if (block->kind == BLOCK_MEDIA) {
-            buf_add_text(out, block->media->kind == MEDIA_IMAGE ? "User: [an image]\n\n"
-                                                                : "User: [a document]\n\n");
-        }
+    for (size_t i = 0; i < message->count; i++) {
+        if (message->blocks[i].kind != BLOCK_TEXT)
+            continue;
+        buf_add_text(out, out->size > 0 ? "\n\n" : "");
+        buf_add(out, message->blocks[i].prose.text);
     }
-    if (!awaits_results)
-        add_break(compactor);
 }
 
-settle_status
-compactor_begin(struct compactor *compactor, const struct plan *plan, struct scope scope,
-                struct capacity capacity)
+static int64_t
+depth_at(const struct plan *plan, size_t index, int64_t at_end)
 {
-    compactor_fini(compactor);
-    compactor->scope = scope;
-    compactor->from_depth =
-        scope.summarised < plan->count ? plan->messages[scope.summarised].record->depth : 0;
-    /* The rest of the window is for the summary itself. */
-    compactor->part_bytes = MAX(capacity.bytes / 5 * 3, (size_t)LEAST_PART_BYTES);
-    for (size_t i = 0; i < scope.summarised; i++)
-        transcribe(compactor, &plan->messages[i]);
-    return compactor->transcript.failed ? SETTLE_ERR_NOMEM : buf_status(&compactor->breaks);
+    return index < plan->count ? plan->messages[index].record->depth : at_end;
+}
+
+struct compactor *
+compactor_new(const struct plan *plan, struct scope scope, struct capacity capacity)
+{
+    struct compactor *compactor = malloc(sizeof *compactor);
+
+    if (!compactor)
+        return NULL;
+    *compactor = (struct compactor){
+        .summarised_bytes = scope.summarised_bytes,
+        .clip_bytes = scope.clip_bytes,
+        .kept_from = depth_at(plan, scope.summarised, 0),
+        .prefix_end = scope.repeated > 0 ? depth_at(plan, scope.repeated, INT64_MAX) : 0,
+        .part_bytes = MAX(part_bytes_for(capacity),
+                          has_numbers(capacity.count) ? 0 : (size_t)LEAST_GUESSED_PART_BYTES)};
+    if (scope.kept_prompt)
+        copy_prompt(&compactor->kept_prompt, scope.kept_prompt);
+    if (!compactor->kept_prompt.failed &&
+        transcript_make(&compactor->transcript, plan, scope.summarised,
+                        MIN(compactor->part_bytes / BREAKS_IN_A_PART, (size_t)MOST_STRIDE_BYTES)) ==
+            SETTLE_OK)
+        return compactor;
+    compactor_free(compactor);
+    return NULL;
 }
 
 void
-compactor_fini(struct compactor *compactor)
+compactor_free(struct compactor *compactor)
 {
-    buf_fini(&compactor->transcript);
-    buf_fini(&compactor->breaks);
+    if (!compactor)
+        return;
+    transcript_fini(&compactor->transcript);
+    buf_fini(&compactor->kept_prompt);
     buf_fini(&compactor->summary);
-    *compactor = (struct compactor){0};
+    free(compactor);
+}
+
+static size_t
+end_of(const struct compactor *compactor)
+{
+    return compactor->transcript.text.size;
+}
+
+bool
+compactor_wants_summary(const struct compactor *compactor)
+{
+    return compactor->covered < end_of(compactor);
+}
+
+settle_str
+compactor_transcript(struct compactor *compactor)
+{
+    return (settle_str){buf_text(&compactor->transcript.text), end_of(compactor)};
+}
+
+int64_t
+compactor_prefix_end(const struct compactor *compactor)
+{
+    return compactor->prefix_end;
+}
+
+void
+compactor_give_up_prefix(struct compactor *compactor)
+{
+    compactor->prefix_end = 0;
 }
 
 /* As far as fits; and further, to be clipped, if the later parts could not cover the rest. */
 static size_t
-choose_end(const struct compactor *compactor, size_t room, int64_t parts_left)
+choose_end(const struct compactor *compactor, size_t room, int64_t spare)
 {
-    const size_t *breaks = BUF_ITEMS(&compactor->breaks, size_t);
-    /* Parts end at breaks, so they are seldom full. */
-    double later_room = (double)(parts_left - 1) * (double)room * 0.75;
-    size_t end = compactor->covered;
+    const struct transcript *transcript = &compactor->transcript;
+    double later_parts = (double)MAX((int64_t)((double)spare * PART_REQUEST_SHARE) - 1, 0);
+    double later_room = MIN(later_parts * (double)room * PART_FULLNESS, (double)end_of(compactor));
+    size_t end = transcript_break_by(transcript, compactor->covered, compactor->covered + room);
+    size_t least_end = end_of(compactor) - (size_t)later_room;
 
-    for (size_t i = 0; i < BUF_COUNT(&compactor->breaks, size_t); i++) {
-        if (breaks[i] <= end)
-            continue;
-        if (end > compactor->covered && breaks[i] - compactor->covered > room &&
-            (double)(compactor->transcript.size - end) <= later_room)
-            break;
-        end = breaks[i];
-    }
-    return end;
+    if (spare > 1 && compactor->covered < compactor->rejected_end)
+        return compactor->covered < compactor->half_end ? compactor->half_end
+                                                        : compactor->rejected_end;
+    return end >= least_end ? end : transcript_break_by(transcript, least_end - 1, least_end);
 }
 
 settle_message *
-compactor_prompt(struct compactor *compactor, settle_str instruction, int64_t parts_left)
+compactor_prompt(struct compactor *compactor, settle_str instruction, int64_t spare)
 {
     settle_message *prompt = message_new(SETTLE_ROLE_USER);
     size_t taken = instruction.size + compactor->summary.size, most = compactor->part_bytes;
-    size_t room = MAX(most - MIN(taken, most), most / 4);
+    /* However long the summary so far has grown, each part makes some headway. */
+    size_t room = MAX(most - MIN(taken, most), share_of(most, MINOR_SHARE));
     struct buf text = {0};
     settle_str part;
 
     if (!prompt)
         return NULL;
-    compactor->asked = choose_end(compactor, room, parts_left);
-    part = str_after(str_prefix(buf_str(&compactor->transcript), compactor->asked),
+    compactor->asked = choose_end(compactor, room, spare);
+    part = str_after(str_prefix(buf_str(&compactor->transcript.text), compactor->asked),
                      compactor->covered);
     buf_add_text(&text, "<conversation>\n");
     if (compactor->summary.size > 0) {
@@ -127,6 +163,7 @@ compactor_prompt(struct compactor *compactor, settle_str instruction, int64_t pa
         buf_add(&text, buf_str(&compactor->summary));
         buf_add_text(&text, "\n\n");
     }
+    compactor->clipped = part.size - MIN(part.size, room);
     buf_add(&text, clip_text(&prompt->arena, part, room));
     buf_add_text(&text, "</conversation>\n\n");
     buf_add(&text, instruction);
@@ -137,43 +174,92 @@ compactor_prompt(struct compactor *compactor, settle_str instruction, int64_t pa
 settle_status
 compactor_take(struct compactor *compactor, settle_str summary, bool covers_all)
 {
-    compactor->covered = covers_all ? compactor->transcript.size : compactor->asked;
+    if (covers_all || compactor->prefix_end > 0) {
+        compactor->covered = end_of(compactor);
+    } else {
+        /* If both halves of a rejected part are taken, it was rejected for its size. */
+        if (compactor->asked == compactor->rejected_end && !compactor->coverage.has_rejected)
+            compactor->part_bytes =
+                MAX(compactor->asked - compactor->covered, (size_t)LEAST_GUESSED_PART_BYTES);
+        compactor->coverage.dropped_bytes += compactor->clipped;
+        compactor->covered = compactor->asked;
+    }
+    compactor->coverage.has_summary = true;
     buf_clear(&compactor->summary);
     utf8_add_mended(&compactor->summary, str_trim(summary));
     return buf_status(&compactor->summary);
 }
 
-static bool
-summary_helps(const struct compactor *compactor, settle_str introduction)
+bool
+compactor_shrink_parts(struct compactor *compactor, struct capacity capacity)
 {
-    return compactor->summary.size > 0 &&
-           compactor->summary.size + introduction.size < compactor->scope.summarised_bytes;
+    size_t before = compactor->part_bytes;
+
+    compactor->part_bytes = MIN(before, part_bytes_for(capacity));
+    compactor->half_end = compactor->rejected_end = 0;
+    return compactor->part_bytes < before;
+}
+
+void
+compactor_reject_part(struct compactor *compactor, int64_t spare)
+{
+    size_t from = compactor->covered, to = compactor->asked;
+    size_t middle = transcript_break_by(&compactor->transcript, from, from + (to - from) / 2);
+    int64_t later_parts =
+        (int64_t)((end_of(compactor) - to + compactor->part_bytes - 1) / compactor->part_bytes);
+
+    /* Halving must leave the later parts their requests, or at least half of those that remain. */
+    if (middle < to && spare - 2 >= MIN(later_parts, spare / 2)) {
+        compactor->half_end = middle;
+        compactor->rejected_end = to;
+        return;
+    }
+    compactor->covered = spare > 0 ? to : end_of(compactor);
+    compactor->coverage.dropped_bytes += compactor->covered - from;
+    compactor->coverage.has_rejected = true;
+    /* The prompt may be the very thing that was rejected. */
+    buf_clear(&compactor->kept_prompt);
+}
+
+struct coverage
+compactor_coverage(const struct compactor *compactor)
+{
+    return compactor->coverage;
 }
 
 bool
-compactor_shrinks(const struct compactor *compactor, settle_str introduction)
+compactor_summary_helps(const struct compactor *compactor, settle_str introduction)
 {
-    return compactor->scope.clip_bytes > 0 || summary_helps(compactor, introduction);
+    return compactor->coverage.has_rejected ||
+           (compactor->coverage.has_summary &&
+            introduction.size + compactor->summary.size + compactor->kept_prompt.size <
+                compactor->summarised_bytes);
 }
 
-settle_str
-compactor_transcript(struct compactor *compactor)
+bool
+compactor_helps(const struct compactor *compactor, settle_str introduction)
 {
-    return (settle_str){buf_text(&compactor->transcript), compactor->transcript.size};
+    return compactor->clip_bytes > 0 || compactor_summary_helps(compactor, introduction);
 }
 
 settle_message *
 compactor_record(const struct compactor *compactor, int64_t depth, settle_str introduction)
 {
     settle_message *record = message_new(SETTLE_ROLE_COMPACTION);
+    struct buf summary = {0};
 
     if (!record)
         return NULL;
-    record->compaction->clip_bytes = (int64_t)compactor->scope.clip_bytes;
-    if (summary_helps(compactor, introduction)) {
-        record->compaction->summary = arena_copy(&record->arena, buf_str(&compactor->summary));
+    record->compaction->clip_bytes = (int64_t)compactor->clip_bytes;
+    if (compactor_summary_helps(compactor, introduction)) {
+        buf_add(&summary, buf_str(&compactor->summary));
+        if (compactor->coverage.has_rejected)
+            buf_printf(&summary, "%s" GAP_NOTE, summary.size > 0 ? "\n\n" : "");
+        record->compaction->summary = arena_adopt(&record->arena, &summary);
         record->compaction->introduction = arena_copy(&record->arena, introduction);
-        record->compaction->kept_from = compactor->from_depth > 0 ? compactor->from_depth : depth;
+        record->compaction->kept_prompt =
+            arena_copy(&record->arena, buf_str(&compactor->kept_prompt));
+        record->compaction->kept_from = compactor->kept_from > 0 ? compactor->kept_from : depth;
     }
     message_index(record);
     return record;

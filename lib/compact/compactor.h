@@ -1,44 +1,57 @@
-/* One round of compaction: a transcript, summarised part by part, then the record that says so. */
+/*
+ * One compaction: the requests for its summary, and then its record. The first request repeats the
+ * cached prefix if it can. Otherwise a transcript is summarised part by part, and each request has
+ * the summary so far.
+ */
 #ifndef COMPACT_COMPACTOR_H
 #define COMPACT_COMPACTOR_H
 
 #include "compact/scope.h"
 
-/* Zeroed, there is none under way. */
-struct compactor {
-    struct scope scope;
-    int64_t from_depth; /* the first record that stays; 0 if none does */
-    size_t part_bytes;
-    struct buf transcript;
-    struct buf
-        breaks;     /* the offsets at which a part may end: never between a call and its result */
-    size_t covered; /* the summary stands for the transcript up to here */
-    size_t asked;   /* and the request under way, up to here */
-    struct buf summary;
-};
+struct compactor;
 
-settle_status compactor_begin(struct compactor *compactor, const struct plan *plan,
-                              struct scope scope, struct capacity capacity);
-void compactor_fini(struct compactor *compactor);
+/* NULL if memory runs out. It keeps nothing of the plan. */
+struct compactor *compactor_new(const struct plan *plan, struct scope scope,
+                                struct capacity capacity);
+void compactor_free(struct compactor *compactor);
 
-static inline bool
-compactor_wants_summary(const struct compactor *compactor)
-{
-    return compactor->covered < compactor->transcript.size;
-}
+bool compactor_wants_summary(const struct compactor *compactor);
 
 /* All that is to be summarised, with a NUL after it. */
 settle_str compactor_transcript(struct compactor *compactor);
 
-/* The prompt for the next part, given how many requests may yet be spent on parts. */
-settle_message *compactor_prompt(struct compactor *compactor, settle_str instruction,
-                                 int64_t parts_left);
+/* The depth before which the next request repeats the conversation; 0 if it is for a transcript. */
+int64_t compactor_prefix_end(const struct compactor *compactor);
 
-/* Takes the answer to that prompt; or, if it `covers_all`, a summary from elsewhere. */
+/* Turns from the cached prefix to the transcript. */
+void compactor_give_up_prefix(struct compactor *compactor);
+
+/* The prompt for the next part, or NULL. `spare` requests may yet be spent on the summary. */
+settle_message *compactor_prompt(struct compactor *compactor, settle_str instruction,
+                                 int64_t spare);
+
+/* Takes the answer to the last request; or, if it `covers_all`, a summary from elsewhere. */
 settle_status compactor_take(struct compactor *compactor, settle_str summary, bool covers_all);
 
-/* Whether the request would be smaller for it. */
-bool compactor_shrinks(const struct compactor *compactor, settle_str introduction);
+/* Makes the parts smaller after the last request did not fit. False if they are at their least. */
+bool compactor_shrink_parts(struct compactor *compactor, struct capacity capacity);
+
+/* Halves the last part after it was rejected; or leaves it out, if `spare` requests are too few. */
+void compactor_reject_part(struct compactor *compactor, int64_t spare);
+
+struct coverage {
+    size_t dropped_bytes; /* So much of the transcript has reached no model. */
+    bool has_rejected;    /* Some of that is because it was rejected. */
+    bool has_summary;
+};
+
+struct coverage compactor_coverage(const struct compactor *compactor);
+
+/* Whether its summary, or the note in place of one, goes into its record. */
+bool compactor_summary_helps(const struct compactor *compactor, settle_str introduction);
+
+/* Whether the request would be any smaller for it. */
+bool compactor_helps(const struct compactor *compactor, settle_str introduction);
 
 /* Its record, which is to have `depth`. NULL, or one whose arena has failed, without memory. */
 settle_message *compactor_record(const struct compactor *compactor, int64_t depth,

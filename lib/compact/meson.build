@@ -1,4 +1,7 @@
 sources += files(
   'compactor.c',
+  'gauge.c',
   'scope.c',
+  'transcript.c',
+  'weight.c',
 )

@@ -1,100 +1,60 @@
 #include "compact/scope.h"
 
-enum {
-    IMAGE_WEIGHT = 6000, /* an image costs about as many tokens as this much text */
-    LEAST_CLIP = 200
-};
+#include "compact/ratios.h"
 
-/* A plan, and what its server's limit is on. */
-struct scale {
-    const struct plan *plan;
-    bool counts_tokens;
-};
+/* Less than this is not worth taking from a model that has not seen it. */
+enum { LEAST_UNSEEN_BYTES = 4096 };
 
 static bool
-has_numbers(const struct fault *overflow)
+is_prompt(const struct planned *message)
 {
-    return overflow->prompt_room > 0 && overflow->prompt_tokens > overflow->prompt_room;
+    return message->record->role == SETTLE_ROLE_USER &&
+           !(message->record->flags & MESSAGE_SYNTHETIC);
 }
 
-struct capacity
-capacity_after(const struct fault *overflow, size_t size, int round)
+/* Whether it has results, however they are told. */
+static bool
+has_results(const struct planned *message)
 {
-    if (has_numbers(overflow))
-        return (struct capacity){(size_t)((double)size * (double)overflow->prompt_room /
-                                          (double)overflow->prompt_tokens),
-                                 true};
-    return (struct capacity){size / (round == 0 ? 2 : 4), false};
+    return message->record->role == SETTLE_ROLE_ASSISTANT && message->role != SETTLE_ROLE_ASSISTANT;
 }
 
+/* The first of the turn's own messages, or else the count. */
 static size_t
-weigh_block(struct scale scale, const struct block *block, size_t clip_bytes)
-{
-    size_t size = block_size(block);
-
-    if (block->kind == BLOCK_MEDIA && block->media->kind == MEDIA_IMAGE && scale.counts_tokens)
-        return MIN(size, (size_t)IMAGE_WEIGHT);
-    for (size_t i = 0; block->kind == BLOCK_RESULT && i < block->result.part_count; i++) {
-        const struct block *part = &block->result.parts[i];
-
-        if (part->kind == BLOCK_TEXT)
-            size -= part->prose.text.size - MIN(part->prose.text.size, clip_bytes);
-        else
-            size -= block_size(part) - weigh_block(scale, part, clip_bytes);
-    }
-    return size;
-}
-
-/* The size of the messages in [from, to), were their results clipped. */
-static size_t
-weigh(struct scale scale, size_t from, size_t to, size_t clip_bytes)
-{
-    size_t size = 0;
-
-    for (size_t i = from; i < to; i++)
-        for (size_t j = 0; j < scale.plan->messages[i].count; j++)
-            size += weigh_block(scale, &scale.plan->messages[i].blocks[j], clip_bytes);
-    return size;
-}
-
-/* All that a request would have if it started at `from`. */
-static size_t
-weigh_request(struct scale scale, size_t from, size_t clip_bytes)
-{
-    return setup_size(&scale.plan->setup) + weigh(scale, from, scale.plan->count, clip_bytes);
-}
-
-size_t
-plan_size(const struct plan *plan, const struct fault *overflow)
-{
-    return weigh_request((struct scale){plan, has_numbers(overflow)}, 0, SIZE_MAX);
-}
-
-/* The first of the turn's own messages, or of a stored prompt that it answers; else the count. */
-static size_t
-find_new(const struct plan *plan, int64_t first_new_depth)
+find_own(const struct plan *plan, int64_t first_new_depth)
 {
     size_t at = plan->count;
 
     while (at > 0 && plan->messages[at - 1].record->role != SETTLE_ROLE_COMPACTION &&
-           (plan->messages[at - 1].record->depth >= first_new_depth ||
-            plan->messages[at - 1].role == SETTLE_ROLE_USER))
+           plan->messages[at - 1].record->depth >= first_new_depth)
         at--;
     return at;
 }
 
-/* Results that the model has not seen yet stay, and so does the answer that called for them. */
+static size_t
+with_unseen_prompts(const struct plan *plan, size_t at)
+{
+    while (at > 0 && plan->messages[at - 1].record->role == SETTLE_ROLE_USER)
+        at--;
+    return at;
+}
+
+/* Results need the answer that called for them. */
 static size_t
 with_unseen_results(const struct plan *plan, size_t at)
 {
-    return at >= 2 && plan->messages[at - 1].role == SETTLE_ROLE_TOOL ? at - 2 : at;
+    if (at == 0 || !has_results(&plan->messages[at - 1]))
+        return at;
+    while (has_results(&plan->messages[at - 1]))
+        at--;
+    return at - 1;
 }
 
 /* The most that a result may keep, for the request from `from` to be within `budget`. */
 static size_t
 find_clip(struct scale scale, size_t from, size_t budget)
 {
-    size_t low = LEAST_CLIP, high = MAX(budget, low);
+    size_t low = LEAST_CLIP_BYTES, high = MAX(budget, low);
 
     while (low < high) {
         size_t middle = high - (high - low) / 2;
@@ -120,73 +80,167 @@ longest_text_within(const struct result *result, size_t most)
 
 /* Leaves room for later turns, but not at the cost of clipping a result that could stay whole. */
 static size_t
-choose_clip(struct scale scale, size_t from, size_t fixed, size_t room)
+choose_clip(struct scale scale, size_t from, size_t room)
 {
-    size_t clip = find_clip(scale, from, fixed + (room - fixed) / 5 * 3);
-    size_t most = find_clip(scale, from, room / 10 * 9);
+    size_t fixed = weigh_request(scale, from, 0), whole = weigh_request(scale, from, SIZE_MAX);
+    size_t clip, most;
 
+    /* A guess may be below what cannot be clipped. */
+    room = fixed < room ? room : fixed + (whole - fixed) / 2;
+    clip = find_clip(scale, from, fixed + share_of(room - fixed, CLIPPED_SHARE));
+    most = find_clip(scale, from, share_of(room, SAFE_SHARE));
     for (const struct planned *message = scale.plan->messages + from;
          message < scale.plan->messages + scale.plan->count; message++)
         for (size_t i = 0; message->role == SETTLE_ROLE_TOOL && i < message->count; i++)
             clip = MAX(clip, longest_text_within(&message->blocks[i].result, most));
-    return clip;
+    return weigh_request(scale, from, clip) + LEAST_CLIP_BYTES < whole ? clip : SIZE_MAX;
 }
 
-/* Moves the cut back over whole turns, for as long as what is kept is within `budget`. */
+/* Moves the cut back over whole turns and steps of a tool loop, while all is within `budget`. */
 static size_t
 keep_recent(struct scale scale, size_t cut, size_t clip_bytes, size_t budget)
 {
     size_t kept = weigh_request(scale, cut, clip_bytes);
 
-    for (size_t at = cut; at-- > 1 && (kept += weigh(scale, at, at + 1, clip_bytes)) <= budget;)
-        if (scale.plan->messages[at].record->role == SETTLE_ROLE_USER &&
-            !(scale.plan->messages[at].record->flags & MESSAGE_SYNTHETIC))
+    for (size_t at = cut; at-- > 1 && (kept += weigh(scale, at, at + 1, clip_bytes)) <= budget;) {
+        const struct planned *message = &scale.plan->messages[at];
+
+        if (is_prompt(message) ||
+            (message->role == SETTLE_ROLE_ASSISTANT && has_results(message - 1)))
             cut = at;
+    }
     return cut;
+}
+
+/* The latest prompt, if the work on it goes on after the summary and it is short enough. */
+static const struct planned *
+find_kept_prompt(struct scale scale, size_t summarised, size_t room)
+{
+    for (size_t at = scale.plan->count; summarised < scale.plan->count && at-- > 0;) {
+        const struct planned *message = &scale.plan->messages[at];
+
+        if (message->record->role == SETTLE_ROLE_COMPACTION)
+            return message->record->compaction->kept_prompt.size < share_of(room, KEPT_PROMPT_SHARE)
+                       ? message
+                       : NULL;
+        if (is_prompt(message))
+            return at < summarised &&
+                           weigh(scale, at, at + 1, SIZE_MAX) < share_of(room, KEPT_PROMPT_SHARE)
+                       ? message
+                       : NULL;
+    }
+    return NULL;
+}
+
+/* A cache is surest to hold all that the model has seen. Else the part to summarise may do. */
+static size_t
+choose_repeated(struct scale scale, size_t summarised, size_t seen, size_t room)
+{
+    size_t size = setup_size(&scale.plan->setup) + weigh(scale, 0, summarised, SIZE_MAX);
+
+    if (size > share_of(room, SAFE_SHARE))
+        return 0;
+    return size + weigh(scale, summarised, seen, SIZE_MAX) <= share_of(room, SAFE_SHARE)
+               ? seen
+               : summarised;
+}
+
+/*
+ * The room for a request that starts at `cut`. One dense result can make all else seem dense, so
+ * where that leaves the rest no room, the rest is taken to be prose.
+ */
+static size_t
+room_from(struct scale scale, size_t cut, struct capacity capacity)
+{
+    size_t fixed = weigh_request(scale, cut, 0), total = weigh_request(scale, 0, SIZE_MAX);
+    int64_t fixed_tokens = (int64_t)(fixed / BYTES_PER_TOKEN);
+    struct token_count rest = {capacity.count.tokens - fixed_tokens,
+                               capacity.count.room - fixed_tokens};
+
+    if (!has_numbers(rest) || fixed <= capacity.bytes / 2 || fixed >= total / 2)
+        return capacity.bytes;
+    return MAX(capacity.bytes, fixed + capacity_of(rest, total - fixed, 0).bytes);
+}
+
+/* The scope that keeps all from `cut`, which may take up `share` of the room before clipping. */
+static struct scope
+scope_from(struct scale scale, size_t cut, struct capacity capacity, double share)
+{
+    size_t room = room_from(scale, cut, capacity), total = weigh_request(scale, 0, SIZE_MAX);
+    size_t tail = weigh_request(scale, cut, SIZE_MAX), clip = SIZE_MAX, older;
+    struct scope scope = {0};
+
+    if (scale.counts_tokens && weigh_request(scale, cut, 0) > share_of(room, share))
+        return (struct scope){.obstacle = "the new input alone cannot fit"};
+    if (scale.counts_tokens ? tail > share_of(room, SAFE_SHARE)
+                            : total - tail < share_of(total, MINOR_SHARE))
+        clip = choose_clip(scale, cut, room);
+    scope.clip_bytes = clip < SIZE_MAX ? clip : 0;
+    older = weigh(scale, 0, cut, clip);
+    if (scope.clip_bytes > 0 &&
+        (older < share_of(room, WORTHWHILE_SHARE) ||
+         weigh_request(scale, 0, clip) <= share_of(room, CLIPPING_SUFFICES_SHARE)))
+        return scope;
+    if (cut == 0 || (scope.clip_bytes == 0 && !scale.counts_tokens &&
+                     older < share_of(total, NEGLIGIBLE_SHARE)))
+        return (struct scope){.obstacle = "too little but the new input is left to compact"};
+    scope.summarised = keep_recent(scale, cut, clip, share_of(room, RECENT_SHARE));
+    scope.summarised_bytes = weigh(scale, 0, scope.summarised, SIZE_MAX);
+    scope.kept_prompt = find_kept_prompt(scale, scope.summarised, room);
+    scope.repeated =
+        scale.counts_tokens ? choose_repeated(scale, scope.summarised, cut, capacity.bytes) : 0;
+    return scope;
 }
 
 struct scope
 scope_to_fit(const struct plan *plan, struct capacity capacity, int64_t first_new_depth)
 {
-    struct scale scale = {plan, capacity.is_measured};
-    size_t room = capacity.bytes, total = weigh_request(scale, 0, SIZE_MAX), clip = SIZE_MAX;
-    size_t first_new = find_new(plan, first_new_depth), cut = with_unseen_results(plan, first_new);
-    size_t fixed, tail, older;
+    const struct scale scale = {plan, has_numbers(capacity.count)};
+    size_t own = find_own(plan, first_new_depth), prompts = with_unseen_prompts(plan, own);
+    /* What the model has not seen stays if it can. Only the turn's own input has to. */
+    const size_t cuts[] = {with_unseen_results(plan, prompts), prompts, own};
     struct scope scope = {0};
 
-    /* An answer too large to send back must not keep a new prompt from ever being sent. */
-    if (first_new < plan->count && plan->messages[first_new].role == SETTLE_ROLE_USER &&
-        weigh(scale, cut, first_new, 0) > room / 2)
-        cut = first_new;
-    fixed = weigh_request(scale, cut, 0);
-    tail = weigh_request(scale, cut, SIZE_MAX);
-    if (capacity.is_measured && fixed > room)
-        return (struct scope){.obstacle = "the new input alone cannot fit"};
-
-    /* Without numbers, results are clipped only once they are most of what is left. */
-    if (capacity.is_measured ? tail > room / 10 * 9 : total - tail < total / 4) {
-        clip = choose_clip(scale, cut, fixed, fixed < room ? room : fixed + (tail - fixed) / 2);
-        if (weigh_request(scale, cut, clip) + LEAST_CLIP < tail)
-            scope.clip_bytes = clip;
-        else
-            clip = SIZE_MAX;
+    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
+        scope = scope_from(scale, cuts[i], capacity, cuts[i] < own ? SAFE_SHARE : 1);
+        scope.takes_unseen = scope.summarised > cuts[0];
+        if (!scope.obstacle)
+            break;
     }
-    older = weigh(scale, 0, cut, clip);
-    if (scope.clip_bytes > 0 && (older < room / 8 || weigh_request(scale, 0, clip) <= room / 5 * 4))
-        return scope;
-    if (cut == 0 || (scope.clip_bytes == 0 && !capacity.is_measured && older < total / 16))
-        return (struct scope){.obstacle = "too little but the new input is left to compact"};
-    scope.summarised = keep_recent(scale, cut, clip, room / 4);
-    scope.summarised_bytes = weigh(scale, 0, scope.summarised, SIZE_MAX);
     return scope;
 }
 
-struct scope
-scope_of_all(const struct plan *plan)
+static bool
+has_only_summary_before(const struct plan *plan, size_t cut)
 {
-    size_t cut = with_unseen_results(plan, find_new(plan, INT64_MAX));
+    return cut == 0 || (cut == 1 && plan->messages->record->role == SETTLE_ROLE_COMPACTION);
+}
 
-    if (cut == 0 || (cut == 1 && plan->messages->record->role == SETTLE_ROLE_COMPACTION))
-        return (struct scope){.obstacle = "the conversation has nothing to compact"};
-    return (struct scope){.summarised = cut, .summarised_bytes = SIZE_MAX};
+struct scope
+scope_of_seen(const struct plan *plan, struct capacity capacity, bool has_open_calls)
+{
+    const struct scale scale = {plan, true};
+    size_t cut = with_unseen_results(plan, with_unseen_prompts(plan, plan->count));
+    /* With no window known, a prompt is weighed against the conversation. */
+    size_t room = has_numbers(capacity.count) ? capacity.bytes : weigh_request(scale, 0, SIZE_MAX);
+
+    if (has_only_summary_before(plan, cut)) {
+        if (has_open_calls || weigh(scale, cut, plan->count, SIZE_MAX) < LEAST_UNSEEN_BYTES)
+            return (struct scope){.obstacle = "the conversation has nothing to compact"};
+        cut = plan->count;
+    }
+    return (struct scope){.summarised = cut,
+                          .summarised_bytes = SIZE_MAX,
+                          .repeated = choose_repeated(scale, cut, cut, capacity.bytes),
+                          .kept_prompt = find_kept_prompt(scale, cut, room)};
+}
+
+struct scope
+scope_of_stored(const struct plan *plan, int64_t first_new_depth)
+{
+    size_t own = find_own(plan, first_new_depth);
+
+    if (own == 0)
+        return (struct scope){.obstacle = "nothing that is stored can be the cause"};
+    return (struct scope){.summarised = own, .summarised_bytes = SIZE_MAX};
 }

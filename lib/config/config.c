@@ -28,7 +28,8 @@ static const char *const default_wordings[WORDING_COUNT] = {
     [SETTLE_WORDING_SUMMARISE] =
         "Summarise the conversation above, for an assistant that will carry on with it and will "
         "see nothing else of it. Keep the user's goal, the decisions made, the files touched and "
-        "the work still open, with exact names and figures. Reply with the summary alone.",
+        "the work still open, with exact names and figures. Reply with the summary alone, and "
+        "call no tool.",
     [SETTLE_WORDING_CARRY_ON] =
         "You are carrying on a conversation whose earlier part was replaced by this summary:",
 };

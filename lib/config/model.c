@@ -193,6 +193,44 @@ asks_for_structure(struct json *value)
            !json_is(json_get(value, "type"), "text");
 }
 
+/* Whether a top-level parameter is, or holds, one of those that the pointers name. */
+static bool
+holds_any(struct json *params, struct json *key, const char *const *pointers)
+{
+    for (; *pointers; pointers++)
+        if (json_equals(key, (settle_str){*pointers + 1, strcspn(*pointers + 1, "/")}) &&
+            json_find(params, *pointers))
+            return true;
+    return false;
+}
+
+static bool
+would_spoil_summary(const struct target *target, struct json *params, struct json *key)
+{
+    static const char *const stops[] = {"/stop", "/stop_sequences",
+                                        "/generationConfig/stopSequences", NULL};
+
+    return holds_any(params, key, stops) ||
+           (target->has_structured_output &&
+            holds_any(params, key, target->writer->structured_output_params));
+}
+
+/* A summary is plain text, whatever the answers are. With the cached prefix, all else stays. */
+static settle_str
+params_for_summary(struct model *model, struct json *params, bool repeats_prefix)
+{
+    const struct target *target = &model->target;
+    struct buf text = {0};
+
+    json_write(&text, "{");
+    JSON_EACH_MEMBER (key, params)
+        if (repeats_prefix ? !would_spoil_summary(target, params, key)
+                           : !json_is_any(key, target->writer->answer_params))
+            json_write_member(&text, key);
+    json_write(&text, "}");
+    return arena_adopt(&model->arena, &text);
+}
+
 static settle_status
 read_params(struct model *model, struct json *params, struct buf *error)
 {
@@ -208,14 +246,11 @@ read_params(struct model *model, struct json *params, struct buf *error)
                           str_has(str_of(*pointer), "okens") ? "; give it as the token limit" : "");
     for (const char *const *pointer = writer->structured_output_params; *pointer; pointer++)
         target->has_structured_output |= asks_for_structure(json_find(params, *pointer));
+    target->has_server_tools = json_find(params, "/mcp_servers") || json_find(params, "/tools");
     json_write_compact(&text, params);
     target->params = arena_adopt(&model->arena, &text);
-    json_write(&text, "{");
-    JSON_EACH_MEMBER (key, params)
-        if (!json_is_any(key, writer->answer_params))
-            json_write_member(&text, key);
-    json_write(&text, "}");
-    target->summary_params = arena_adopt(&model->arena, &text);
+    target->transcript_params = params_for_summary(model, params, false);
+    target->prefix_params = params_for_summary(model, params, true);
     return SETTLE_OK;
 }
 
@@ -250,13 +285,13 @@ take_key(struct model *model, const char *key, struct buf *error)
 static settle_status
 check_members(const settle_model *given, struct buf *error)
 {
-    if (given->size != sizeof *given)
-        return REJECT(error, "the settle_model has an unknown size");
     if (str_of(given->name).size == 0 || !utf8_is_valid(str_of(given->name)) ||
         !is_header_safe(str_of(given->name)))
         return REJECT(error, "a model needs a name, in UTF-8 and without control characters");
     if (given->max_tokens < 0 || given->max_tokens > INT32_MAX)
         return REJECT(error, "the token limit is out of range");
+    if (given->context_window < 0 || given->context_window > INT32_MAX)
+        return REJECT(error, "the context window is out of range");
     if (!str_is_made_of(str_of(given->limit_field), "_") ||
         !str_is_made_of(str_of(given->reasoning_field), "_"))
         return REJECT(error, "the name of a field may have only letters, digits and _");
@@ -281,6 +316,7 @@ init(struct model *model, const settle_model *given, struct key_source source, s
     target->traits = endpoint_traits(model->base.host, target->origin.model);
     target->max_tokens =
         given->max_tokens > 0 ? given->max_tokens : target->writer->default_max_tokens;
+    target->context_window = given->context_window;
     target->limit_field = arena_copy(&model->arena, str_of(given->limit_field));
     if (given->reasoning_field)
         target->reasoning_field = arena_copy(&model->arena, str_of(given->reasoning_field));
@@ -307,8 +343,15 @@ settle_status
 model_new(struct model **out, const settle_model *given, struct key_source source,
           struct buf *error)
 {
+    settle_model whole = {0};
+
+    *out = NULL;
+    /* A program may have been compiled before the struct grew. */
+    if (given->size != sizeof whole && given->size != offsetof(settle_model, context_window))
+        return REJECT(error, "the settle_model has an unknown size");
+    memcpy(&whole, given, given->size);
     *out = calloc(1, sizeof **out);
-    return *out ? init(*out, given, source, error) : SETTLE_ERR_NOMEM;
+    return *out ? init(*out, &whole, source, error) : SETTLE_ERR_NOMEM;
 }
 
 void

@@ -1,6 +1,6 @@
 #include "history/attempt_codec.h"
 
-enum { TAG_FAULT = 12, TAG_DECISION = 13 };
+enum { TAG_FAULT = 12, TAG_DECISION = 13, TAG_LOSSES = 14 };
 
 static const struct field attempt_fields[] = {
     [1] = FIELD(OPTIONAL, BOOL, settle_attempt, is_summary),
@@ -16,6 +16,7 @@ static const struct field attempt_fields[] = {
     [11] = FIELD(OPTIONAL, COUNT, settle_attempt, first_content_ms),
     [TAG_FAULT] = LIST_FIELD(OPTIONAL),
     [TAG_DECISION] = LIST_FIELD(OPTIONAL),
+    [TAG_LOSSES] = LIST_FIELD(OPTIONAL),
 };
 
 static const struct field fault_fields[] = {
@@ -37,7 +38,13 @@ static const struct field decision_fields[] = {
     [3] = FIELD(OPTIONAL, C_STRING, settle_decision, reason),
 };
 
+static const struct field loss_fields[] = {
+    [1] = ENUM_FIELD(OPTIONAL, LAST_OF(SETTLE_LOSS_KINDS), settle_loss, kind),
+    [2] = FIELD(OPTIONAL, C_STRING, settle_loss, message),
+};
+
 static const struct field_table attempt_table = FIELD_TABLE(attempt_fields),
+                                loss_table = FIELD_TABLE(loss_fields),
                                 fault_table = FIELD_TABLE(fault_fields),
                                 decision_table = FIELD_TABLE(decision_fields);
 
@@ -50,7 +57,26 @@ attempt_encode(struct field_writer *writer, const settle_attempt *attempt)
         fields_put_single(writer, attempt_table, TAG_FAULT, fault_table, attempt->fault);
     if (attempt->decision)
         fields_put_single(writer, attempt_table, TAG_DECISION, decision_table, attempt->decision);
+    fields_put_list(writer, attempt_table, TAG_LOSSES, attempt->loss_count);
+    for (size_t i = 0; i < attempt->loss_count; i++) {
+        fields_put(writer, 0, loss_table, &attempt->losses[i]);
+        fields_put_end(writer);
+    }
     fields_put_end(writer);
+}
+
+static void
+take_losses(struct field_reader *reader, settle_attempt *attempt)
+{
+    settle_loss *losses = fields_take_list(reader, sizeof *losses, &attempt->loss_count);
+
+    for (size_t i = 0; i < attempt->loss_count; i++) {
+        losses[i] = (settle_loss){0};
+        fields_reset(loss_table, &losses[i]);
+        fields_take_kind(reader, 0);
+        fields_take(reader, loss_table, &losses[i]);
+    }
+    attempt->losses = losses;
 }
 
 enum verdict
@@ -66,6 +92,8 @@ attempt_decode(settle_str body, struct arena *arena, struct stored_attempt *out)
             fields_reset(fault_table, &out->fault);
             fields_take_single(&reader, fault_table, &out->fault);
             out->view.fault = &out->fault;
+        } else if (tag == TAG_LOSSES) {
+            take_losses(&reader, &out->view);
         } else {
             fields_reset(decision_table, &out->decision);
             fields_take_single(&reader, decision_table, &out->decision);

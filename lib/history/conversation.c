@@ -187,6 +187,12 @@ conversation_move(struct conversation *conversation, const struct path *path)
 }
 
 int64_t
+history_now_ms(void)
+{
+    return clock_us(CLOCK_REALTIME) / 1000;
+}
+
+int64_t
 conversation_tick(struct conversation *conversation)
 {
     int64_t now_us = clock_us(CLOCK_REALTIME);

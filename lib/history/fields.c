@@ -271,6 +271,18 @@ fields_take_count(struct field_reader *reader)
                              VERDICT_DAMAGED);
 }
 
+void *
+fields_take_list(struct field_reader *reader, size_t item_size, size_t *count)
+{
+    void *items;
+
+    *count = fields_take_count(reader);
+    items = arena_alloc(reader->arena, *count * item_size);
+    if (!items)
+        *count = wire_fail(&reader->wire, VERDICT_NO_MEMORY);
+    return items;
+}
+
 unsigned
 fields_take_kind(struct field_reader *reader, size_t most)
 {

@@ -95,6 +95,9 @@ unsigned fields_take(struct field_reader *reader, struct field_table table, void
 /* The count that starts a list. It is no more than the rest of the body could hold. */
 size_t fields_take_count(struct field_reader *reader);
 
+/* Starts a list: gives room for its items, and sets their count, which is 0 if memory runs out. */
+void *fields_take_list(struct field_reader *reader, size_t item_size, size_t *count);
+
 /* The kind that starts an item. One past `most` is from a later version. */
 unsigned fields_take_kind(struct field_reader *reader, size_t most);
 

@@ -81,6 +81,9 @@ settle_status history_patiently(settle_history *history,
 /* Fails as a write would if the name is not allowed or the store is read-only. */
 settle_status history_check_writable(settle_history *history, const char *conversation);
 
+/* Unix time, by the clock that gives records their time. */
+int64_t history_now_ms(void);
+
 int64_t history_timeout_ms(const settle_history *history);
 
 /* Sets the text of settle_history_error(), and returns `status`. */

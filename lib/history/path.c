@@ -60,7 +60,8 @@ link_after(const struct path *path, int64_t run, const settle_message *record)
         link.path.answers++;
     if (record->role == SETTLE_ROLE_ASSISTANT || record->role == SETTLE_ROLE_USER)
         link.path.tail_from = depth;
-    if (record->role == SETTLE_ROLE_COMPACTION && record->compaction->kept_from > 0)
+    if (record->role == SETTLE_ROLE_COMPACTION && record->compaction->kept_from > 0 &&
+        !record->compaction->binds_origin)
         link.path.needed_from = MIN(record->compaction->kept_from, depth);
     return link;
 }

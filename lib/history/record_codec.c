@@ -25,6 +25,7 @@ static const struct field record_fields[] = {
     [17] = FIELD(OPTIONAL, COUNT, settle_message, context_tokens),
     [18] = FIELD(OPTIONAL, STRING, settle_message, metadata),
     [19] = FIELD(OPTIONAL, SIZE, settle_message, turn),
+    [20] = FIELD(OPTIONAL, SIZE, settle_message, named_window),
 };
 
 enum { TAG_TOOLS = 2 };
@@ -47,11 +48,16 @@ static const struct field compaction_fields[] = {
     [2] = FIELD(REQUIRED, TEXT, struct compaction, summary),
     [3] = FIELD(REQUIRED, STRING, struct compaction, introduction),
     [4] = FIELD(REQUIRED, SIZE, struct compaction, clip_bytes),
+    [5] = FIELD(REQUIRED, STRING, struct compaction, kept_prompt),
+    [6] = FIELD(REQUIRED, BOOL, struct compaction, binds_origin),
 };
 
 static const struct field repair_fields[] = {
     [1] = FIELD(REQUIRED, SIZE, struct repair, from_depth),
     [2] = FIELD(REQUIRED, SIZE, struct repair, from_block),
+    [3] = FIELD(REQUIRED, SIZE, struct repair, until_depth),
+    [4] = FIELD(REQUIRED, SIZE, struct repair, until_block),
+    [5] = ENUM_FIELD(REQUIRED, REPAIR_CLEAR, struct repair, kind),
 };
 
 /* The tags below 8 are kept for what every kind of block has. */
@@ -209,19 +215,6 @@ struct decoder {
     struct buf *wanted;
 };
 
-/* Starts a list: gives room for its items, and sets their count, which is 0 if memory runs out. */
-static void *
-take_list(struct decoder *decoder, size_t item_size, size_t *count)
-{
-    void *items;
-
-    *count = fields_take_count(&decoder->reader);
-    items = arena_alloc(decoder->reader.arena, *count * item_size);
-    if (!items)
-        *count = wire_fail(&decoder->reader.wire, VERDICT_NO_MEMORY);
-    return items;
-}
-
 static void
 take_media(struct decoder *decoder, struct block *block)
 {
@@ -251,7 +244,7 @@ start_taking_block(struct decoder *decoder, struct block *block)
 static void
 take_parts(struct decoder *decoder, struct result *result)
 {
-    result->parts = take_list(decoder, sizeof *result->parts, &result->part_count);
+    result->parts = fields_take_list(&decoder->reader, sizeof *result->parts, &result->part_count);
     for (size_t i = 0; i < result->part_count; i++) {
         struct block *part = &result->parts[i];
 
@@ -266,7 +259,8 @@ take_blocks(struct decoder *decoder)
 {
     settle_message *record = decoder->record;
 
-    record->blocks = take_list(decoder, sizeof *record->blocks, &record->block_count);
+    record->blocks =
+        fields_take_list(&decoder->reader, sizeof *record->blocks, &record->block_count);
     record->capacity = record->block_count;
     for (size_t i = 0; i < record->block_count; i++) {
         struct block *block = &record->blocks[i];
@@ -287,7 +281,7 @@ take_setup(struct decoder *decoder)
 
     fields_start_single(reader);
     while (fields_take(reader, setup_table, setup) == TAG_TOOLS) {
-        setup->tools = take_list(decoder, sizeof *setup->tools, &setup->tool_count);
+        setup->tools = fields_take_list(&decoder->reader, sizeof *setup->tools, &setup->tool_count);
         decoder->record->capacity = setup->tool_count;
         for (size_t i = 0; i < setup->tool_count; i++) {
             setup->tools[i] = (struct tool){0};

@@ -18,12 +18,12 @@ struct mender {
     struct importer *importer;
     struct chain *chain;
     struct json_tape tape; /* For arguments. */
-    struct map ids; /* Of all calls so far. */
-    struct buf indexes; /* By depth, for answers: the index in the file. */
+    struct map ids;        /* Of all calls so far. */
+    struct buf indexes;    /* By depth, for answers: the index in the file. */
     /* The last answer; and by the id, or else the name, that it came with, the calls that wait. */
     settle_message *answer;
- int64_t answer_index;
- struct map waiting;
+    int64_t answer_index;
+    struct map waiting;
     struct buf pairings; /* one for each of its blocks */
     settle_message *results;
     struct chain prompts; /* the user's messages since the answer, held until its results are in */
@@ -98,8 +98,7 @@ mend_prompt(struct mender *mender, settle_message *prompt, int64_t index)
 
     for (size_t i = 0; i < prompt->block_count; i++) {
         if (prompt->blocks[i].kind == BLOCK_TEXT && utf8_is_blank(prompt->blocks[i].prose.text))
-            import_report(mender->importer, "empty_text", index,
-                          "an empty block was dropped");
+            import_report(mender->importer, "empty_text", index, "an empty block was dropped");
         else
             prompt->blocks[kept++] = prompt->blocks[i];
     }
@@ -129,7 +128,9 @@ take_waiting(struct mender *mender, settle_str key)
 }
 
 static void
-mend_result(struct mender *mender, struct block block, int64_t index) { struct result *result = &block.result;
+mend_result(struct mender *mender, struct block block, int64_t index)
+{
+    struct result *result = &block.result;
     settle_str key = pairing_key(result->call_id, result->tool_name);
     size_t call = take_waiting(mender, key);
     struct pairing *pairing;
@@ -146,8 +147,7 @@ mend_result(struct mender *mender, struct block block, int64_t index) { struct r
     pairing = &BUF_ITEMS(&mender->pairings, struct pairing)[call];
     if (pairing->is_answered)
         import_report(mender->importer, "repeated_result", index,
-                      "the call %.*s has another result, and the later one counts",
-                      QUOTED(key));
+                      "the call %.*s has another result, and the later one counts", QUOTED(key));
     if (mender->has_prompt_text)
         import_report(mender->importer, "misplaced_result", index,
                       "the result for %.*s came after the user's text, and was moved before it",
@@ -177,7 +177,8 @@ mend_call(struct mender *mender, settle_message *answer, struct call *call)
         JSON_WRITE(&wrapped, "{'INVALID_JSON':%s}", given);
         call->input = arena_adopt(&answer->arena, &wrapped);
     } else if (call->input.size > strlen("{}") && !str_equal(call->input, given)) {
-        import_report(importer, "invalid_text", mender->answer_index, "a lone surrogate became U+FFFD");
+        import_report(importer, "invalid_text", mender->answer_index,
+                      "a lone surrogate became U+FFFD");
     }
     if (!is_usable_name(call->name)) {
         import_report(importer, "invalid_arguments", mender->answer_index,
@@ -202,7 +203,8 @@ mend_ids(struct mender *mender, settle_message *answer)
                           QUOTED(call->id));
         else if (!takes_own_id(writer, &answer->origin, call->id))
             import_report(mender->importer, "invalid_id", mender->answer_index,
-                          "the id \"%.*s\" would be rejected, so another is sent", QUOTED(call->id));
+                          "the id \"%.*s\" would be rejected, so another is sent",
+                          QUOTED(call->id));
         mend_call_id(answer, call, &mender->ids);
     }
 }
@@ -221,14 +223,17 @@ await_results(struct mender *mender, settle_message *answer)
         if (answer->blocks[i].kind == BLOCK_CALL) {
             settle_str key = pairing_key(answer->blocks[i].call.id, answer->blocks[i].call.name);
 
-    pairings[i].next = map_get(&mender->waiting, key); map_set(&mender->waiting, key, i);
+            pairings[i].next = map_get(&mender->waiting, key);
+            map_set(&mender->waiting, key, i);
         }
     }
 }
 
 static void
 mend_answer(struct mender *mender, settle_message *answer, int64_t index)
-{ flush_input(mender, false); mender->answer_index = index;
+{
+    flush_input(mender, false);
+    mender->answer_index = index;
     mender->has_prompt_text = false;
     if (!chain_last_dialogue(mender->chain)) {
         import_report(mender->importer, "missing_prompt", mender->answer_index,
@@ -277,7 +282,8 @@ report_omissions(struct mender *mender)
 {
     const struct origin *origin = import_origin(mender->importer);
     struct target target = {.writer = dialect_of(origin->dialect)->writer, .origin = *origin};
-    struct plan plan = {.target = &target, .on_omission = report_omission, .user = mender};
+    struct plan plan = {.target = &target,
+                        .terms = {.on_omission = report_omission, .user = mender}};
 
     import_check_memory(mender->importer, plan_make(&plan, mender->chain) != SETTLE_OK);
     plan_fini(&plan);
@@ -306,8 +312,7 @@ mend_found(struct mender *mender, struct found found)
 void
 import_mend(struct importer *importer, struct chain *chain)
 {
-    struct mender mender = {
-        .importer = importer, .chain = chain, .tape.max_depth = JSON_MAX_DEPTH};
+    struct mender mender = {.importer = importer, .chain = chain, .tape.max_depth = JSON_MAX_DEPTH};
     struct found found;
 
     while (import_status(importer) == SETTLE_OK && (found = import_take(importer)).record)

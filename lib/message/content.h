@@ -46,6 +46,7 @@ struct result {
     struct block *parts;
     size_t part_count;
     bool is_error;
+    bool is_stand_in; /* Only in a plan: its text is a note, and not what the tool gave. */
     /* These two repeat the call's. They are not stored, and only a plan or an import has them. */
     bool has_local_id;
     settle_str tool_name;

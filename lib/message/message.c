@@ -39,8 +39,8 @@ init(settle_message *message, settle_role role, bool is_pooled)
     if (role == SETTLE_ROLE_SYSTEM)
         *(message->setup = behind) = (struct setup){.system = STR("")};
     else if (role == SETTLE_ROLE_COMPACTION)
-        *(message->compaction = behind) =
-            (struct compaction){.summary = STR(""), .introduction = STR("")};
+        *(message->compaction = behind) = (struct compaction){
+            .summary = STR(""), .introduction = STR(""), .kept_prompt = STR("")};
     else if (role == SETTLE_ROLE_REPAIR)
         *(message->repair = behind) = (struct repair){0};
     return message;

@@ -47,12 +47,31 @@ struct compaction {
     settle_str summary;
     settle_str introduction; /* The words that go before the summary. */
     int64_t clip_bytes;      /* Results are clipped to this size; 0 if they are not. */
+    settle_str kept_prompt; /* The user's latest prompt, if it follows the summary word for word. */
+    bool binds_origin;      /* Only the record's origin gets it. Other models get what it covers. */
 };
 
-/* Leaves reasoning out of requests, from one block of one answer up to the repair itself. */
+/* These values are stored, so they never change. */
+enum repair_kind {
+    REPAIR_REASONING,     /* Thinking and signatures are left out. */
+    REPAIR_PLAIN,         /* Answers go as another origin would get them, and roles alternate. */
+    REPAIR_MEDIA,         /* A note stands for each attachment. */
+    REPAIR_CLIP,          /* Oversized strings keep only their start and their end. */
+    REPAIR_WITHHOLD,      /* A note stands for each result, which a server has rejected. */
+    REPAIR_CALLS_AS_TEXT, /* Calls and results are told as plain text. */
+    REPAIR_CLEAR          /* A note stands for each result, at the caller's wish. */
+};
+
+/*
+ * Changes how the blocks in a range are sent. A result has the place of its call. A repair whose
+ * record has an origin binds only that one.
+ */
 struct repair {
     int64_t from_depth;
     int64_t from_block;
+    int64_t until_depth; /* The first place that is not covered; 0 for the repair's own. */
+    int64_t until_block;
+    enum repair_kind kind;
 };
 
 struct settle_message {
@@ -78,6 +97,8 @@ struct settle_message {
     settle_usage usage;
     /* What its last request and the output took of the window; or SETTLE_UNREPORTED. */
     int64_t context_tokens;
+    int64_t named_window; /* The context window that its origin has named in an error, or 0. */
+
     settle_str members;  /* What else the provider said of the whole answer, verbatim. */
     settle_str metadata; /* The host's JSON, or empty. */
 

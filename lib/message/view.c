@@ -54,10 +54,22 @@ view_of_block(struct arena *arena, const struct block *block)
     return view_of(SETTLE_BLOCK_OTHER, block->opaque.json, block->opaque.type);
 }
 
-/* A setup shows its system prompt as text, and a compaction its summary. */
+/* A setup shows its system prompt as text, a compaction its summary, and a repair what it does. */
 static settle_str
 leading_text(const settle_message *message)
 {
+    static const char *const repairs[] = {
+        [REPAIR_REASONING] = "",
+        [REPAIR_PLAIN] = "Earlier answers are sent plain, and roles alternate.",
+        [REPAIR_MEDIA] = "Earlier attachments are left out.",
+        [REPAIR_CLIP] = "Earlier strings of over 1 MiB are clipped.",
+        [REPAIR_WITHHOLD] = "Earlier tool results are withheld.",
+        [REPAIR_CALLS_AS_TEXT] = "Earlier calls and results are told as text.",
+        [REPAIR_CLEAR] = "Earlier tool results are cleared.",
+    };
+
+    if (message->role == SETTLE_ROLE_REPAIR)
+        return str_of(repairs[message->repair->kind]);
     if (message->role == SETTLE_ROLE_SYSTEM)
         return message->setup->system;
     return message->role == SETTLE_ROLE_COMPACTION ? message->compaction->summary : STR("");

@@ -42,7 +42,7 @@ likely_size(const struct plan *plan)
 }
 
 settle_status
-body_write(struct buf *out, const struct plan *plan, settle_str params, int64_t max_tokens)
+body_write(struct buf *out, const struct plan *plan, struct body_settings settings)
 {
     const struct dialect_writer *writer = plan->target->writer;
     settle_status status = SETTLE_OK;
@@ -50,10 +50,12 @@ body_write(struct buf *out, const struct plan *plan, settle_str params, int64_t 
     if (buf_reserve(out, likely_size(plan)))
         prefer_huge_pages(out->data, out->capacity);
     json_write(out, "{");
-    if (params.size > 0)
-        status = write_merged_settings(out, plan, params, max_tokens);
+    if (settings.params.size > 0)
+        status = write_merged_settings(out, plan, settings.params, settings.max_tokens);
     else
-        writer->write_settings(out, plan, max_tokens);
+        writer->write_settings(out, plan, settings.max_tokens);
+    if (settings.continuation.size > 0)
+        JSON_WRITE(out, "%s:%r", str_of(writer->continuation_member), settings.continuation);
     JSON_WRITE(out, "%s:[", str_of(writer->conversation_member));
     for (size_t i = 0; i < plan->count; i++)
         writer->write_planned(out, &plan->messages[i], plan);

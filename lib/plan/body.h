@@ -4,9 +4,13 @@
 
 #include "plan/plan.h"
 
-/* `params` is one of the target's two. With a `max_tokens` of 0, no limit is sent. */
-settle_status body_write(struct buf *out, const struct plan *plan, settle_str params,
-                         int64_t max_tokens);
+struct body_settings {
+    settle_str params;       /* One of the target's. */
+    int64_t max_tokens;      /* With 0, no limit is sent. */
+    settle_str continuation; /* A fault's token for the rest of a paused answer, or empty. */
+};
+
+settle_status body_write(struct buf *out, const struct plan *plan, struct body_settings settings);
 
 /* For writers: a medium's base64, URL or id, as a string. */
 void write_media_text(struct buf *out, const struct media *media);

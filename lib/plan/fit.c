@@ -1,7 +1,9 @@
 /* The last step of a plan: what its target would refuse is taken out. */
-#include "plan/plan.h"
-
 #include "base/utf8.h"
+#include "plan/internal.h"
+
+#define AFTER_RESULTS "I have the results."
+#define AFTER_PROMPT "Go on."
 
 /* A server's call needs its result, unless the next answer may yet bring it; and the reverse. */
 static bool
@@ -67,8 +69,8 @@ planned_drop_trailing_thinking(struct planned *message)
 static void
 note_omission(const struct plan *plan, const struct planned *message, const struct block *block)
 {
-    if (plan->on_omission && message->role == SETTLE_ROLE_ASSISTANT)
-        plan->on_omission(message->record, block, plan->user);
+    if (plan->terms.on_omission && message->role == SETTLE_ROLE_ASSISTANT)
+        plan->terms.on_omission(message->record, block, plan->terms.user);
 }
 
 /* Takes out the blocks that are marked, and says whether what is left is worth sending. */
@@ -86,7 +88,7 @@ sweep(const struct plan *plan, struct planned *message)
             continue;
         }
         has_substance |= block->kind == BLOCK_TEXT ? !utf8_is_blank(block->prose.text)
-                                                          : block->kind != BLOCK_THINKING;
+                                                   : block->kind != BLOCK_THINKING;
         if (kept++ < i)
             message->blocks[kept - 1] = *block;
     }
@@ -121,7 +123,8 @@ join_answers(struct plan *plan, size_t first)
     size_t end = first, count = 0;
     struct block *blocks;
 
-    while (end < plan->count && messages[end].role == SETTLE_ROLE_ASSISTANT)
+    while (end < plan->count && messages[end].role == SETTLE_ROLE_ASSISTANT &&
+           (end == first || plan->target->writer->joins_answers || !messages[end].is_native))
         count += messages[end++].count;
     blocks = end > first + 1 ? arena_alloc(&plan->arena, count * sizeof *blocks) : NULL;
     if (!blocks)
@@ -145,11 +148,49 @@ join_all_answers(struct plan *plan)
     plan->count = kept;
 }
 
+static bool
+needs_filler_before(const struct plan *plan, size_t index)
+{
+    settle_role before = index > 0 ? plan->messages[index - 1].role : SETTLE_ROLE_ASSISTANT;
+
+    return plan->messages[index].role == SETTLE_ROLE_USER && before != SETTLE_ROLE_ASSISTANT &&
+           (plan->alternates || before == SETTLE_ROLE_TOOL);
+}
+
+/* Merging two of the user's messages would change one that was sent, so the model speaks between.
+ */
+static void
+add_fillers(struct plan *plan)
+{
+    struct planned *messages = arena_alloc(&plan->arena, 2 * plan->count * sizeof *messages);
+    struct block *fillers = arena_alloc(&plan->arena, 2 * sizeof *fillers);
+    size_t count = 0;
+
+    if (!messages || !fillers)
+        return;
+    fillers[0] = block_of_text(STR(AFTER_PROMPT));
+    fillers[1] = block_of_text(STR(AFTER_RESULTS));
+    for (size_t i = 0; i < plan->count; i++) {
+        if (needs_filler_before(plan, i))
+            messages[count++] =
+                (struct planned){.role = SETTLE_ROLE_ASSISTANT,
+                                 .record = plan->messages[i].record,
+                                 .blocks = &fillers[plan->messages[i - 1].role == SETTLE_ROLE_TOOL],
+                                 .count = 1};
+        messages[count++] = plan->messages[i];
+    }
+    plan->messages = messages;
+    plan->count = count;
+}
+
 void
 plan_fit(struct plan *plan)
 {
     pair_server_tools(plan);
     fit_to_dialect(plan);
-    if (plan->target->writer->joins_answers)
+    if (plan->target->writer->joins_answers || plan->alternates)
         join_all_answers(plan);
+    if (!plan->terms.is_for_weighing &&
+        (plan->alternates || (plan->target->traits & SERVER_NO_PROMPT_AFTER_RESULTS)))
+        add_fillers(plan);
 }

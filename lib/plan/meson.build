@@ -1,7 +1,12 @@
 sources += files(
+  'answer.c',
   'body.c',
+  'clip.c',
   'fit.c',
+  'input.c',
   'names.c',
   'plan.c',
-  'results.c',
+  'shaping.c',
+  'survey.c',
+  'tell.c',
 )

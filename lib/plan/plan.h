@@ -1,5 +1,6 @@
 /*
- * What a target gets of a conversation: the part of rendering that all dialects share.
+ * What a target gets of a conversation: the part of rendering that all dialects share. A plan is
+ * plain data, which writers and compaction read.
  *
  * Invariants, on which the dialects' writers rely:
  * 1. It starts with the user, and each message has something in it.
@@ -17,46 +18,88 @@
 #include "message/setup.h"
 #include "plan/target.h"
 
-/* One message of a request. Its blocks are shallow copies, which may be changed. */
+/*
+ * One message of a request. Its blocks are shallow copies, which may be changed. Only an
+ * instruction, and a filler before one, has no record.
+ */
 struct planned {
-    settle_role role; /* user, assistant or tool */
-    const settle_message *record;
+    settle_role role;             /* User, assistant or tool. */
+    const settle_message *record; /* For results, however they are told, it is their answer. */
     struct block *blocks;
     size_t count;
     bool is_native;
     bool lost_reasoning;
 };
 
-struct plan {
-    const struct target *target;
-    /* If set, told of each block that the dialect would not take, and with NULL of a whole answer.
+/* A block of a record. A result has the place of its call. */
+struct position {
+    int64_t depth, block;
+};
+
+static inline bool
+is_before(struct position a, struct position b)
+{
+    return a.depth < b.depth || (a.depth == b.depth && a.block < b.block);
+}
+
+/* An attachment that is sent. */
+struct attachment {
+    struct position place;
+    const void *identity; /* See attachment_identity(). */
+};
+
+/* What repairs and compactions leave out of the messages that are sent. */
+struct tally {
+    size_t reasoning, server_blocks, attachments, results;
+    size_t clipped_bytes;
+};
+
+/* What to plan, beyond the usual. Zeroed, it is the next request for an answer. */
+struct plan_terms {
+    const struct repair *trial; /* Repairs that are not records yet. Each has its `until_depth`. */
+    size_t trial_count;
+    int64_t before_depth;   /* Unless it is 0, prompts and answers from here on are not planned. */
+    settle_str instruction; /* Unless it is empty, it is the user's last message. */
+    bool is_for_weighing;   /* Each message keeps to one record, and none is put between them. */
+    int64_t unshaped_from;  /* Unless it is 0, repairs and compactions from here on are ignored. */
+    int64_t tally_from;     /* The tally counts only the records from this depth on. */
+    /* If set, it hears of each block that the dialect would not take, and with NULL of an answer.
      */
     void (*on_omission)(const settle_message *answer, const struct block *block, void *user);
     void *user;
+};
+
+struct plan {
+    const struct target *target;
+    struct plan_terms terms;
 
     struct setup setup;
-    struct map tool_names; /* filled when it is first needed */
     struct planned *messages;
     size_t count;
+    int64_t first_depth;    /* A summary stands for all before it. */
+    bool alternates;        /* A repair wants the roles to take turns. */
+    struct buf attachments; /* Of struct attachment, with the newest record's first. */
+    struct tally tally;
+    struct map tool_names; /* It is filled when it is first needed. */
     struct arena arena;
 };
 
-/* Fills a plan that has its target and is otherwise zeroed. It points into `chain`. */
+/* Fills a plan that has its target and terms, and is otherwise zeroed. It points into `chain`. */
 settle_status plan_make(struct plan *plan, const struct chain *chain);
 void plan_fini(struct plan *plan);
 
-/* For the steps of plan_make(): puts an empty message, with room for blocks, before the others. */
-struct planned *plan_prepend(struct plan *plan, settle_role role, const settle_message *record,
-                             size_t room);
-
-/* The last step of plan_make(): takes out what the target would refuse. */
-void plan_fit(struct plan *plan);
+/* Whether a repair or a compaction is meant for a target. */
+bool record_binds(const settle_message *record, const struct target *target);
 
 /* Leaves out thinking that nothing else follows. */
 void planned_drop_trailing_thinking(struct planned *message);
 
-/* Text of at most about `size` bytes: the start and the end, with a note between them. */
-settle_str clip_text(struct arena *arena, settle_str text, size_t size);
+/* What a block of media, or an opaque one, has in common with its copies. */
+static inline const void *
+attachment_identity(const struct block *block)
+{
+    return block->kind == BLOCK_MEDIA ? (const void *)block->media : block->opaque.json.data;
+}
 
 /* What tells a model that a result is an error, where the dialect has no flag for it. */
 static inline settle_str

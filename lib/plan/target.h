@@ -9,13 +9,16 @@ struct target {
     const struct dialect_writer *writer;
     struct origin origin;
     unsigned traits;
-    int64_t max_tokens;        /* or 0 */
-    settle_str params;         /* a JSON object, or empty */
-    settle_str summary_params; /* the same, for a request for a summary */
-    settle_str limit_field;    /* empty for the server's own */
-    settle_str
-        reasoning_field; /* without data, each piece goes back in the field that it came in */
+    int64_t max_tokens;     /* 0 if no limit is sent. */
+    int64_t context_window; /* 0 unless the caller gave it. */
+    settle_str params;      /* A JSON object, or empty. */
+    /* The same, for a summary of a transcript, and for one that repeats the cached prefix. */
+    settle_str transcript_params, prefix_params;
+    settle_str limit_field; /* Empty for the server's own. */
+    /* Without data, each piece of thinking goes back in the field that it came in. */
+    settle_str reasoning_field;
     bool has_structured_output;
+    bool has_server_tools; /* Its parameters may let the server run a call by itself. */
 };
 
 /* Whether an answer from `origin` may go back as it came. What is not known is taken to agree. */

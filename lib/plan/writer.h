@@ -11,14 +11,16 @@ struct target;
 struct dialect_writer {
     int64_t default_max_tokens; /* 0 where a request needs no limit. */
     const char *conversation_member;
+    const char *continuation_member; /* NULL if its servers give no such token. */
     /* These two are lists of JSON Pointers into a caller's parameters. */
     const char *const *reserved_params, *const *structured_output_params;
     /* The names of the parameters that are about the answer, and so do not go with a summary. */
     const char *const *answer_params;
-    size_t max_id_size;      /* 0 where calls need no id. */
-    bool checks_id_alphabet; /* It rejects any but letters, digits, _ and -. */
-    bool joins_answers;      /* It may reject two answers running, as a pause leaves them. */
-    bool results_hold_media; /* Else a result is one text, and its media follows it. */
+    size_t max_id_size;       /* 0 where calls need no id. */
+    bool checks_id_alphabet;  /* It rejects any but letters, digits, _ and -. */
+    bool joins_answers;       /* It may reject two answers running, as a pause leaves them. */
+    bool lists_system_prompt; /* It is the first element of the conversation. */
+    bool results_hold_media;  /* Else a result is one text, and its media follows it. */
 
     /* Whether it has a way to write this media. NULL if it has one for all. */
     bool (*takes_media)(const struct media *media);

@@ -18,6 +18,14 @@ settle_decision_kind_name(settle_decision_kind kind)
     return NAME_IN(names, kind);
 }
 
+const char *
+settle_loss_kind_name(settle_loss_kind kind)
+{
+    static const char *const names[] = {SETTLE_LOSS_KINDS(NAME_ROW)};
+
+    return NAME_IN(names, kind);
+}
+
 static settle_decision
 decision(settle_decision_kind kind, const char *reason)
 {
@@ -43,27 +51,48 @@ fall_back(const struct situation *situation, const char *reason)
                     reason);
 }
 
-static settle_decision
-back_off(const struct fault *fault, const struct situation *situation)
+/* A server that names its waits is not failing, so they spend no backoff until they grow long. */
+static bool
+is_free_wait(const struct fault *fault, const struct spent *spent, const struct options *options)
+{
+    return fault->view.wait_ms > 0 && options->of[SETTLE_OPTION_BACKOFFS] > 0 &&
+           spent->on_model.asked_wait_ms + fault->view.wait_ms <=
+               options->of[SETTLE_OPTION_MAX_WAIT_MS];
+}
+
+/* Short waits could use up the cap on requests, and leave a fallback none. */
+static bool
+must_make_way(const struct situation *situation)
+{
+    const struct spent *spent = &situation->spent;
+    int64_t budget = situation->options->of[SETTLE_OPTION_BACKOFFS];
+
+    return situation->has_fallback &&
+           spent->on_model.backoffs + spent->on_model.asked_waits >= budget &&
+           situation->options->of[SETTLE_OPTION_REQUESTS] - spent->requests <= budget + 1;
+}
+
+settle_decision
+recovery_back_off(const struct fault *fault, const struct situation *situation)
 {
     int64_t base = situation->options->of[SETTLE_OPTION_BACKOFF_BASE_MS];
-    int backoffs = situation->spent.backoffs;
-    settle_decision result = decision(SETTLE_DECISION_BACKOFF, "the fault is likely to pass");
+    int64_t jitter = (int64_t)(situation->random % (uint64_t)(base + 1));
+    int backoffs = situation->spent.on_model.backoffs;
 
     if (fault->retry_advice == RETRY_FORBIDDEN)
         return fall_back(situation, "the server says not to send the request again");
     if (fault->view.wait_ms > situation->options->of[SETTLE_OPTION_MAX_WAIT_MS])
         return fall_back(situation, "the server asks for a longer wait than is allowed");
-    if (!has_left(situation, SETTLE_OPTION_BACKOFFS, backoffs))
+    if (must_make_way(situation) || !(has_left(situation, SETTLE_OPTION_BACKOFFS, backoffs) ||
+                                      is_free_wait(fault, &situation->spent, situation->options)))
         return fall_back(situation, "the budget for backing off is spent");
     if (fault->view.wait_ms > 0)
-        return (settle_decision){SETTLE_DECISION_BACKOFF, fault->view.wait_ms,
+        return (settle_decision){SETTLE_DECISION_BACKOFF, fault->view.wait_ms + jitter,
                                  "the server asks for this wait"};
-    result.wait_ms = (base << MIN(backoffs, MOST_DOUBLINGS)) +
-                     (int64_t)(situation->random % (uint64_t)(base + 1));
-    return result;
+    return (settle_decision){SETTLE_DECISION_BACKOFF,
+                             (base << MIN(backoffs, MOST_DOUBLINGS)) + jitter,
+                             "the fault is likely to pass"};
 }
-
 static settle_decision
 on_max_tokens(const struct fault *fault, const struct situation *situation)
 {
@@ -76,9 +105,9 @@ on_max_tokens(const struct fault *fault, const struct situation *situation)
         return decision(SETTLE_DECISION_COMMIT, "the budget for continuing is spent");
     }
     if (situation->limit_is_highest)
-        return fail("the token limit is already the server's highest");
+        return fall_back(situation, "the token limit is already the server's highest");
     if (!has_left(situation, SETTLE_OPTION_RAISES, spent->raises))
-        return fail("the budget for raising the token limit is spent");
+        return fall_back(situation, "the budget for raising the token limit is spent");
     return decision(SETTLE_DECISION_RAISE, "the same limit would cut the answer again");
 }
 
@@ -96,13 +125,15 @@ by_table(const struct fault *fault, const struct situation *situation)
 
     switch (fault->view.kind) {
     case SETTLE_FAULT_OVERLOADED:
-        if (spent->was_overloaded && situation->has_fallback)
+        if (spent->on_model.was_overloaded && situation->has_fallback)
             return fall_back(situation, "the model was overloaded twice running");
-        return back_off(fault, situation);
+        return recovery_back_off(fault, situation);
     case SETTLE_FAULT_EMPTY:
-        if (spent->was_empty && situation->follows_results)
+        if (situation->follows_text)
+            return decision(SETTLE_DECISION_COMMIT, "the model has nothing to add to its text");
+        if (spent->on_model.was_empty && situation->follows_results)
             return decision(SETTLE_DECISION_COMMIT, "the model has nothing to add to the results");
-        return back_off(fault, situation);
+        return recovery_back_off(fault, situation);
     case SETTLE_FAULT_RATE_LIMIT:
     case SETTLE_FAULT_SERVER:
     case SETTLE_FAULT_TIMEOUT:
@@ -113,11 +144,11 @@ by_table(const struct fault *fault, const struct situation *situation)
     case SETTLE_FAULT_MALFORMED:
     case SETTLE_FAULT_UNKNOWN_STOP:
     case SETTLE_FAULT_INVALID_CALL:
-        return back_off(fault, situation);
+        return recovery_back_off(fault, situation);
     case SETTLE_FAULT_REPETITION:
-        if (spent->has_repeated)
+        if (spent->on_model.has_repeated)
             return fall_back(situation, "the model has been stuck in a repetition twice");
-        return back_off(fault, situation);
+        return recovery_back_off(fault, situation);
     case SETTLE_FAULT_FILTERED:
         if (fault->is_guardrail)
             return fail("the guardrail is the caller's own policy");
@@ -129,17 +160,19 @@ by_table(const struct fault *fault, const struct situation *situation)
         return on_max_tokens(fault, situation);
     case SETTLE_FAULT_PAUSED:
         if (!fault->has_piece)
-            return back_off(fault, situation);
+            return recovery_back_off(fault, situation);
         return within(situation, SETTLE_OPTION_PAUSES, spent->pauses,
                       decision(SETTLE_DECISION_CONTINUE, "the server goes on when it is asked to"));
     case SETTLE_FAULT_OVERFLOW:
-        return within(situation, SETTLE_OPTION_COMPACTIONS, spent->compactions,
-                      decision(SETTLE_DECISION_COMPACT, "the request does not fit"));
+        if (!has_left(situation, SETTLE_OPTION_COMPACTIONS, spent->on_model.compactions))
+            return fall_back(situation, "the budget for compacting is spent");
+        return decision(SETTLE_DECISION_COMPACT, "the request does not fit");
     case SETTLE_FAULT_STALE_REASONING:
-        return within(situation, SETTLE_OPTION_REPAIRS, spent->reasoning_repairs,
+        return within(situation, SETTLE_OPTION_REPAIRS, spent->on_model.reasoning_repairs,
                       decision(SETTLE_DECISION_REPAIR, "the stale reasoning can be left out"));
     case SETTLE_FAULT_LIMIT_TOO_HIGH:
-        return within(situation, SETTLE_OPTION_REPAIRS, spent->limit_repairs,
+        return within(situation, SETTLE_OPTION_REPAIRS,
+                      fault->shares_window ? 0 : spent->on_model.limit_repairs,
                       decision(SETTLE_DECISION_REPAIR, "the server names its highest token limit"));
     case SETTLE_FAULT_VETOED:
         return fail("the validate hook refused the answer");
@@ -153,8 +186,8 @@ static settle_decision
 by_advice_or_table(const struct fault *fault, const struct situation *situation)
 {
     if (fault->retry_advice == RETRY_ASKED && fault->view.kind != SETTLE_FAULT_OVERLOADED &&
-        back_off(fault, situation).kind == SETTLE_DECISION_BACKOFF)
-        return back_off(fault, situation);
+        recovery_back_off(fault, situation).kind == SETTLE_DECISION_BACKOFF)
+        return recovery_back_off(fault, situation);
     return by_table(fault, situation);
 }
 
@@ -168,11 +201,9 @@ would_repeat_effects(const struct fault *fault, const struct situation *situatio
            kind != SETTLE_DECISION_COMMIT;
 }
 
-settle_decision
-recovery_decide(const struct fault *fault, const struct situation *situation)
+static settle_decision
+if_allowed(const struct fault *fault, const struct situation *situation, settle_decision wanted)
 {
-    settle_decision wanted = by_advice_or_table(fault, situation);
-
     if (wanted.kind == SETTLE_DECISION_FAIL)
         return wanted;
     if (would_repeat_effects(fault, situation, wanted.kind))
@@ -182,6 +213,21 @@ recovery_decide(const struct fault *fault, const struct situation *situation)
     return wanted;
 }
 
+settle_decision
+recovery_fall_back(const struct fault *fault, const struct situation *situation, const char *reason)
+{
+    return if_allowed(fault, situation, fall_back(situation, reason));
+}
+
+settle_decision
+recovery_decide(const struct fault *fault, const struct situation *situation)
+{
+    settle_decision wanted = by_advice_or_table(fault, situation);
+
+    if (wanted.kind == SETTLE_DECISION_BACKOFF && situation->is_on_probation)
+        wanted = fall_back(situation, "a fallback had to answer a moment ago");
+    return if_allowed(fault, situation, wanted);
+}
 bool
 recovery_fits(const struct fault *fault, const struct situation *situation,
               settle_decision_kind kind)
@@ -191,7 +237,7 @@ recovery_fits(const struct fault *fault, const struct situation *situation,
     if (kind == SETTLE_DECISION_FAIL)
         return true;
     if (kind == SETTLE_DECISION_COMMIT)
-        return is == SETTLE_FAULT_EMPTY ? situation->follows_results
+        return is == SETTLE_FAULT_EMPTY ? situation->follows_results || situation->follows_text
                                         : is == SETTLE_FAULT_MAX_TOKENS && fault->has_piece;
     if (!has_left(situation, SETTLE_OPTION_REQUESTS, situation->spent.requests))
         return false;
@@ -214,19 +260,38 @@ recovery_fits(const struct fault *fault, const struct situation *situation,
 }
 
 void
-recovery_spend(struct spent *spent, const struct fault *fault, settle_decision_kind kind)
+recovery_spend(struct spent *spent, const struct options *options, const struct fault *fault,
+               settle_decision_kind kind, bool is_step)
 {
+    struct spent_on_model *on_model = &spent->on_model;
     settle_fault_kind is = fault->view.kind;
-    bool stays = kind != SETTLE_DECISION_FALLBACK;
 
-    spent->was_overloaded = stays && is == SETTLE_FAULT_OVERLOADED;
-    spent->was_empty = stays && is == SETTLE_FAULT_EMPTY;
-    spent->has_repeated = stays && (spent->has_repeated || is == SETTLE_FAULT_REPETITION);
-    spent->backoffs = stays ? spent->backoffs + (kind == SETTLE_DECISION_BACKOFF) : 0;
-    spent->raises += kind == SETTLE_DECISION_RAISE;
-    spent->compactions += kind == SETTLE_DECISION_COMPACT;
-    if (kind == SETTLE_DECISION_CONTINUE)
+    on_model->was_overloaded = is == SETTLE_FAULT_OVERLOADED;
+    on_model->was_empty = is == SETTLE_FAULT_EMPTY;
+    on_model->has_repeated |= is == SETTLE_FAULT_REPETITION;
+    switch (kind) {
+    case SETTLE_DECISION_BACKOFF:
+        ++*(is_free_wait(fault, spent, options) ? &on_model->asked_waits : &on_model->backoffs);
+        on_model->asked_wait_ms += MAX(fault->view.wait_ms, 0);
+        break;
+    case SETTLE_DECISION_FALLBACK:
+        *on_model = (struct spent_on_model){0};
+        break;
+    case SETTLE_DECISION_RAISE:
+        spent->raises++;
+        break;
+    case SETTLE_DECISION_CONTINUE:
         ++*(is == SETTLE_FAULT_PAUSED ? &spent->pauses : &spent->continues);
-    if (kind == SETTLE_DECISION_REPAIR)
-        ++*(is == SETTLE_FAULT_STALE_REASONING ? &spent->reasoning_repairs : &spent->limit_repairs);
+        break;
+    case SETTLE_DECISION_COMPACT:
+        on_model->compactions += !is_step;
+        break;
+    case SETTLE_DECISION_REPAIR:
+        on_model->reasoning_repairs += !is_step && is == SETTLE_FAULT_STALE_REASONING;
+        on_model->limit_repairs += is == SETTLE_FAULT_LIMIT_TOO_HIGH && !fault->shares_window;
+        break;
+    case SETTLE_DECISION_COMMIT:
+    case SETTLE_DECISION_FAIL:
+        break;
+    }
 }

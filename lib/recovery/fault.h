@@ -14,6 +14,9 @@ struct fault {
     settle_fault view;
     const char *param; /* The part of the request that the error is about, if it has one; or "". */
     enum retry_advice retry_advice;
+    /* These two are about an overflow with the status 413 that names no count of tokens. */
+    bool may_count_bytes;
+    bool is_unexplained; /* Nothing but that status makes it an overflow. */
 
     bool has_piece; /* What arrived is sound, and can be continued. */
     /* The token for the rest of a paused answer, as a JSON string with its quotes; or empty. */

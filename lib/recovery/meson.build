@@ -1,1 +1,5 @@
-sources += files('decide.c', 'options.c')
+sources += files(
+  'decide.c',
+  'options.c',
+  'search.c',
+)

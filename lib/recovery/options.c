@@ -20,13 +20,17 @@ const struct options default_options = {{
     [SETTLE_OPTION_STALL_TIMEOUT_MS] = 5 * MINUTES,
     [SETTLE_OPTION_ATTEMPT_TIMEOUT_MS] = 2 * HOURS,
     [SETTLE_OPTION_TURN_TIMEOUT_MS] = 0,
+    [SETTLE_OPTION_IDLE_TIMEOUT_MS] = 30 * MINUTES,
+    [SETTLE_OPTION_SEARCH_STEPS] = 12,
 }};
 
 bool
 options_set(struct options *options, settle_option option, int64_t value)
 {
     int64_t least = option == SETTLE_OPTION_REQUESTS ? 1 : 0;
-    int64_t most = option < SETTLE_OPTION_BACKOFF_BASE_MS ? MOST_BUDGET : INT32_MAX;
+    int64_t most = option < SETTLE_OPTION_BACKOFF_BASE_MS || option == SETTLE_OPTION_SEARCH_STEPS
+                       ? MOST_BUDGET
+                       : INT32_MAX;
 
     if ((size_t)option >= OPTION_COUNT || value < least || value > most)
         return false;

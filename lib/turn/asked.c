@@ -2,14 +2,28 @@
 
 #include <stdlib.h>
 
-enum { RAISE_FACTOR = 4, RAISED_FROM_NOTHING = 32000, LIMIT_USE_COUNT = LIMIT_OF_SUMMARY + 1 };
+enum {
+    RAISE_FACTOR = 4,
+    RAISED_FROM_NOTHING = 32000,
+    LIMIT_USE_COUNT = LIMIT_OF_SUMMARY + 1,
+    SUMMARY_WINDOW_DIVISOR =
+        4, /* A summary's parts differ in size, so its limit leaves them room. */
+    PROBATION_MS = 5 * 60 * 1000
+};
+
+struct limit {
+    int64_t wanted;
+    int64_t squeezed; /* What is sent in its place, or 0. */
+    int64_t has_cut;  /* The highest that has cut an answer, or 0. */
+};
 
 struct asked {
     const settle_config *config;
     size_t index;
     struct buf fresh_key;
-    int64_t limits[LIMIT_USE_COUNT];
+    struct limit limits[LIMIT_USE_COUNT];
     int64_t highest_limit; /* What the server has named, or 0. */
+    int64_t named_window;
 };
 
 static void
@@ -18,7 +32,7 @@ use_model(struct asked *asked, size_t index)
     buf_fini(&asked->fresh_key);
     *asked = (struct asked){.config = asked->config, .index = index};
     for (size_t i = 0; i < LIMIT_USE_COUNT; i++)
-        asked->limits[i] = asked_target(asked)->max_tokens;
+        asked->limits[i].wanted = asked_target(asked)->max_tokens;
 }
 
 struct asked *
@@ -59,6 +73,35 @@ asked_has_fallback(const struct asked *asked)
     return asked->index + 1 < config_model_count(asked->config);
 }
 
+bool
+asked_is_fallback(const struct asked *asked)
+{
+    return asked->index > 0;
+}
+
+bool
+asked_was_stood_in_for(const struct asked *asked, const settle_message *answer, int64_t unix_ms)
+{
+    if (!answer || unix_ms - answer->time_ms >= PROBATION_MS)
+        return false;
+    for (size_t i = 0; i < config_model_count(asked->config); i++)
+        if (target_is_origin(model_target(config_model(asked->config, i)), &answer->origin))
+            return i > 0;
+    return false;
+}
+
+int64_t
+asked_named_window(const struct asked *asked)
+{
+    return asked->named_window;
+}
+
+void
+asked_note_window(struct asked *asked, int64_t window)
+{
+    asked->named_window = window > 0 ? window : asked->named_window;
+}
+
 void
 asked_fall_back(struct asked *asked)
 {
@@ -83,32 +126,67 @@ asked_set_fresh_key(struct asked *asked, settle_str key)
 int64_t
 asked_limit(const struct asked *asked, enum limit_use use)
 {
-    return asked->limits[use];
+    return asked_limit_is_squeezed(asked, use) ? asked->limits[use].squeezed
+                                               : asked->limits[use].wanted;
 }
 
 bool
 asked_limit_is_highest(const struct asked *asked, enum limit_use use)
 {
-    return asked->highest_limit > 0 && asked->limits[use] >= asked->highest_limit;
+    return asked->highest_limit > 0 && asked->limits[use].wanted >= asked->highest_limit;
+}
+
+bool
+asked_limit_is_squeezed(const struct asked *asked, enum limit_use use)
+{
+    return asked->limits[use].squeezed > 0;
+}
+
+bool
+asked_limit_is_untried(const struct asked *asked, enum limit_use use, int64_t limit)
+{
+    int64_t sent = asked_limit(asked, use);
+
+    return limit > asked->limits[use].has_cut && (sent == 0 || limit < sent);
 }
 
 void
 asked_raise_limit(struct asked *asked, enum limit_use use, int64_t output)
 {
-    int64_t limit = asked->limits[use];
-
+    struct limit *limit = &asked->limits[use];
     /* With none sent, the server's own limit is known only by what it let through. */
-    limit = limit > 0 ? limit * RAISE_FACTOR : MAX(output * RAISE_FACTOR, RAISED_FROM_NOTHING);
-    asked->limits[use] = MIN(limit, asked->highest_limit > 0 ? asked->highest_limit : INT32_MAX);
+    int64_t raised = limit->wanted > 0 ? limit->wanted * RAISE_FACTOR
+                                       : MAX(output * RAISE_FACTOR, RAISED_FROM_NOTHING);
+
+    limit->has_cut = limit->wanted > 0 ? limit->wanted : MAX(output, 0);
+    limit->wanted = MIN(raised, asked->highest_limit > 0 ? asked->highest_limit : INT32_MAX);
 }
 
-bool
-asked_lower_limit(struct asked *asked, enum limit_use use, int64_t highest)
+const char *
+asked_lower_limit(struct asked *asked, enum limit_use use, const struct fault *fault)
 {
-    bool was_too_high = asked->limits[use] == 0 || asked->limits[use] > highest;
+    int64_t highest = fault->highest_limit;
 
-    asked->highest_limit = asked->limits[use] = highest;
+    if (!asked_limit_is_untried(asked, use, highest))
+        return highest > asked->limits[use].has_cut
+                   ? "the token limit is already within what the server names"
+                   : "the server's highest token limit has already cut the answer";
+    if (fault->shares_window) {
+        asked->limits[use].squeezed =
+            use == LIMIT_OF_SUMMARY ? MIN(highest, MAX(fault->window / SUMMARY_WINDOW_DIVISOR, 1))
+                                    : highest;
+        return NULL;
+    }
+    asked->highest_limit = asked->limits[use].wanted = highest;
+    asked_restore_limits(asked);
     for (size_t i = 0; i < LIMIT_USE_COUNT; i++)
-        asked->limits[i] = MIN(asked->limits[i], highest);
-    return was_too_high;
+        asked->limits[i].wanted = MIN(asked->limits[i].wanted, highest);
+    return NULL;
+}
+
+void
+asked_restore_limits(struct asked *asked)
+{
+    for (size_t i = 0; i < LIMIT_USE_COUNT; i++)
+        asked->limits[i].squeezed = 0;
 }

@@ -1,8 +1,9 @@
-/* The model that a turn is asking, and what the turn has learned of it: a fresh key, and limits. */
+/* The model that a turn is asking, and what the turn has learned of it: a key, a window, limits. */
 #ifndef TURN_ASKED_H
 #define TURN_ASKED_H
 
 #include "config/config.h"
+#include "recovery/fault.h"
 
 struct asked;
 
@@ -14,6 +15,11 @@ const struct model *asked_model(const struct asked *asked);
 const struct target *asked_target(const struct asked *asked);
 
 bool asked_has_fallback(const struct asked *asked);
+bool asked_is_fallback(const struct asked *asked);
+
+/* Whether `answer`, which may be NULL, is one that a fallback gave a moment before `unix_ms`. */
+bool asked_was_stood_in_for(const struct asked *asked, const settle_message *answer,
+                            int64_t unix_ms);
 
 /* Moves on to the next model, and forgets all that was learned. */
 void asked_fall_back(struct asked *asked);
@@ -21,6 +27,10 @@ void asked_fall_back(struct asked *asked);
 /* Empty unless a hook has given one. */
 settle_str asked_fresh_key(const struct asked *asked);
 settle_status asked_set_fresh_key(struct asked *asked, settle_str key);
+
+/* The window that an error of this turn has named, or 0. Noting 0 changes nothing. */
+int64_t asked_named_window(const struct asked *asked);
+void asked_note_window(struct asked *asked, int64_t window);
 
 /* A request for a summary has a token limit of its own. */
 enum limit_use { LIMIT_OF_ANSWER, LIMIT_OF_SUMMARY };
@@ -33,7 +43,16 @@ bool asked_limit_is_highest(const struct asked *asked, enum limit_use use);
 /* Raises a limit after it cut an answer of `output` tokens. */
 void asked_raise_limit(struct asked *asked, enum limit_use use, int64_t output);
 
-/* Takes the highest limit that the server names. False if the one that was sent is within that. */
-bool asked_lower_limit(struct asked *asked, enum limit_use use, int64_t highest);
+/* Whether it has been lowered to what a window leaves beside the prompt. */
+bool asked_limit_is_squeezed(const struct asked *asked, enum limit_use use);
+
+/* Whether `limit` is above any that has cut an answer, and below the one that was sent. */
+bool asked_limit_is_untried(const struct asked *asked, enum limit_use use, int64_t limit);
+
+/* Takes the highest limit that a fault names. Returns why that is no use, or else NULL. */
+const char *asked_lower_limit(struct asked *asked, enum limit_use use, const struct fault *fault);
+
+/* Undoes all squeezing, once the prompt has been made smaller. */
+void asked_restore_limits(struct asked *asked);
 
 #endif

@@ -10,6 +10,7 @@ struct attempt {
     bool has_fault;
     settle_fault fault;
     settle_decision decision;
+    size_t loss_count;
 };
 
 struct attempts {
@@ -138,6 +139,22 @@ attempts_waste_answers(struct attempts *attempts)
 }
 
 void
+attempts_waste_summaries(struct attempts *attempts, size_t first)
+{
+    for (size_t i = first; i < attempts_count(attempts); i++)
+        at(attempts, i)->entry.is_useful &= !at(attempts, i)->entry.view.is_summary;
+}
+
+void
+attempts_note_losses(struct attempts *attempts, const settle_loss *losses, size_t count)
+{
+    if (attempts_count(attempts) > 0 && count > 0) {
+        last(attempts)->entry.view.losses = losses;
+        last(attempts)->loss_count = count;
+    }
+}
+
+void
 attempts_show_conflict(struct attempts *attempts, const settle_fault *conflict)
 {
     static const settle_decision answer_is_kept = {
@@ -148,6 +165,7 @@ attempts_show_conflict(struct attempts *attempts, const settle_fault *conflict)
     if (!attempt)
         return;
     attempt->entry.view.fault = conflict ? conflict : attempt->has_fault ? &attempt->fault : NULL;
+    attempt->entry.view.loss_count = conflict ? 0 : attempt->loss_count;
     attempt->entry.view.decision = conflict ? &answer_is_kept : &attempt->decision;
 }
 

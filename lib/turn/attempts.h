@@ -35,6 +35,13 @@ void attempts_note_decision(struct attempts *attempts, const settle_fault *fault
                             settle_decision decision);
 void attempts_note_useful(struct attempts *attempts);
 
+/* The summaries among the attempts from this index on have come to nothing. */
+void attempts_waste_summaries(struct attempts *attempts, size_t first);
+
+/* Gives the last attempt, if there is one, the losses that would commit with it. They are borrowed.
+ */
+void attempts_note_losses(struct attempts *attempts, const settle_loss *losses, size_t count);
+
 /* The pieces of the answer have been dropped, so their tokens are wasted whatever follows. */
 void attempts_waste_answers(struct attempts *attempts);
 

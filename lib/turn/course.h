@@ -30,7 +30,7 @@ struct course *course_new(const struct course_terms *terms, struct pending *pend
 void course_free(struct course *course);
 
 /* Starts on a conversation that has been loaded. A failure may come with words in `*problem`. */
-settle_status course_begin(struct course *course, const char **problem);
+settle_status course_begin(struct course *course, int64_t unix_ms, const char **problem);
 
 /* Makes the next request, and logs its attempt. */
 settle_status course_ask(struct course *course, int64_t now_ms, struct exchange **out);
@@ -44,6 +44,12 @@ void course_conclude(struct course *course, struct exchange *exchange, int64_t t
 
 /* The answer or the summary that is ready to commit, or NULL. */
 const settle_message *course_outcome(const struct course *course);
+
+/* What the outcome's repairs and compactions leave out; NULL past the last. */
+const settle_loss *course_loss(const struct course *course, size_t index);
+
+/* After a decision to fail, the fault that the turn ends with. It lasts as long as the attempts. */
+const settle_fault *course_failure(const struct course *course);
 
 /* Takes back all that was shown of the answer, which can still be committed. */
 void course_retract(struct course *course);

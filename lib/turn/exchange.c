@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* A clock that is past this counts from the Unix epoch. */
-#define YEAR_2001_MS INT64_C(1000000000000)
-
 /* After its last frame a response may still report an error, but only this long is waited. */
 enum { LINGER_MS = 2000 };
 
@@ -24,6 +21,9 @@ struct exchange {
     int64_t answered_at; /* When it began to linger. */
     uint64_t activity;
     int64_t active_at; /* When `activity` last grew. */
+    size_t content;
+    int64_t fed_at; /* When `content` last grew. */
+    bool is_error;
 };
 
 settle_status
@@ -45,7 +45,8 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
                                   .sent_at = now_ms,
                                   .watched_at = now_ms,
                                   .first_content_ms = SETTLE_UNREPORTED,
-                                  .active_at = now_ms};
+                                  .active_at = now_ms,
+                                  .fed_at = now_ms};
     *body = (struct buf){0};
     model_address(terms->model, terms->fresh_key, &exchange->arena, &exchange->request,
                   &options.secrets);
@@ -88,6 +89,13 @@ exchange_stream(const struct exchange *exchange)
     return exchange->stream;
 }
 
+void
+exchange_retract(struct exchange *exchange)
+{
+    if (exchange->stream)
+        stream_retract(exchange->stream);
+}
+
 settle_stream *
 exchange_take_stream(struct exchange *exchange)
 {
@@ -106,6 +114,13 @@ end_of_silence(const struct exchange *exchange)
     return exchange->phase == LINGERING ? MIN(stall, exchange->answered_at + LINGER_MS) : stall;
 }
 
+/* Keep-alives hold off the stall timeout, but not this one. */
+static int64_t
+end_of_idling(const struct exchange *exchange)
+{
+    return options_deadline(exchange->options, SETTLE_OPTION_IDLE_TIMEOUT_MS, exchange->fed_at);
+}
+
 static int64_t
 end_of_attempt(const struct exchange *exchange)
 {
@@ -115,16 +130,22 @@ end_of_attempt(const struct exchange *exchange)
 int64_t
 exchange_deadline(const struct exchange *exchange)
 {
-    return MIN(end_of_silence(exchange), end_of_attempt(exchange));
+    return MIN(MIN(end_of_silence(exchange), end_of_idling(exchange)), end_of_attempt(exchange));
 }
 
 static void
 note_progress(struct exchange *exchange, struct stream_progress progress, int64_t now_ms)
 {
     exchange->watched_at = now_ms;
-    if (progress.activity != exchange->activity) {
+    /* All of an error's body has to come within one stall timeout. */
+    if (progress.activity != exchange->activity && !exchange->is_error) {
         exchange->activity = progress.activity;
         exchange->active_at = now_ms;
+    }
+    exchange->is_error = progress.is_error;
+    if (progress.content_bytes + progress.block_count != exchange->content) {
+        exchange->content = progress.content_bytes + progress.block_count;
+        exchange->fed_at = now_ms;
     }
     if (exchange->phase == AWAITING_CONTENT && progress.block_count > 0) {
         exchange->phase = RECEIVING_CONTENT;
@@ -145,6 +166,9 @@ exchange_watch(struct exchange *exchange, int64_t now_ms)
     if (now_ms >= end_of_silence(exchange))
         settle_stream_abort(exchange->stream, SETTLE_FAULT_STALL,
                             "nothing arrived within the stall timeout");
+    else if (now_ms >= end_of_idling(exchange))
+        settle_stream_abort(exchange->stream, SETTLE_FAULT_STALL,
+                            "no new content arrived within the idle timeout");
     else if (now_ms >= end_of_attempt(exchange))
         settle_stream_abort(exchange->stream, SETTLE_FAULT_TIMEOUT,
                             "the attempt's timeout has passed");

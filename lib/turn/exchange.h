@@ -6,6 +6,9 @@
 #include "stream/stream.h"
 #include "turn/attempts.h"
 
+/* A host's clock that is past this counts from the Unix epoch. */
+#define YEAR_2001_MS INT64_C(1000000000000)
+
 struct exchange;
 
 struct exchange_terms {
@@ -28,6 +31,9 @@ const settle_request *exchange_request(const struct exchange *exchange);
 
 /* NULL once it has been taken. */
 settle_stream *exchange_stream(const struct exchange *exchange);
+
+/* Takes back what its stream has shown, unless the stream was taken. */
+void exchange_retract(struct exchange *exchange);
 
 /* Makes the stream, which has ended, the caller's. */
 settle_stream *exchange_take_stream(struct exchange *exchange);

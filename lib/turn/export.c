@@ -26,7 +26,9 @@ write_request(struct buf *body, const struct model *model, const struct chain *c
         status = SETTLE_ERR_USAGE;
     }
     if (status == SETTLE_OK)
-        status = body_write(body, &plan, target.params, target.max_tokens);
+        status = body_write(
+            body, &plan,
+            (struct body_settings){.params = target.params, .max_tokens = target.max_tokens});
     plan_fini(&plan);
     return status;
 }

@@ -1,13 +1,18 @@
 sources += files(
   'asked.c',
   'attempts.c',
+  'clear.c',
+  'counsel.c',
   'course.c',
   'exchange.c',
   'export.c',
   'input.c',
+  'losses.c',
   'outcome.c',
   'pending.c',
   'pieces.c',
+  'remedy.c',
+  'searcher.c',
   'shrinker.c',
   'turn.c',
 )

@@ -160,6 +160,20 @@ pending_first_depth(const struct pending *pending)
     return pending->first_new > 0 ? pending->chain.records[pending->first_new - 1]->depth + 1 : 1;
 }
 
+int64_t
+pending_next_depth(const struct pending *pending)
+{
+    const struct chain *chain = &pending->chain;
+
+    return chain->count > 0 ? chain->records[chain->count - 1]->depth + 1 : 1;
+}
+
+bool
+pending_has_conversation(const struct pending *pending)
+{
+    return pending->write.base.conversation_id != 0;
+}
+
 bool
 pending_reserve(struct pending *pending)
 {
@@ -172,8 +186,21 @@ pending_add(struct pending *pending, settle_message *record)
     return chain_add(&pending->chain, record);
 }
 
-void
-pending_drop_pieces(struct pending *pending)
+static bool
+is_piece(const settle_message *record)
+{
+    return record->role == SETTLE_ROLE_ASSISTANT || (record->flags & MESSAGE_HELD);
+}
+
+static bool
+is_shaping(const settle_message *record)
+{
+    return record->role == SETTLE_ROLE_REPAIR || record->role == SETTLE_ROLE_COMPACTION ||
+           (record->role == SETTLE_ROLE_SYSTEM && (record->flags & MESSAGE_SYNTHETIC));
+}
+
+static void
+drop_new(struct pending *pending, bool (*is_dropped)(const settle_message *record))
 {
     struct chain *chain = &pending->chain;
     size_t kept = pending->first_new;
@@ -181,7 +208,7 @@ pending_drop_pieces(struct pending *pending)
     for (size_t i = kept; i < chain->count; i++) {
         settle_message *record = chain->records[i];
 
-        if (record->role == SETTLE_ROLE_ASSISTANT || (record->flags & MESSAGE_HELD)) {
+        if (is_dropped(record)) {
             settle_message_free(record);
             continue;
         }
@@ -191,6 +218,18 @@ pending_drop_pieces(struct pending *pending)
     chain->count = kept;
     settle_message_free(pending->joined);
     pending->joined = NULL;
+}
+
+void
+pending_drop_pieces(struct pending *pending)
+{
+    drop_new(pending, is_piece);
+}
+
+void
+pending_drop_shaping(struct pending *pending)
+{
+    drop_new(pending, is_shaping);
 }
 
 /* The new record that the caller gets: the last piece of the answer, or else the summary. */

@@ -6,7 +6,7 @@
  * Invariants:
  * 1. The chain is what was read, and then what is new. Only a commit writes the new records, all in
  *    one transaction.
- * 2. A new record that is a piece of the answer can be dropped again. Any other stays.
+ * 2. A new piece of the answer, repair or compaction can be dropped again. The input stays.
  */
 #ifndef TURN_PENDING_H
 #define TURN_PENDING_H
@@ -42,6 +42,12 @@ const struct chain *pending_chain(const struct pending *pending);
 /* The depth that the first new record has, or will have. */
 int64_t pending_first_depth(const struct pending *pending);
 
+/* The depth that the next record will have. */
+int64_t pending_next_depth(const struct pending *pending);
+
+/* Whether the history had the conversation when it was read. */
+bool pending_has_conversation(const struct pending *pending);
+
 /* After this, one pending_add() can fail only for its record's sake. */
 bool pending_reserve(struct pending *pending);
 
@@ -50,6 +56,9 @@ settle_status pending_add(struct pending *pending, settle_message *record);
 
 /* Frees the pieces of the answer, and the requests to go on from them. */
 void pending_drop_pieces(struct pending *pending);
+
+/* Frees the new repairs and compactions. */
+void pending_drop_shaping(struct pending *pending);
 
 /* The answer that the pieces make; NULL if memory runs out. It lasts until the pieces change. */
 const settle_message *pending_join(struct pending *pending);

@@ -5,7 +5,9 @@
 struct pieces {
     struct pending *pending;
     struct attempts *attempts;
-    struct buf streams; /* Of `settle_stream *`. */
+    struct buf streams;               /* Of `settle_stream *`. */
+    struct continuation continuation; /* Its token is the last stream's. */
+    bool has_text;
 };
 
 struct pieces *
@@ -38,39 +40,71 @@ stream_at(const struct pieces *pieces, size_t index)
     return BUF_ITEMS(&pieces->streams, settle_stream *)[index];
 }
 
+static void
+sign(settle_message *record, struct signer signer)
+{
+    message_set_origin(record, signer.origin);
+    record->named_window = signer.named_window;
+}
+
+static void
+note_continuation(struct pieces *pieces, const struct fault *fault)
+{
+    if (!fault || fault->continuation.size == 0)
+        pieces->continuation = (struct continuation){0};
+    else if (pieces->continuation.token.size > 0)
+        pieces->continuation.token = fault->continuation;
+    else
+        pieces->continuation =
+            (struct continuation){fault->continuation, pending_next_depth(pieces->pending)};
+}
+
 settle_status
-pieces_hold(struct pieces *pieces, struct exchange *exchange, const struct origin *origin,
-            unsigned flags)
+pieces_hold(struct pieces *pieces, struct exchange *exchange, struct signer signer, unsigned flags)
 {
     settle_message *record = stream_outcome(exchange_stream(exchange)).message;
     settle_stream *stream;
 
     /* All that can fail comes first, since the stream's retractions need its message. */
     record->flags = flags;
-    message_set_origin(record, origin);
+    sign(record, signer);
     if (record->arena.failed || !buf_reserve(&pieces->streams, sizeof(void *)) ||
         !pending_reserve(pieces->pending))
         return SETTLE_ERR_NOMEM;
     stream = exchange_take_stream(exchange);
     stream_give_up_message(stream);
     BUF_APPEND(&pieces->streams, void *, stream);
+    note_continuation(pieces, stream_outcome(stream).fault);
+    pieces->has_text |= settle_message_text(record).size > 0;
     attempts_note_useful(pieces->attempts);
     return pending_add(pieces->pending, record);
 }
 
 settle_status
-pieces_add_silence(struct pieces *pieces, const struct origin *origin)
+pieces_add_silence(struct pieces *pieces, struct signer signer)
 {
     settle_message *record = message_new(SETTLE_ROLE_ASSISTANT);
 
     if (record) {
         record->stop = SETTLE_STOP_END;
         record->usage = attempts_last(pieces->attempts)->usage;
-        message_set_origin(record, origin);
+        sign(record, signer);
         message_index(record);
     }
     attempts_note_useful(pieces->attempts);
     return pending_add(pieces->pending, record);
+}
+
+struct continuation
+pieces_continuation(const struct pieces *pieces)
+{
+    return pieces->continuation;
+}
+
+bool
+pieces_have_text(const struct pieces *pieces)
+{
+    return pieces->has_text;
 }
 
 bool
@@ -104,4 +138,5 @@ pieces_release(struct pieces *pieces)
     for (size_t i = 0; i < stream_count(pieces); i++)
         settle_stream_free(stream_at(pieces, i));
     buf_fini(&pieces->streams);
+    *pieces = (struct pieces){.pending = pieces->pending, .attempts = pieces->attempts};
 }

@@ -18,12 +18,28 @@ struct pieces *pieces_new(struct pending *pending, struct attempts *attempts);
 /* It gives no events. */
 void pieces_free(struct pieces *pieces);
 
+/* The model that gives a piece. */
+struct signer {
+    const struct origin *origin;
+    int64_t named_window;
+};
+
 /* Takes the message and the stream of an exchange that has ended. `flags` are the record's. */
-settle_status pieces_hold(struct pieces *pieces, struct exchange *exchange,
-                          const struct origin *origin, unsigned flags);
+settle_status pieces_hold(struct pieces *pieces, struct exchange *exchange, struct signer signer,
+                          unsigned flags);
 
 /* Adds the last piece for a model that has nothing to add. */
-settle_status pieces_add_silence(struct pieces *pieces, const struct origin *origin);
+settle_status pieces_add_silence(struct pieces *pieces, struct signer signer);
+
+/* How to ask for the rest of an answer that its server has paused with a token. */
+struct continuation {
+    settle_str token;    /* It is empty if there is none. */
+    int64_t first_depth; /* The token stands for the pieces from here on; 0 if there is none. */
+};
+
+struct continuation pieces_continuation(const struct pieces *pieces);
+
+bool pieces_have_text(const struct pieces *pieces);
 
 /* Whether a server-run MCP call had begun in any of them. */
 bool pieces_had_effects(const struct pieces *pieces);

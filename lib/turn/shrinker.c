@@ -2,22 +2,36 @@
 
 #include "base/utf8.h"
 #include "compact/compactor.h"
+#include "compact/ratios.h"
+#include "plan/body.h"
 
 #include <stdlib.h>
+
+enum {
+    /* If the answer after its summary is rejected, a search needs one more of each. */
+    SEARCH_RESERVE = 3,
+    ANSWER_RESERVE = 1
+};
 
 struct shrinker {
     const settle_config *config;
     struct pending *pending;
-    struct compactor compactor;
+    struct attempts *attempts;
+    size_t dropped_bytes;
+
+    struct compactor *compactor; /* It is NULL unless a compaction is under way. */
+    struct squeeze squeeze;
+    size_t first_attempt;
+    int overflows; /* So many of its parts have not fitted. */
 };
 
 struct shrinker *
-shrinker_new(const settle_config *config, struct pending *pending)
+shrinker_new(const settle_config *config, struct pending *pending, struct attempts *attempts)
 {
     struct shrinker *shrinker = malloc(sizeof *shrinker);
 
     if (shrinker)
-        *shrinker = (struct shrinker){.config = config, .pending = pending};
+        *shrinker = (struct shrinker){.config = config, .pending = pending, .attempts = attempts};
     return shrinker;
 }
 
@@ -25,163 +39,297 @@ void
 shrinker_free(struct shrinker *shrinker)
 {
     if (shrinker)
-        compactor_fini(&shrinker->compactor);
+        compactor_free(shrinker->compactor);
     free(shrinker);
+}
+
+static void
+end_compaction(struct shrinker *shrinker, bool is_summary_used)
+{
+    if (!is_summary_used)
+        attempts_waste_summaries(shrinker->attempts, shrinker->first_attempt);
+    compactor_free(shrinker->compactor);
+    shrinker->compactor = NULL;
+}
+
+void
+shrinker_reset(struct shrinker *shrinker)
+{
+    shrinker->first_attempt = shrinker->dropped_bytes = 0;
+    end_compaction(shrinker, false);
 }
 
 bool
 shrinker_wants_summary(const struct shrinker *shrinker)
 {
-    return compactor_wants_summary(&shrinker->compactor);
+    return shrinker->compactor != NULL;
 }
 
-settle_message *
-shrinker_summary_prompt(struct shrinker *shrinker, int64_t requests_left)
+bool
+shrinker_was_requested(const struct shrinker *shrinker)
 {
-    /* Parts leave some of the cap for the answer, and for faults. */
-    return compactor_prompt(&shrinker->compactor,
-                            config_wording(shrinker->config, SETTLE_WORDING_SUMMARISE),
-                            MAX((requests_left - 1) * 2 / 3, 1));
+    return shrinker->squeeze.motive == MOTIVE_REQUEST;
 }
 
-static settle_status
-add_compaction(struct shrinker *shrinker, settle_str introduction)
+size_t
+shrinker_dropped_bytes(const struct shrinker *shrinker)
 {
-    const struct chain *chain = pending_chain(shrinker->pending);
-    struct setup setup = setup_of(chain_last(chain, SETTLE_ROLE_SYSTEM));
-    settle_message *record = compactor_record(
-        &shrinker->compactor, chain->records[chain->count - 1]->depth + 1, introduction);
-    settle_status status = pending_add(shrinker->pending, record);
+    return shrinker->dropped_bytes;
+}
 
-    /* The history reads no further back than the summary, so the setup is stated again. */
-    if (status == SETTLE_OK && record->compaction->kept_from > 0 && !setup_is_empty(&setup))
-        status = pending_add(shrinker->pending, setup_record(&setup));
+/* The requests that the summary may yet use. */
+static int64_t
+spare_of(const struct shrinker *shrinker, int64_t requests_left)
+{
+    if (shrinker_was_requested(shrinker))
+        return requests_left;
+    return requests_left -
+           (shrinker->squeeze.motive == MOTIVE_SEARCH ? SEARCH_RESERVE : ANSWER_RESERVE);
+}
+
+settle_status
+shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens, int64_t requests_left,
+                       struct buf *body)
+{
+    settle_str instruction = config_wording(shrinker->config, SETTLE_WORDING_SUMMARISE);
+    int64_t prefix_end = compactor_prefix_end(shrinker->compactor);
+    const struct target *target = shrinker->squeeze.target;
+    struct plan plan = {.target = target};
+    struct chain part = {0};
+    settle_status status = SETTLE_OK;
+
+    if (prefix_end > 0) {
+        plan.terms = shrinker->squeeze.trial;
+        plan.terms.before_depth = prefix_end;
+        plan.terms.instruction = instruction;
+    } else {
+        status = chain_add(&part, compactor_prompt(shrinker->compactor, instruction,
+                                                   spare_of(shrinker, requests_left)));
+    }
+    if (status == SETTLE_OK)
+        status = plan_make(&plan, prefix_end > 0 ? pending_chain(shrinker->pending) : &part);
+    if (status == SETTLE_OK)
+        status =
+            body_write(body, &plan,
+                       (struct body_settings){.params = prefix_end > 0 ? target->prefix_params
+                                                                       : target->transcript_params,
+                                              .max_tokens = max_tokens});
+    plan_fini(&plan);
+    chain_fini(&part);
     return status;
 }
 
 static settle_status
-finish_compaction(struct shrinker *shrinker, const char **obstacle)
+add_record(struct shrinker *shrinker, settle_str introduction)
+{
+    const struct squeeze *squeeze = &shrinker->squeeze;
+    struct setup setup = setup_of(chain_last(pending_chain(shrinker->pending), SETTLE_ROLE_SYSTEM));
+    settle_message *record =
+        compactor_record(shrinker->compactor, pending_next_depth(shrinker->pending), introduction);
+    settle_status status;
+
+    if (record) {
+        /* What one server has rejected, another may well take. */
+        record->compaction->binds_origin =
+            squeeze->binds_origin || compactor_coverage(shrinker->compactor).has_rejected;
+        record->named_window = squeeze->named_window;
+        message_set_origin(record, &squeeze->target->origin);
+    }
+    status = pending_add(shrinker->pending, record);
+    if (status != SETTLE_OK || record->compaction->kept_from == 0 ||
+        record->compaction->binds_origin || setup_is_empty(&setup))
+        return status;
+    /* The history reads no further back than the summary, so the setup is stated again. */
+    record = setup_record(&setup);
+    if (record)
+        record->flags = MESSAGE_SYNTHETIC;
+    return pending_add(shrinker->pending, record);
+}
+
+static const char *
+find_obstacle(const struct shrinker *shrinker, settle_str introduction)
+{
+    /* No answer follows that would show a conversation to be any better for losing all. */
+    if (shrinker_was_requested(shrinker) && !compactor_coverage(shrinker->compactor).has_summary)
+        return "the server has rejected every part of the conversation";
+    return compactor_helps(shrinker->compactor, introduction)
+               ? NULL
+               : "the summary is no shorter than what it stands for";
+}
+
+static settle_status
+finish_if_covered(struct shrinker *shrinker, const char **obstacle)
 {
     settle_str introduction = config_wording(shrinker->config, SETTLE_WORDING_CARRY_ON);
-    settle_status status = SETTLE_OK;
+    const char *found;
+    settle_status status;
+    bool is_used;
 
-    if (compactor_shrinks(&shrinker->compactor, introduction))
-        status = add_compaction(shrinker, introduction);
-    else
-        *obstacle = "the summary is no shorter than what it stands for";
-    compactor_fini(&shrinker->compactor);
+    if (compactor_wants_summary(shrinker->compactor))
+        return SETTLE_OK;
+    found = find_obstacle(shrinker, introduction);
+    status = found ? SETTLE_OK : add_record(shrinker, introduction);
+    is_used = !found && compactor_summary_helps(shrinker->compactor, introduction);
+    if (is_used)
+        shrinker->dropped_bytes += compactor_coverage(shrinker->compactor).dropped_bytes;
+    *obstacle = shrinker->squeeze.motive == MOTIVE_FORESIGHT ? NULL : found;
+    end_compaction(shrinker, is_used);
     return status;
 }
 
 settle_status
 shrinker_take_summary(struct shrinker *shrinker, settle_str summary, const char **obstacle)
 {
-    settle_status status = compactor_take(&shrinker->compactor, summary, false);
+    settle_status status = compactor_take(shrinker->compactor, summary, false);
 
-    if (status != SETTLE_OK || shrinker_wants_summary(shrinker))
-        return status;
-    return finish_compaction(shrinker, obstacle);
+    attempts_note_useful(shrinker->attempts);
+    return status == SETTLE_OK ? finish_if_covered(shrinker, obstacle) : status;
+}
+
+/* Whether a fault comes of what the model made of the request, and so may not come of another. */
+static bool
+is_models_doing(settle_fault_kind kind)
+{
+    return kind == SETTLE_FAULT_INVALID_CALL || kind == SETTLE_FAULT_EMPTY ||
+           kind == SETTLE_FAULT_PAUSED || kind == SETTLE_FAULT_FILTERED ||
+           kind == SETTLE_FAULT_REPETITION;
+}
+
+const char *
+shrinker_propose(const struct shrinker *shrinker, const struct fault *fault, bool may_blame_part)
+{
+    settle_fault_kind kind = fault->view.kind;
+    bool is_unfit = kind == SETTLE_FAULT_OVERFLOW || kind == SETTLE_FAULT_BAD_REQUEST ||
+                    may_blame_part || is_models_doing(kind);
+
+    if (fault->is_guardrail)
+        return NULL;
+    if (compactor_prefix_end(shrinker->compactor) > 0)
+        return is_unfit ? "a transcript may get a summary where the cached prefix did not" : NULL;
+    if (kind == SETTLE_FAULT_OVERFLOW)
+        return "the part does not fit";
+    if (shrinker->squeeze.motive == MOTIVE_FORESIGHT)
+        return is_unfit || kind == SETTLE_FAULT_MAX_TOKENS ? "the request may fit without a summary"
+                                                           : NULL;
+    if ((may_blame_part || kind == SETTLE_FAULT_FILTERED) &&
+        config_option(shrinker->config, SETTLE_OPTION_SEARCH_STEPS) > 0)
+        return "the server may reject something in the part";
+    return NULL;
+}
+
+settle_status
+shrinker_take_fault(struct shrinker *shrinker, const struct summary_fault *fault,
+                    const char **obstacle)
+{
+    struct compactor *compactor = shrinker->compactor;
+    int64_t spare = spare_of(shrinker, fault->requests_left);
+    bool had_prefix = compactor_prefix_end(compactor) > 0;
+    bool has_shrunk =
+        fault->is_overflow &&
+        compactor_shrink_parts(
+            compactor, capacity_of(fault->count, fault->request_size, shrinker->overflows++));
+
+    compactor_give_up_prefix(compactor);
+    if (spare > 0 && (had_prefix || has_shrunk))
+        return SETTLE_OK;
+    if (shrinker->squeeze.motive == MOTIVE_FORESIGHT) {
+        end_compaction(shrinker, false);
+        return SETTLE_OK;
+    }
+    compactor_reject_part(compactor, spare);
+    return finish_if_covered(shrinker, obstacle);
 }
 
 static settle_status
-ask_hook(struct shrinker *shrinker, void *user)
+choose_scope(const struct shrinker *shrinker, const struct plan *plan, struct capacity capacity,
+             struct scope *scope)
 {
-    settle_str summary = str_of(
-        config_hooks(shrinker->config)->compact(compactor_transcript(&shrinker->compactor), user));
+    int64_t first_new_depth = pending_first_depth(shrinker->pending);
+    settle_message *open = NULL;
+    settle_status status = SETTLE_OK;
 
-    return utf8_is_blank(summary) ? SETTLE_OK : compactor_take(&shrinker->compactor, summary, true);
+    switch (shrinker->squeeze.motive) {
+    case MOTIVE_REQUEST:
+        status = chain_open_calls(pending_chain(shrinker->pending), &open);
+        *scope = scope_of_seen(plan, capacity, open && open->block_count > 0);
+        settle_message_free(open);
+        break;
+    case MOTIVE_LAST_RESORT:
+        *scope = scope_of_stored(plan, first_new_depth);
+        break;
+    case MOTIVE_FORESIGHT:
+        *scope = scope_to_fit(plan, capacity, first_new_depth);
+        /* Only a server's own word is reason enough to keep something from its model. */
+        if (scope->clip_bytes > 0 || scope->takes_unseen ||
+            scope->summarised_bytes < share_of(capacity.bytes, WORTHWHILE_SHARE))
+            scope->obstacle = "a summary is not worth its cost yet";
+        break;
+    default:
+        *scope = scope_to_fit(plan, capacity, first_new_depth);
+    }
+
+    /* A server would run such a tool even in reply to the request for a summary. */
+    if (plan->target->has_server_tools)
+        scope->repeated = 0;
+    return status;
+}
+
+static settle_status
+begin_compaction(struct shrinker *shrinker, const char **obstacle)
+{
+    const struct squeeze *squeeze = &shrinker->squeeze;
+    struct plan plan = {.target = squeeze->target, .terms = squeeze->trial};
+    struct capacity capacity = CAPACITY_UNKNOWN;
+    struct scope scope = {0};
+    settle_status status;
+
+    plan.terms.is_for_weighing = true;
+    status = plan_make(&plan, pending_chain(shrinker->pending));
+    if (status == SETTLE_OK && (has_numbers(squeeze->count) || !shrinker_was_requested(shrinker)))
+        capacity = capacity_of(
+            squeeze->count,
+            weigh_request((struct scale){&plan, has_numbers(squeeze->count)}, 0, SIZE_MAX),
+            squeeze->round);
+    if (status == SETTLE_OK)
+        status = choose_scope(shrinker, &plan, capacity, &scope);
+    *obstacle = scope.obstacle;
+    if (status == SETTLE_OK && !scope.obstacle &&
+        !(shrinker->compactor = compactor_new(&plan, scope, capacity)))
+        status = SETTLE_ERR_NOMEM;
+    plan_fini(&plan);
+    return status;
+}
+
+static settle_status
+ask_hook(struct shrinker *shrinker)
+{
+    const settle_hooks *hooks = config_hooks(shrinker->config);
+    settle_str summary;
+
+    if (!hooks->compact || !compactor_wants_summary(shrinker->compactor))
+        return SETTLE_OK;
+    summary =
+        str_of(hooks->compact(compactor_transcript(shrinker->compactor), shrinker->squeeze.user));
+    return utf8_is_blank(summary) ? SETTLE_OK : compactor_take(shrinker->compactor, summary, true);
 }
 
 settle_status
 shrinker_compact(struct shrinker *shrinker, const struct squeeze *squeeze, const char **obstacle)
 {
-    struct plan plan = {.target = squeeze->target};
-    settle_status status = plan_make(&plan, pending_chain(shrinker->pending));
-    struct capacity capacity = CAPACITY_UNKNOWN;
-    struct scope scope;
+    settle_status status;
 
-    if (status != SETTLE_OK)
-        goto out;
-    if (squeeze->overflow)
-        capacity =
-            capacity_after(squeeze->overflow,
-                           shrinker_wants_summary(shrinker) ? squeeze->request_size
-                                                            : plan_size(&plan, squeeze->overflow),
-                           squeeze->spent.compactions);
-    scope = squeeze->takes_all
-                ? scope_of_all(&plan)
-                : scope_to_fit(&plan, capacity, pending_first_depth(shrinker->pending));
-    *obstacle = scope.obstacle;
-    if (*obstacle)
-        goto out;
-    status = compactor_begin(&shrinker->compactor, &plan, scope, capacity);
-    if (status == SETTLE_OK && shrinker_wants_summary(shrinker) &&
-        config_hooks(shrinker->config)->compact)
-        status = ask_hook(shrinker, squeeze->user);
-    if (status != SETTLE_OK)
-        goto out;
-    if (!shrinker_wants_summary(shrinker))
-        status = finish_compaction(shrinker, obstacle);
-    else if (!squeeze->takes_all &&
-             config_option(shrinker->config, SETTLE_OPTION_REQUESTS) - squeeze->spent.requests < 2)
+    shrinker->squeeze = *squeeze;
+    shrinker->first_attempt = attempts_count(shrinker->attempts);
+    shrinker->overflows = 0;
+    status = begin_compaction(shrinker, obstacle);
+    if (!shrinker->compactor)
+        return status;
+    status = ask_hook(shrinker);
+    if (status == SETTLE_OK)
+        status = finish_if_covered(shrinker, obstacle);
+    if (shrinker->compactor && spare_of(shrinker, squeeze->requests_left) < 1) {
         *obstacle = "the cap on requests leaves none for an answer after a summary";
-out:
-    plan_fini(&plan);
-    return status;
-}
-
-/* Points a repair at the stored block that a planned one was copied from. */
-static void
-aim_repair(settle_message *repair, const struct plan *plan, const struct block *named)
-{
-    for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
-         message++) {
-        for (size_t i = 0; i < message->count; i++) {
-            if (&message->blocks[i] != named)
-                continue;
-            repair->repair->from_depth = message->record->depth;
-            while (message->record->blocks[repair->repair->from_block].members.data !=
-                   named->members.data)
-                repair->repair->from_block++;
-        }
+        end_compaction(shrinker, false);
     }
-}
-
-/* Whether the request has anything that a repair would take out. */
-static bool
-has_provider_state(const struct plan *plan)
-{
-    for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
-         message++)
-        for (const struct block *block = message->blocks;
-             message->role == SETTLE_ROLE_ASSISTANT && block < message->blocks + message->count;
-             block++)
-            if (block->kind == BLOCK_THINKING || (block->is_signed) ||
-                (message->is_native && !message->lost_reasoning && block->wrapper.size > 0))
-                return true;
-    return false;
-}
-
-settle_status
-shrinker_repair_reasoning(struct shrinker *shrinker, const struct target *target,
-                          const struct fault *fault, const char **obstacle)
-{
-    struct plan plan = {.target = target};
-    settle_status status = plan_make(&plan, pending_chain(shrinker->pending));
-
-    if (status == SETTLE_OK && (shrinker_wants_summary(shrinker) || !has_provider_state(&plan))) {
-        *obstacle = "the request has no reasoning to leave out";
-    } else if (status == SETTLE_OK) {
-        const struct block *named =
-            target->writer->find_named
-                ? target->writer->find_named(&plan, str_of(fault->view.message))
-                : NULL;
-        settle_message *repair = message_new(SETTLE_ROLE_REPAIR);
-
-        if (repair && named && named->kind == BLOCK_THINKING)
-            aim_repair(repair, &plan, named);
-        status = pending_add(shrinker->pending, repair);
-    }
-    plan_fini(&plan);
     return status;
 }

@@ -1,26 +1,42 @@
 /*
- * The recoveries that change how the conversation is sent: compaction and repair. Each adds a
- * record to the pending write. Where one can do nothing, it sets `*obstacle` to why not.
+ * The compactions of a turn. Each adds a record to the pending write. Where one can do nothing, it
+ * sets `*obstacle` to why not.
  */
 #ifndef TURN_SHRINKER_H
 #define TURN_SHRINKER_H
 
-#include "recovery/decide.h"
+#include "compact/weight.h"
+#include "recovery/fault.h"
 #include "turn/pending.h"
 
 struct shrinker;
 
-/* NULL if memory runs out. Both arguments are borrowed. */
-struct shrinker *shrinker_new(const settle_config *config, struct pending *pending);
+/* NULL if memory runs out. The arguments are borrowed. */
+struct shrinker *shrinker_new(const settle_config *config, struct pending *pending,
+                              struct attempts *attempts);
 void shrinker_free(struct shrinker *shrinker);
+
+/* Forgets all that it has done, whose records the caller drops. */
+void shrinker_reset(struct shrinker *shrinker);
+
+enum motive {
+    MOTIVE_OVERFLOW,
+    MOTIVE_FORESIGHT,  /* The window is nearly full, so the request may well go without it. */
+    MOTIVE_REQUEST,    /* The caller asked for it. */
+    MOTIVE_SEARCH,     /* The older turns may be why the request was rejected. */
+    MOTIVE_LAST_RESORT /* Any stored turn may be. */
+};
 
 /* What is known of the turn when a compaction begins. */
 struct squeeze {
+    enum motive motive;
+    struct token_count count;
+    int round; /* So many compactions have not been enough. */
+    bool binds_origin;
     const struct target *target;
-    const struct fault *overflow; /* NULL if the caller asked for it. */
-    size_t request_size;          /* That of the request which overflowed. */
-    bool takes_all;               /* The turn only compacts. */
-    struct spent spent;
+    struct plan_terms trial;
+    int64_t named_window;
+    int64_t requests_left;
     void *user; /* For the compact hook. */
 };
 
@@ -30,14 +46,35 @@ settle_status shrinker_compact(struct shrinker *shrinker, const struct squeeze *
 /* Whether a compaction is under way, so that the next request is for a summary. */
 bool shrinker_wants_summary(const struct shrinker *shrinker);
 
-/* The prompt of that request, or NULL if memory runs out. */
-settle_message *shrinker_summary_prompt(struct shrinker *shrinker, int64_t requests_left);
+/* Whether the last one to begin was the caller's own wish. */
+bool shrinker_was_requested(const struct shrinker *shrinker);
+
+/* Writes that request. */
+settle_status shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens,
+                                     int64_t requests_left, struct buf *body);
 
 settle_status shrinker_take_summary(struct shrinker *shrinker, settle_str summary,
                                     const char **obstacle);
 
-/* Leaves out the reasoning that a fault's words name, and all after it. */
-settle_status shrinker_repair_reasoning(struct shrinker *shrinker, const struct target *target,
-                                        const struct fault *fault, const char **obstacle);
+/*
+ * How the compaction can go on after its request had a fault, as a decision's reason; else NULL.
+ * `may_blame_part` says that the fault may be about something in the request.
+ */
+const char *shrinker_propose(const struct shrinker *shrinker, const struct fault *fault,
+                             bool may_blame_part);
+
+struct summary_fault {
+    bool is_overflow;
+    struct token_count count;
+    size_t request_size;
+    int64_t requests_left;
+};
+
+/* Goes on in that way. */
+settle_status shrinker_take_fault(struct shrinker *shrinker, const struct summary_fault *fault,
+                                  const char **obstacle);
+
+/* How many bytes its summaries stand for but have not seen. */
+size_t shrinker_dropped_bytes(const struct shrinker *shrinker);
 
 #endif

@@ -226,15 +226,13 @@ enter(settle_turn *turn, enum state state)
 }
 
 static void
-emit(const settle_turn *turn, settle_event_kind kind, const settle_fault *fault)
+emit(const settle_turn *turn, settle_event event)
 {
-    const settle_event event = {
-        .kind = kind, .text = STR(""), .attempt = attempts_last(turn->attempts), .fault = fault};
-
+    event.text = STR("");
+    event.attempt = attempts_last(turn->attempts);
     if (turn->terms.on_event)
         turn->terms.on_event(&event, turn->terms.user);
 }
-
 /* The statuses that a turn can end with, and the faults that go with them. */
 static const struct {
     settle_status status;
@@ -278,7 +276,7 @@ fail(settle_turn *turn, settle_status status, const char *words)
 }
 
 static void
-fail_as_attempt(settle_turn *turn, const settle_fault *fault)
+fail_with(settle_turn *turn, const settle_fault *fault)
 {
     turn->ending.fault = *fault;
     turn->ending.status = SETTLE_ERR_FAULT;
@@ -357,7 +355,8 @@ load(settle_turn *turn)
     if (status == SETTLE_OK && !turn->terms.only_compacts)
         status = pending_add_input(turn->pending, turn->terms.config, INPUT_FOR_ANSWER);
     if (status == SETTLE_OK)
-        status = course_begin(turn->course, &problem);
+        status = course_begin(turn->course, turn->now > YEAR_2001_MS ? turn->now : history_now_ms(),
+                              &problem);
     else
         problem = settle_history_error(turn->history);
     if (status == SETTLE_OK)
@@ -375,7 +374,7 @@ prepare(settle_turn *turn)
         return false;
     }
     enter(turn, TURN_RECEIVING);
-    emit(turn, SETTLE_EVENT_REQUEST, NULL);
+    emit(turn, (settle_event){.kind = SETTLE_EVENT_REQUEST});
     return !is_stopped(turn);
 }
 
@@ -402,9 +401,9 @@ conclude(settle_turn *turn)
     if (attempt->decision->kind == SETTLE_DECISION_FAIL)
         course_retract(turn->course);
     if (attempt->fault)
-        emit(turn, SETTLE_EVENT_DECISION, attempt->fault);
+        emit(turn, (settle_event){.kind = SETTLE_EVENT_DECISION, .fault = attempt->fault});
     if (attempt->decision->kind == SETTLE_DECISION_FAIL) {
-        fail_as_attempt(turn, attempt->fault);
+        fail_with(turn, course_failure(turn->course));
         return;
     }
     /* If the history is busy, the entry goes with a later write. */
@@ -433,7 +432,10 @@ commit(settle_turn *turn)
 
     if (status == SETTLE_OK) {
         enter(turn, TURN_DONE);
-        emit(turn, SETTLE_EVENT_COMMIT, NULL);
+        for (size_t i = 0; settle_turn_loss(turn, i); i++)
+            emit(turn,
+                 (settle_event){.kind = SETTLE_EVENT_LOSS, .loss = settle_turn_loss(turn, i)});
+        emit(turn, (settle_event){.kind = SETTLE_EVENT_COMMIT});
     } else if (!waits_for_store(turn, status)) {
         fail(turn, status, settle_history_error(turn->history));
         turn->ending.can_commit_again = true;
@@ -450,7 +452,7 @@ close_failed(settle_turn *turn)
     if (has_journal && waits_for_store(turn, pending_journal(turn->pending)))
         return;
     enter(turn, TURN_DONE);
-    emit(turn, SETTLE_EVENT_FAIL, &turn->ending.fault);
+    emit(turn, (settle_event){.kind = SETTLE_EVENT_FAIL, .fault = &turn->ending.fault});
 }
 
 static bool
@@ -592,4 +594,10 @@ const settle_attempt *
 settle_turn_attempt(const settle_turn *turn, size_t index)
 {
     return attempts_at(turn->attempts, index);
+}
+
+const settle_loss *
+settle_turn_loss(const settle_turn *turn, size_t index)
+{
+    return settle_turn_status(turn) == SETTLE_OK ? course_loss(turn->course, index) : NULL;
 }

@@ -96,7 +96,7 @@ Test(send, reads_the_prompt_from_standard_input)
 
 Test(send, a_result_outlives_a_failed_turn_which_then_resumes)
 {
-    const char *url = SERVE(call_trace, "status:400", file_of(hello()));
+    const char *url = SERVE(call_trace, "status:401", file_of(hello()));
     struct launch resume = {WORDS(SEND_TO(url)), .input = ""};
 
     SETTLE(0, SEND_TO(url), "--tools", tools_file, "Pack.");

@@ -224,11 +224,16 @@ assert_same_record(const settle_message *got, const settle_message *wanted)
     } else if (got->role == SETTLE_ROLE_REPAIR) {
         SAME(repair->from_depth);
         SAME(repair->from_block);
+        SAME(repair->until_depth);
+        SAME(repair->until_block);
+        SAME(repair->kind);
     } else if (got->role == SETTLE_ROLE_COMPACTION) {
         SAME(compaction->kept_from);
         SAME_STRING(compaction->summary);
         SAME_STRING(compaction->introduction);
         SAME(compaction->clip_bytes);
+        SAME_STRING(compaction->kept_prompt);
+        SAME(compaction->binds_origin);
     }
 }
 

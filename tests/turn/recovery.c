@@ -48,6 +48,7 @@ Test(recovery, a_seed_repeats_the_jitter)
 
 Test(recovery, the_servers_wait_wins_unless_it_is_too_long)
 {
+    set(SETTLE_OPTION_BACKOFF_BASE_MS, 0);
     ASSERT_OK(RUN("hi", http(429, "retry-after: 41\r\n", "{}"), says("ok")));
     cr_assert_eq(rig.sent_at[1] - rig.sent_at[0], 41000);
     ASSERT_STATUS(RUN("hi", http(429, "retry-after: 301\r\n", "{}")), SETTLE_ERR_FAULT);
@@ -56,6 +57,7 @@ Test(recovery, the_servers_wait_wins_unless_it_is_too_long)
 
 Test(recovery, a_date_is_read_by_the_hosts_clock)
 {
+    set(SETTLE_OPTION_BACKOFF_BASE_MS, 0);
     rig.now = INT64_C(1798761600000);
     ASSERT_OK(
         RUN("hi", http(429, "retry-after: Fri, 01 Jan 2027 00:00:09 GMT\r\n", "{}"), says("ok")));
@@ -180,6 +182,7 @@ Test(recovery, stale_reasoning_is_left_out_for_good_from_the_named_block)
     assert_has(rig_last_body(), "sig1");
     assert_lacks(rig_last_body(), "sig2");
     assert_lacks(rig_last_body(), "sig3");
+    set(SETTLE_OPTION_SEARCH_STEPS, 0);
     ASSERT_STATUS(RUN("hi", stale), SETTLE_ERR_FAULT);
     assert_decisions("stale_reasoning:repair stale_reasoning:fail ");
     assert_lacks(rig_last_body(), "sig1");
@@ -222,6 +225,7 @@ Test(recovery, silence_and_long_attempts_time_out)
     assert_decisions("stall:backoff ");
     cr_assert_geq(rig.sent_at[1], 5 * 60 * 1000);
     set(SETTLE_OPTION_STALL_TIMEOUT_MS, 0);
+    set(SETTLE_OPTION_IDLE_TIMEOUT_MS, 0);
     ASSERT_OK(RUN("hi", http_unended(stream_of(text_block(0, "lost"), NULL)), says("ok")));
     assert_decisions("timeout:backoff ");
     cr_assert_geq(rig.sent_at[1] - rig.sent_at[0], 2 * 3600 * 1000);

@@ -72,7 +72,7 @@ request_in(settle_dialect dialect)
     const char *kept;
 
     ASSERT_OK(plan_make(&plan, &chain));
-    ASSERT_OK(body_write(&body, &plan, STR(""), 1));
+    ASSERT_OK(body_write(&body, &plan, (struct body_settings){.max_tokens = 1}));
     ASSERT_OK(json_parse(&tape, buf_str(&body), &root));
     kept = keep(buf_str(&body));
     json_tape_fini(&tape);

@@ -250,10 +250,11 @@ Test(errors, give_the_wait_that_was_asked_for)
     for (size_t i = 0; i < COUNT_OF(waits); i++) {
         struct reading *reading = read_error(429, waits[i].headers, waits[i].body);
         int64_t asked = settle_stream_fault(reading->stream)->wait_ms;
+        int64_t floor = asked > 0 ? asked : 1000;
         int64_t decided = settle_stream_decision(reading->stream)->wait_ms;
 
         cr_expect_eq(asked, waits[i].wait_ms, "row %zu: %d", i, (int)asked);
-        cr_expect(asked > 0 ? decided == asked : decided >= 1000 && decided <= 2000, "row %zu", i);
+        cr_expect(decided >= floor && decided <= floor + 1000, "row %zu", i);
         reading_free(reading);
     }
 }

@@ -16,7 +16,7 @@ decisions(struct fault fault, struct situation situation)
         situation.spent.requests++;
         decision = recovery_decide(&fault, &situation);
         cr_assert(recovery_fits(&fault, &situation, decision.kind) && *decision.reason);
-        recovery_spend(&situation.spent, &fault, decision.kind);
+        recovery_spend(&situation.spent, situation.options, &fault, decision.kind, false);
         all = text_of("%s %s%s", all, settle_decision_kind_name(decision.kind),
                       decision.wait_ms > 0 ? text_of(":%" PRId64, decision.wait_ms) : "");
     } while (decision.kind != SETTLE_DECISION_FAIL && decision.kind != SETTLE_DECISION_COMMIT &&
@@ -39,7 +39,14 @@ static const struct {
     {FAULT(SERVER), {.has_fallback = true}, BACKOFFS " fallback"},
     {FAULT(SERVER), {.random = 1000}, "backoff:2000 backoff:3000 backoff:5000 backoff:9000 fail"},
     {FAULT(SERVER), {.random = 1001}, BACKOFFS " fail"},
-    {ASKS(300000), {.spent.backoffs = 3}, "backoff:300000 fail"},
+    /* A wait that is asked for is a floor, and spends no backoff until such waits grow long. */
+    {ASKS(300000), {.spent.on_model.backoffs = 3}, "backoff:300000 backoff:300000 fail"},
+    {ASKS(150000), {.spent.on_model.backoffs = 4, .random = 7}, "backoff:150007 backoff:150007 fail"},
+    {ASKS(1), {.spent.requests = 6, .has_fallback = true}, "backoff:1 backoff:1 backoff:1 backoff:1 fallback"},
+    {FAULT(SERVER), {.has_fallback = true, .is_on_probation = true}, "fallback"},
+    {FAULT(EMPTY), {.follows_text = true}, "commit"},
+    {FAULT(MAX_TOKENS), {.has_fallback = true}, "raise raise fallback"},
+    {FAULT(OVERFLOW), {.has_fallback = true}, "compact compact compact fallback"},
     {ASKS(300001), {.has_fallback = true}, "fallback"},
     {ASKS(300001), {0}, "fail"},
     {FAULT(OVERLOADED), {.has_fallback = true}, "backoff:1000 fallback"},
@@ -53,15 +60,15 @@ static const struct {
     {PIECE(MAX_TOKENS), {0}, "continue continue continue commit"},
     {PIECE(PAUSED), {.spent.pauses = 6}, "continue continue fail"},
     {FAULT(OVERFLOW), {0}, "compact compact compact fail"},
-    {FAULT(STALE_REASONING), {.spent.limit_repairs = 1}, "repair fail"},
-    {FAULT(LIMIT_TOO_HIGH), {.spent.reasoning_repairs = 1}, "repair fail"},
+    {FAULT(STALE_REASONING), {.spent.on_model.limit_repairs = 1}, "repair fail"},
+    {FAULT(LIMIT_TOO_HIGH), {.spent.on_model.reasoning_repairs = 1}, "repair fail"},
     {FAULT(REPETITION), {0}, "backoff:1000 fail"},
     {FAULT(REPETITION), {.has_fallback = true}, "backoff:1000 fallback"},
     {{.view.kind = SETTLE_FAULT_FILTERED, .is_guardrail = true}, {.has_fallback = true}, "fail"},
     /* The header x-should-retry is obeyed. */
     {ADVISED(SERVER, FORBIDDEN), {0}, "fail"},
     {ADVISED(RATE_LIMIT, FORBIDDEN), {.has_fallback = true}, "fallback"},
-    {ADVISED(OVERFLOW, FORBIDDEN), {.spent.compactions = 2}, "compact fail"},
+    {ADVISED(OVERFLOW, FORBIDDEN), {.spent.on_model.compactions = 2}, "compact fail"},
     {ADVISED(AUTH, ASKED), {.has_fallback = true}, BACKOFFS " fail"},
     {ADVISED(OVERLOADED, ASKED), {.has_fallback = true}, "backoff:1000 fallback"},
     /* The cap holds over every path. */
@@ -116,11 +123,11 @@ Test(recovery, takes_the_callers_budgets)
 
 Test(recovery, gives_the_next_model_its_own_backoffs)
 {
-    struct spent spent = {.backoffs = 4, .raises = 1};
+    struct spent spent = {.on_model.backoffs = 4, .raises = 1};
     struct fault overload = fault_of(SETTLE_FAULT_OVERLOADED, "");
 
-    recovery_spend(&spent, &overload, SETTLE_DECISION_FALLBACK);
-    cr_assert(spent.backoffs == 0 && !spent.was_overloaded && spent.raises == 1);
+    recovery_spend(&spent, &default_options, &overload, SETTLE_DECISION_FALLBACK, false);
+    cr_assert(spent.on_model.backoffs == 0 && !spent.on_model.was_overloaded && spent.raises == 1);
 }
 
 Test(recovery, lets_a_hook_choose_only_what_fits)

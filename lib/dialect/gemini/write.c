@@ -1,7 +1,7 @@
 #include "dialect/gemini/gemini.h"
 
-#include "plan/body.h"
 #include "message/media.h"
+#include "plan/body.h"
 #include "json/write.h"
 
 static void
@@ -118,6 +118,7 @@ write_answer(struct buf *out, const settle_message *answer)
 
 const struct dialect_writer gemini_writer = {
     .conversation_member = "contents",
+    .continuation_member = "continuationToken",
     .reserved_params =
         NAMES("/contents", "/generationConfig/maxOutputTokens", "/generation_config"),
     .structured_output_params =

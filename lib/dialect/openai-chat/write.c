@@ -62,8 +62,7 @@ fit(struct planned *answer, const struct target *target)
     for (size_t i = 0; i < answer->count; i++) {
         struct block *block = &answer->blocks[i];
 
-        if (block->kind == BLOCK_OPAQUE ||
-            (block->kind == BLOCK_THINKING && refuses_thinking) ||
+        if (block->kind == BLOCK_OPAQUE || (block->kind == BLOCK_THINKING && refuses_thinking) ||
             ((block->form & CHAT_NEEDS_SIGNATURE) && !block->is_signed))
             block->is_left_out = true;
     }
@@ -109,8 +108,8 @@ write_media(struct buf *out, const struct media *media)
     else if (media->source == MEDIA_FILE_ID)
         json_write(out, "{'type':'file','file':{'file_id':");
     else
-        JSON_WRITE(out, "{'type':'file','file':{'filename':%s,'file_data':",
-                   document_file_name(media));
+        JSON_WRITE(out,
+                   "{'type':'file','file':{'filename':%s,'file_data':", document_file_name(media));
     write_media_url(out, media);
     json_write(out, "}}");
 }
@@ -126,7 +125,7 @@ write_parts(struct buf *out, struct blocks blocks)
             JSON_WRITE(out, "{'type':'thinking','thinking':[{'type':'text','text':%s}]}",
                        block->prose.text);
         } else if (block->kind == BLOCK_MEDIA) {
- write_media(out, block->media);
+            write_media(out, block->media);
         } else if (block->kind == BLOCK_OPAQUE) {
             JSON_WRITE(out, "%r", block->opaque.json);
         }
@@ -175,11 +174,14 @@ write_calls(struct buf *out, struct blocks blocks, bool needs_signature)
     if (count_picked(blocks, (struct pick){.kind = BLOCK_CALL}) == 0)
         return;
     json_write(out, "'tool_calls':[");
-    for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) { if (block->kind != BLOCK_CALL)
+    for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) {
+        if (block->kind != BLOCK_CALL)
             continue;
-        JSON_WRITE(out, "{'id':%s,'type':'function','function':{'name':%s,'arguments':", block->call.id, block->call.name);
-    write_arguments_string(out, &block->call);
-    JSON_WRITE(out, "}%m%m", block->members, block->wrapper);
+        JSON_WRITE(out,
+                   "{'id':%s,'type':'function','function':{'name':%s,'arguments':", block->call.id,
+                   block->call.name);
+        write_arguments_string(out, &block->call);
+        JSON_WRITE(out, "}%m%m", block->members, block->wrapper);
         if (needs_signature && !block->is_signed)
             json_write(out,
                        "'extra_content':{'google':{'thought_signature':'" GEMINI_STAND_IN_SIGNATURE
@@ -238,13 +240,12 @@ write_planned(struct buf *out, const struct planned *message, const struct plan 
     if (message == plan->messages && plan->setup.system.size > 0)
         JSON_WRITE(out, "{'role':'system','content':%s}", plan->setup.system);
     if (message->role == SETTLE_ROLE_USER) {
-        if (message > plan->messages && message[-1].role == SETTLE_ROLE_TOOL &&
-            (target->traits & SERVER_NO_PROMPT_AFTER_RESULTS))
-            json_write(out, "{'role':'assistant','content':'I have the results.'}");
         write_prompt(out, blocks);
     } else if (message->role == SETTLE_ROLE_TOOL) {
         for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++)
-            JSON_WRITE(out, "{'role':'tool','tool_call_id':%s,'content':'%e%e'}", block->result.call_id, error_prefix(&block->result), block->result.parts->prose.text);
+            JSON_WRITE(out, "{'role':'tool','tool_call_id':%s,'content':'%e%e'}",
+                       block->result.call_id, error_prefix(&block->result),
+                       block->result.parts->prose.text);
     } else {
         json_write(out, "{'role':'assistant'");
         write_answer_text(out, blocks, WITH_REFUSALS);
@@ -281,6 +282,7 @@ const struct dialect_writer chat_writer = {
         NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
     .max_id_size = 40,
     .joins_answers = true,
+    .lists_system_prompt = true,
     .takes_media = takes_media,
     .fit = fit,
     .write_settings = write_settings,

@@ -78,7 +78,8 @@ add_model(struct cast *cast, size_t index)
 static void
 choose_options(struct cast *cast, int64_t *options)
 {
-    static const int64_t usual[] = {16, 4, 2, 3, 8, 3, 1, 1000, 300000, 30000, 300000, 7200000, 0};
+    static const int64_t usual[] = {16,     4,     2,      3,       8, 3,       1, 1000,
+                                    300000, 30000, 300000, 7200000, 0, 1800000, 12};
 
     memcpy(options, usual, sizeof usual);
     if (one_in(cast->dice, 3)) {

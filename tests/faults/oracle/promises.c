@@ -65,21 +65,54 @@ check_fault(const struct progress *turn, const settle_fault *fault)
             "a good answer was discarded: %s", fault->message);
 }
 
-static void
-check_budgets(const struct promises *promises)
+/* The budget that a decision is charged to; or the cap on requests, if it has none of its own. */
+static settle_option
+budget_of(const struct promises *promises, const settle_attempt *attempt)
 {
-    const int64_t *spent = promises->turn.decisions, *budget = promises->terms.options;
+    const settle_fault *fault = attempt->fault;
 
-    REQUIRE(spent[SETTLE_DECISION_FALLBACK] < MOST_MODELS, "there are too many fallbacks");
-    REQUIRE(promises->terms.has_decide_hook ||
-                (spent[SETTLE_DECISION_BACKOFF] <=
-                     budget[SETTLE_OPTION_BACKOFFS] * (1 + spent[SETTLE_DECISION_FALLBACK]) &&
-                 spent[SETTLE_DECISION_RAISE] <= budget[SETTLE_OPTION_RAISES] &&
-                 spent[SETTLE_DECISION_CONTINUE] <=
-                     budget[SETTLE_OPTION_CONTINUES] + budget[SETTLE_OPTION_PAUSES] &&
-                 spent[SETTLE_DECISION_COMPACT] <= budget[SETTLE_OPTION_COMPACTIONS] &&
-                 spent[SETTLE_DECISION_REPAIR] <= 2 * budget[SETTLE_OPTION_REPAIRS]),
+    switch (attempt->decision->kind) {
+    case SETTLE_DECISION_BACKOFF:
+        return fault->wait_ms > 0 && promises->turn.asked_wait_ms <=
+                                         promises->terms.options[SETTLE_OPTION_MAX_WAIT_MS]
+                   ? SETTLE_OPTION_REQUESTS
+                   : SETTLE_OPTION_BACKOFFS;
+    case SETTLE_DECISION_RAISE:
+        return SETTLE_OPTION_RAISES;
+    case SETTLE_DECISION_CONTINUE:
+        return fault->kind == SETTLE_FAULT_PAUSED ? SETTLE_OPTION_PAUSES : SETTLE_OPTION_CONTINUES;
+    case SETTLE_DECISION_COMPACT:
+        return fault->kind == SETTLE_FAULT_OVERFLOW && fault->status != 413 && !attempt->is_summary
+                   ? SETTLE_OPTION_COMPACTIONS
+                   : SETTLE_OPTION_REQUESTS;
+    case SETTLE_DECISION_REPAIR:
+        return fault->kind == SETTLE_FAULT_BAD_REQUEST ? SETTLE_OPTION_SEARCH_STEPS
+                                                       : SETTLE_OPTION_REQUESTS;
+    default:
+        return SETTLE_OPTION_REQUESTS;
+    }
+}
+
+static void
+charge(struct promises *promises, const settle_attempt *attempt)
+{
+    struct progress *turn = &promises->turn;
+    settle_option budget;
+
+    turn->asked_wait_ms +=
+        attempt->decision->kind == SETTLE_DECISION_BACKOFF ? MAX(attempt->fault->wait_ms, 0) : 0;
+    budget = budget_of(promises, attempt);
+    REQUIRE(++turn->spent[budget] <= promises->terms.options[budget] ||
+                promises->terms.has_decide_hook,
             "a budget is overspent");
+    if (attempt->decision->kind == SETTLE_DECISION_FALLBACK) {
+        REQUIRE(++turn->fallbacks < MOST_MODELS, "there are too many fallbacks");
+        turn->spent[SETTLE_OPTION_BACKOFFS] = turn->spent[SETTLE_OPTION_COMPACTIONS] =
+            turn->asked_wait_ms = 0;
+    }
+    if (attempt->decision->kind == SETTLE_DECISION_FALLBACK ||
+        attempt->decision->kind == SETTLE_DECISION_CONTINUE)
+        turn->spent[SETTLE_OPTION_SEARCH_STEPS] = 0;
 }
 
 static void
@@ -90,11 +123,10 @@ on_decision(struct promises *promises, const settle_attempt *attempt, int64_t no
     settle_fault_kind fault = attempt->fault->kind;
     bool drops_pieces = kind == SETTLE_DECISION_FALLBACK || fault == SETTLE_FAULT_VETOED;
     bool reshapes = kind == SETTLE_DECISION_COMPACT ||
-                    (kind == SETTLE_DECISION_REPAIR && fault == SETTLE_FAULT_STALE_REASONING);
+                    (kind == SETTLE_DECISION_REPAIR && fault != SETTLE_FAULT_LIMIT_TOO_HIGH);
 
     check_fault(turn, attempt->fault);
-    turn->decisions[kind]++;
-    check_budgets(promises);
+    charge(promises, attempt);
     turn->not_before = now + attempt->decision->wait_ms;
     REQUIRE(promises->terms.has_decide_hook || kind != SETTLE_DECISION_BACKOFF ||
                 attempt->decision->wait_ms >= attempt->fault->wait_ms,

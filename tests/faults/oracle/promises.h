@@ -14,11 +14,15 @@
 #define CONVERSATION "story"
 
 /* A model's name is one letter: "a" for the first. */
-enum { MOST_MODELS = 3, DECISION_KINDS = SETTLE_DECISION_FAIL + 1 };
+enum {
+    MOST_MODELS = 3,
+    DECISION_KINDS = SETTLE_DECISION_FAIL + 1,
+    OPTION_KINDS = SETTLE_OPTION_SEARCH_STEPS + 1
+};
 
 /* What a turn was given. */
 struct terms {
-    int64_t options[SETTLE_OPTION_TURN_TIMEOUT_MS + 1];
+    int64_t options[OPTION_KINDS];
     bool has_decide_hook; /* which may overspend any budget but the cap */
     bool only_compacts;
     const char *prompt; /* or NULL */
@@ -30,7 +34,7 @@ struct progress {
     struct buf at_start;          /* the conversation then */
     struct buf sent[MOST_MODELS]; /* what each model's next request must start with */
     size_t model, requests, journalled, held_blocks, endings;
-    int64_t decisions[DECISION_KINDS], not_before;
+    int64_t spent[OPTION_KINDS], asked_wait_ms, fallbacks, not_before;
     bool is_reshaped;      /* a record has changed how earlier ones are rendered */
     bool may_abandon_call; /* a server's, which a later request would then leave out */
     bool is_paused, is_overtaken, is_summary, reply_is_good, reply_is_error;

@@ -1,0 +1,32 @@
+/* The steps of plan_make(), which goes through the records from the newest back. */
+#ifndef PLAN_INTERNAL_H
+#define PLAN_INTERNAL_H
+
+#include "plan/plan.h"
+#include "plan/shaping.h"
+
+/* Puts an empty message, with room for so many blocks, before the others. NULL on failure. */
+struct planned *plan_prepend(struct plan *plan, settle_role role, const settle_message *record,
+                             size_t room);
+
+/* Where the losses of a record are counted. */
+struct tally *plan_tally_for(struct plan *plan, const settle_message *record, struct tally *unused);
+
+/* Text clipped to `size`, with what that leaves out counted. */
+settle_str plan_clip(struct plan *plan, const settle_message *record, settle_str text, size_t size);
+
+void plan_prompt(struct plan *plan, const settle_message *record, const struct shaping *shaping);
+
+/* Plans the results of the answer at `index`. `scratch` is reused from one answer to the next. */
+void plan_results(struct plan *plan, const struct chain *chain, size_t index,
+                  const struct shaping *shaping, struct buf *scratch);
+
+void plan_answer(struct plan *plan, const settle_message *answer, const struct shaping *shaping);
+
+/* Tells the calls of the plan's first message, and their results, as plain text. */
+void plan_tell_calls(struct plan *plan);
+
+/* The last step: takes out what the target would reject, and has the roles in an order it takes. */
+void plan_fit(struct plan *plan);
+
+#endif

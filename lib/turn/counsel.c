@@ -1,0 +1,158 @@
+#include "turn/counsel.h"
+
+#include "classify/pointer.h"
+
+enum {
+    /* Servers count a little differently from one place to another, so this much short is not
+       short. */
+    SHORTFALL_DIVISOR = 16,
+    LEAST_WINDOW_TOKENS = 500, /* No model has a smaller window. */
+    /* A limit is halved on a guess only while it keeps this part of the window. */
+    LEAST_HALVED_DIVISOR = 8
+};
+
+/* Whether it was the window, and not the token limit, that cut an answer. */
+static bool
+was_cut_by_window(const struct parts *parts, settle_usage usage)
+{
+    int64_t limit = asked_limit(parts->asked, limit_use(parts));
+
+    return asked_limit_is_squeezed(parts->asked, limit_use(parts)) ||
+           (usage.output > 0 && usage.output < limit - limit / SHORTFALL_DIVISOR &&
+            usage.input + usage.output >= LEAST_WINDOW_TOKENS);
+}
+
+/* Whether a lower limit is still worth trying for a window that is shared with the output. */
+static bool
+may_squeeze_limit(const struct parts *parts, const struct fault *fault)
+{
+    if (!asked_limit_is_untried(parts->asked, limit_use(parts), fault->highest_limit))
+        return false;
+    return !asked_limit_is_squeezed(parts->asked, limit_use(parts)) ||
+           (fault->prompt_tokens == 0 &&
+            fault->highest_limit >= fault->window / LEAST_HALVED_DIVISOR);
+}
+
+void
+counsel_reinterpret(const struct parts *parts, struct fault *fault)
+{
+    settle_fault_kind kind = fault->view.kind;
+
+    fault->has_piece &= !is_summarising(parts);
+    if ((kind == SETTLE_FAULT_MAX_TOKENS && !fault->has_piece &&
+         was_cut_by_window(parts, attempts_last(parts->attempts)->usage)) ||
+        (kind == SETTLE_FAULT_LIMIT_TOO_HIGH && fault->shares_window &&
+         !may_squeeze_limit(parts, fault))) {
+        fault->view.kind = SETTLE_FAULT_OVERFLOW;
+        /* The prompt itself was taken, so no count says how much smaller it has to be. */
+        fault->prompt_room = 0;
+    }
+}
+
+/* Whether the table has something to try that loses less than a step of the search would. */
+static bool
+table_goes_first(const struct parts *parts, const struct setback *setback)
+{
+    const struct fault *fault = &setback->fault;
+
+    switch (setback->decision.kind) {
+    case SETTLE_DECISION_FALLBACK:
+        return fault->view.kind == SETTLE_FAULT_FILTERED;
+    case SETTLE_DECISION_BACKOFF:
+        return fault->retry_advice == RETRY_ASKED;
+    case SETTLE_DECISION_REPAIR:
+        return !is_summarising(parts) &&
+               searcher_may_repair_reasoning(parts->searcher, asked_target(parts->asked));
+    default:
+        return false;
+    }
+}
+
+static settle_status
+hear_searcher(const struct parts *parts, struct setback *setback, const struct pointer *pointer)
+{
+    settle_decision proposal;
+    settle_status status = searcher_propose(
+        parts->searcher, asked_target(parts->asked),
+        &(struct rejection){&setback->fault, pointer, &setback->situation}, &proposal);
+
+    if (proposal.kind != SETTLE_DECISION_FAIL)
+        setback->proposer = BY_SEARCHER;
+    if (proposal.kind != SETTLE_DECISION_FAIL || setback->decision.kind == SETTLE_DECISION_FAIL)
+        setback->decision = proposal;
+    return status;
+}
+
+static void
+hear_shrinker(const struct parts *parts, struct setback *setback, bool may_blame_part)
+{
+    const char *reason = shrinker_propose(parts->shrinker, &setback->fault, may_blame_part);
+
+    if (reason && requests_left(parts) > 0 && !setback->fault.view.had_effects) {
+        setback->decision = (settle_decision){.kind = SETTLE_DECISION_COMPACT, .reason = reason};
+        setback->proposer = BY_SHRINKER;
+    } else if (setback->decision.kind == SETTLE_DECISION_COMPACT ||
+               setback->decision.kind == SETTLE_DECISION_REPAIR) {
+        if (setback->fault.view.kind != SETTLE_FAULT_LIMIT_TOO_HIGH)
+            setback->decision =
+                recovery_fall_back(&setback->fault, &setback->situation, "no summary can be had");
+    }
+}
+
+static settle_status
+gather_proposals(const struct parts *parts, struct setback *setback)
+{
+    const struct fault *fault = &setback->fault;
+    struct pointer pointer;
+    settle_status status = pointer_read(fault, asked_target(parts->asked)->params, &pointer);
+    bool may_be_stored = search_suits(fault, pointer_is_inward(&pointer));
+
+    setback->proposer = BY_TABLE;
+    setback->decision = recovery_decide(fault, &setback->situation);
+    if (status != SETTLE_OK || table_goes_first(parts, setback))
+        return status;
+    if (is_summarising(parts))
+        hear_shrinker(parts, setback, may_be_stored && !pointer_blames_settings(&pointer));
+    else if (may_be_stored)
+        status = hear_searcher(parts, setback, &pointer);
+    return status;
+}
+
+static settle_status
+consult_hook(const struct parts *parts, struct setback *setback)
+{
+    settle_decision *decision = &setback->decision;
+    settle_choice choice = {.kind = decision->kind, .wait_ms = decision->wait_ms};
+    settle_str key;
+
+    config_hooks(parts->config)->decide(&setback->fault.view, &choice, parts->user);
+    key = str_trim(str_of(choice.key));
+    if (!is_header_safe(key)) {
+        setback->obstacle = "the decide hook's key has a control character";
+        return SETTLE_OK;
+    }
+    if (choice.kind == decision->kind ||
+        recovery_fits(&setback->fault, &setback->situation, choice.kind)) {
+        if (choice.reason || choice.kind != decision->kind)
+            decision->reason = choice.reason ? attempts_keep_text(parts->attempts, choice.reason)
+                                             : "the decide hook chose it";
+        if (choice.kind != decision->kind)
+            setback->proposer = BY_TABLE;
+        decision->kind = choice.kind;
+        decision->wait_ms = MIN(MAX(choice.wait_ms, 0), NUMBER_MAX);
+    }
+    return key.size > 0 ? asked_set_fresh_key(parts->asked, key) : SETTLE_OK;
+}
+
+settle_status
+counsel_decide(const struct parts *parts, struct setback *setback)
+{
+    settle_decision *decision = &setback->decision;
+    settle_status status = gather_proposals(parts, setback);
+
+    if (status == SETTLE_OK && config_hooks(parts->config)->decide)
+        status = consult_hook(parts, setback);
+    if (decision->kind == SETTLE_DECISION_COMMIT || decision->kind == SETTLE_DECISION_FAIL)
+        decision->wait_ms = 0;
+    return status;
+}
