@@ -80,61 +80,70 @@ conversation_from_row(const struct value *row, bool has_checksum, struct convers
     conversation->state = is_sound ? CONVERSATION_STORED : CONVERSATION_DAMAGED;
 }
 
-struct finding {
-    settle_history *history;
-    struct conversation *conversation;
-    bool has_namesake;
-};
-
 static settle_status
-take_conversation(const struct value *row, void *context)
+take_conversation(const struct value *row, void *conversation)
 {
-    const struct finding *finding = context;
-
-    conversation_from_row(row, !store_is_format1(finding->history), finding->conversation);
+    conversation_from_row(row, true, conversation);
     return SETTLE_OK;
 }
 
-/* Looks a conversation up by its name, and says whether that has shown it to be absent. */
-static bool
-is_absent(struct finding *finding)
+static settle_status
+take_old_conversation(const struct value *row, void *conversation)
 {
-    settle_history *history = finding->history;
-
-    store_query(history,
-                store_is_format1(history) ? FORMAT1_FIND_CONVERSATION
-                                          : "SELECT " CONVERSATION_COLUMNS
-                                            " FROM settle_conversations WHERE name = $1",
-                VALUES(conversation_name_value(history, str_of(finding->conversation->name))),
-                take_conversation, finding);
-    return store_wait(history) && finding->conversation->state == CONVERSATION_ABSENT;
+    conversation_from_row(row, false, conversation);
+    return SETTLE_OK;
 }
+
+void
+conversation_ask_for(settle_history *history, const char *name, struct conversation *out)
+{
+    struct values values = VALUES(conversation_name_value(history, str_of(name)));
+
+    *out = (struct conversation){.name = name, .path.conversation = name};
+    if (!store_is_sound(history) || conversation_check_name(history, name) != SETTLE_OK)
+        return;
+    if (store_is_format1(history))
+        store_query(history, FORMAT1_FIND_CONVERSATION, values, take_old_conversation, out);
+    else
+        store_query(history,
+                    "SELECT " CONVERSATION_COLUMNS " FROM settle_conversations WHERE name = $1",
+                    values, take_conversation, out);
+}
+
+static bool
+is_absent(settle_history *history, const char *name, struct conversation *out)
+{
+    conversation_ask_for(history, name, out);
+    return store_wait(history) && out->state == CONVERSATION_ABSENT;
+}
+
+struct namesake {
+    settle_str name;
+    bool exists;
+};
 
 /* A row that has a name's key is that name's, unless two sound keys collide. */
 static settle_status
 take_namesake(const struct value *row, void *context)
 {
-    struct finding *finding = context;
-    settle_str name = str_of(finding->conversation->name);
+    struct namesake *namesake = context;
 
-    if (str_equal(row[0].bytes, name) || str_key(row[0].bytes) != str_key(name))
-        finding->has_namesake = true;
+    if (str_equal(row[0].bytes, namesake->name) || str_key(row[0].bytes) != str_key(namesake->name))
+        namesake->exists = true;
     return SETTLE_OK;
 }
 
 bool
 conversation_inspect(settle_history *history, const char *name, struct conversation *out)
 {
-    struct finding finding = {history, out, false};
+    struct namesake namesake = {str_of(name), false};
 
-    *out = (struct conversation){.name = name, .path.conversation = name};
     /* One whose name is damaged must not pass for a new one, so it is also sought by its key. */
-    if (store_is_sound(history) && conversation_check_name(history, name) == SETTLE_OK &&
-        is_absent(&finding) && !store_is_format1(history))
+    if (is_absent(history, name, out) && !store_is_format1(history))
         store_query(history, "SELECT name FROM settle_conversations WHERE name_key = $1",
-                    VALUES(NUMBER(str_key(str_of(name)))), take_namesake, &finding);
+                    VALUES(NUMBER(str_key(namesake.name))), take_namesake, &namesake);
     /* A writer sees the latest state, in which it may have been made just now. */
-    if (store_wait(history) && finding.has_namesake && is_absent(&finding))
+    if (store_wait(history) && namesake.exists && is_absent(history, name, out))
         damage_report(history, name, VERDICT_DAMAGED, "the name");
     return store_is_sound(history);
 }

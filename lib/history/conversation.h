@@ -43,6 +43,9 @@ void conversation_lock(settle_history *history, const char *name);
 /* Keeps out all that forks or unlinks, so a record that has been found stays. It follows names. */
 void conversation_lock_forks(settle_history *history);
 
+/* Reads a conversation by the next wait. If it then seems absent, its name may yet be damaged. */
+void conversation_ask_for(settle_history *history, const char *name, struct conversation *out);
+
 /* Reads a conversation, which may be absent or damaged, and says whether the transaction is sound.
  */
 bool conversation_inspect(settle_history *history, const char *name, struct conversation *out);

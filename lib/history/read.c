@@ -6,9 +6,17 @@
 struct reading {
     const char *name;
     enum history_extent extent;
-    struct chain *chain; /* It is NULL if only the base is wanted. */
+    struct chain *chain;
     struct history_base base;
 };
+
+static int64_t
+start_of(const struct path *path, enum history_extent extent)
+{
+    if (extent == HISTORY_ALL)
+        return 1;
+    return extent == HISTORY_NEEDED ? path->needed_from : path->tail_from;
+}
 
 static void
 read_extent(settle_history *history, void *context)
@@ -19,14 +27,9 @@ read_extent(settle_history *history, void *context)
     if (!conversation_find(history, reading->name, &conversation))
         return;
     reading->base = (struct history_base){conversation.path.last.id, conversation.id};
-    if (reading->chain) {
-        const int64_t starts[] = {[HISTORY_ALL] = 1,
-                                  [HISTORY_NEEDED] = conversation.path.needed_from,
-                                  [HISTORY_TAIL] = conversation.path.tail_from};
-
-        chain_fini(reading->chain);
-        records_load(history, &conversation.path, starts[reading->extent], reading->chain);
-    }
+    chain_fini(reading->chain);
+    records_load(history, &conversation.path, start_of(&conversation.path, reading->extent),
+                 reading->chain);
 }
 
 settle_status
@@ -42,14 +45,33 @@ history_load(settle_history *history, const char *conversation, enum history_ext
     return status;
 }
 
+static void
+ask_for_head(settle_history *history, void *context)
+{
+    struct conversation *conversation = context;
+
+    conversation_ask_for(history, conversation->name, conversation);
+}
+
+static void
+find_head(settle_history *history, void *context)
+{
+    struct conversation *conversation = context;
+
+    conversation_find(history, conversation->name, conversation);
+}
+
 settle_status
 settle_history_head(settle_history *history, const char *conversation, settle_head *out)
 {
-    struct reading reading = {.name = conversation};
-    settle_status status = transaction_run(history, STORE_READ, read_extent, &reading);
+    struct conversation found = {.name = conversation};
 
-    *out = status == SETTLE_OK ? reading.base.head : 0;
-    return status;
+    /* The usual case waits for nothing but the end, which makes it a single round trip. */
+    if (transaction_run(history, STORE_READ, ask_for_head, &found) == SETTLE_OK &&
+        found.state != CONVERSATION_STORED)
+        transaction_run(history, STORE_READ, find_head, &found);
+    *out = store_is_sound(history) ? found.path.last.id : 0;
+    return store_status(history);
 }
 
 settle_status
