@@ -33,8 +33,8 @@ run(const struct arguments *arguments)
 }
 
 static const struct flag flags[] = {
-    {"results", NULL, FLAG_SWITCH, 0, "clear the contents of tool results"},
-    {"media", NULL, FLAG_SWITCH, 0, "clear images and documents"},
+    {"results", "", FLAG_SWITCH, 0, "clear the contents of tool results"},
+    {"media", "", FLAG_SWITCH, 0, "clear images and documents"},
     {"keep-turns", "N", FLAG_COUNT, 0, "leave the last N turns whole (3)"},
 };
 static const struct flag_group own_flags = FLAG_GROUP("Options", flags);
