@@ -20,8 +20,7 @@ prefer_huge_pages(char *memory, size_t size)
                 MADV_HUGEPAGE);
 }
 
-/* Narrows a room to its whole huge pages, if those hold `needed` bytes. The rest is never touched.
- */
+/* Narrows a room to its whole huge pages, if those hold `needed` bytes. */
 static inline void
 trim_to_huge_pages(char **memory, size_t *size, size_t needed)
 {

@@ -1,5 +1,4 @@
-/* How long to wait for a busy store. It reads no clock, so a turn can follow it as a sleeper does.
- */
+/* How long to wait for a busy store. It reads no clock, so a turn can use it too. */
 #ifndef HISTORY_BUSY_H
 #define HISTORY_BUSY_H
 

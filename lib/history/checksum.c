@@ -1,5 +1,4 @@
-/* xxHash chooses its instructions when it is compiled, so this file is one of the vector sources.
- */
+/* xxHash chooses its instructions when it is compiled, so this is a vector source. */
 #include "history/checksum.h"
 
 #include "base/vector.h"

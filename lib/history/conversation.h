@@ -46,8 +46,7 @@ void conversation_lock_forks(settle_history *history);
 /* Reads a conversation by the next wait. If it then seems absent, its name may yet be damaged. */
 void conversation_ask_for(settle_history *history, const char *name, struct conversation *out);
 
-/* Reads a conversation, which may be absent or damaged, and says whether the transaction is sound.
- */
+/* Reads a conversation, which may be absent or damaged. False means a failed transaction. */
 bool conversation_inspect(settle_history *history, const char *name, struct conversation *out);
 
 /* The same, but damage fails the transaction. */

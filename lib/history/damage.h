@@ -9,8 +9,7 @@
 settle_status damage_report(settle_history *history, const char *conversation, enum verdict verdict,
                             const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* The same for a record, by its depth and its id, and unless that is 0 by a turn that it is in or
- * just after. */
+/* The same for a record. Unless `turn` is 0, it is that of the record or of the one before. */
 settle_status damage_report_record(settle_history *history, const char *conversation,
                                    enum verdict verdict, int64_t depth, int64_t id, int64_t turn);
 

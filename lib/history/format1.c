@@ -155,14 +155,17 @@ take_contents(struct wire_reader *reader, struct arena *pool, settle_message *me
     if (!items)
         return;
     message->capacity = count;
-    if (message->role == SETTLE_ROLE_SYSTEM)
+    if (message->role == SETTLE_ROLE_SYSTEM) {
         message->setup->tools = items;
-    else if (message->role == SETTLE_ROLE_REPAIR)
-        *message->repair = (struct repair){from_depth, from_block};
-    else if (message->role == SETTLE_ROLE_COMPACTION)
-        *message->compaction = (struct compaction){from_depth, STR(""), STR(""), clip_bytes};
-    else
+    } else if (message->role == SETTLE_ROLE_REPAIR) {
+        message->repair->from_depth = from_depth;
+        message->repair->from_block = from_block;
+    } else if (message->role == SETTLE_ROLE_COMPACTION) {
+        message->compaction->kept_from = from_depth;
+        message->compaction->clip_bytes = clip_bytes;
+    } else {
         message->blocks = items;
+    }
     for (size_t i = 0; i < count && reader->verdict == VERDICT_SOUND; i++) {
         struct flat_block flat = take_flat(reader);
 

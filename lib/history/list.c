@@ -1,5 +1,4 @@
-/* Listing conversations, a page at a time, so a callback holds no lock and a retry repeats nothing.
- */
+/* The list is read a page at a time, so a callback holds no lock and a retry repeats nothing. */
 #include "base/utf8.h"
 #include "history/checksum.h"
 #include "history/conversation.h"

@@ -192,8 +192,7 @@ bisect(const struct search *search, int64_t first_id, struct place last, struct 
     return has_found;
 }
 
-/* The last link, at `top` or above it, that has few enough answers. With none, its path is empty.
- */
+/* The last link at or above `top` that has few enough answers, or else an empty one. */
 static struct link
 search_from(const struct search *search, struct place top)
 {

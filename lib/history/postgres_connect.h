@@ -27,8 +27,7 @@ enum postgres_purpose {
     POSTGRES_RECONNECT /* To go back to one that was open. */
 };
 
-/* A session with settle's settings, on tables that it can read; or NULL, with the history failed.
- */
+/* A session with settle's settings, on a store that it reads; or NULL, with the history failed. */
 PGconn *postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose);
 
 /* Fails a history that is still sound, with `result`, or if that is NULL with the session. */

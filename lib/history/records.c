@@ -16,8 +16,7 @@ checksum_of(int64_t id, int64_t parent, settle_str body, settle_str text)
 /* Each column costs time for each record, so a load reads no more than these. */
 #define LOAD_RECORDS "SELECT id, parent, checksum, body, text" PATH_IN_RUN " ORDER BY id"
 
-/* Runs are loaded from the last to the first, but each in its own order, which is how it is used.
- */
+/* Runs are loaded from the last, but each oldest first, as requests read its memory. */
 struct load {
     settle_history *history;
     const char *conversation;

@@ -9,8 +9,7 @@
 void records_load(settle_history *history, const struct path *path, int64_t from_depth,
                   struct chain *chain);
 
-/* Stores a record, using `writer` as its room. A write's last record has its token; others have 0.
- */
+/* Stores a record, using `writer` as its room. `token` is 0 but for a write's last record. */
 void records_insert(settle_history *history, struct field_writer *writer, const struct link *link,
                     int64_t token, const settle_message *record);
 

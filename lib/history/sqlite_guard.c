@@ -78,8 +78,7 @@ struct guard *
 guard_new(settle_history *history, sqlite3 *db)
 {
     const char *path = sqlite3_db_filename(db, "main");
-    size_t size = strlen(path);
-    struct guard *guard = malloc(sizeof *guard + size + sizeof "-shm");
+    struct guard *guard = malloc(sizeof *guard + strlen(path) + sizeof "-shm");
 
     if (!guard) {
         sqlite_check(history, path, db, SQLITE_NOMEM);
@@ -91,8 +90,7 @@ guard_new(settle_history *history, sqlite3 *db)
         .paths = {path, sqlite3_filename_wal(path), guard->index_path},
         .index_descriptor = FILE_NOT_OPEN,
     };
-    memcpy(guard->index_path, path, size);
-    memcpy(guard->index_path + size, "-shm", sizeof "-shm");
+    memcpy(stpcpy(guard->index_path, path), "-shm", sizeof "-shm");
     if (identify(guard, DATABASE) &&
         (guard->database_descriptor = hold(guard, DATABASE)) != FILE_NOT_OPEN)
         return guard;

@@ -17,8 +17,7 @@ enum { STORE_MAX_VALUES = 20 };
 
 enum value_type { VALUE_NUMBER, VALUE_BYTES, VALUE_TEXT };
 
-/* A parameter has the member that its type names. In a row, the other is 0 or empty, and so is
- * NULL. */
+/* A parameter has the member that its type names. In a row, SQL's NULL is 0 and no bytes. */
 struct value {
     int64_t number;
     settle_str bytes;

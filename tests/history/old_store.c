@@ -33,8 +33,7 @@ copy_table(struct buf *sql, sqlite3 *fixture, const char *table)
 static const char *
 image_body(void)
 {
-    /* The role, flags, stop and origin, the usage, the members, three numbers, and then the block.
-     */
+    /* These are the fields of format 1 up to the block's strings. */
     static const int64_t numbers[] = {0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, 0, 0, 0, 0, 1, 4, 0};
     const settle_str strings[] = {STR("Ynl0ZXM="), STR(""), STR("image/png"), STR(""), STR("")};
     struct buf body = {0};

@@ -4,8 +4,7 @@
 
 #include "history/script.h"
 
-/* tests/fixtures/history-v2.db holds these, so a field that comes later needs a sample of its own.
- */
+/* The fixture of format 2 holds these, so a later field needs a sample of its own. */
 void samples_add(struct chain *chain);
 
 void commit_samples(settle_history *history, const char *conversation);

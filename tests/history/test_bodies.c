@@ -4,6 +4,7 @@
 #include "history/record_codec.h"
 #include "history/samples.h"
 
+#include <assert.h>
 #include <sqlite3.h>
 
 typedef enum verdict decode_fn(settle_str body, settle_str text);
@@ -91,6 +92,7 @@ damage_all_over(settle_str whole, settle_str text, decode_fn *decode)
     uint64_t seed = whole.size;
 
     buf_add(&body, whole);
+    assert(body.data);
     cr_assert_eq(decode(whole, text), VERDICT_SOUND);
     for (size_t i = 0; i < body.size; i++) {
         cr_assert_eq(decode(str_prefix(whole, i), text), VERDICT_DAMAGED);

@@ -1,5 +1,4 @@
-/* The files that each format has written. Never rewrite one: they stand for those that users have.
- */
+/* A file of each format. Never rewrite one: they stand for those that users have. */
 #include "history/old_store.h"
 #include "history/samples.h"
 
@@ -56,4 +55,3 @@ Test(format, version_2_opens_whole)
     ASSERT_HOLDS(history, "rewound", "u:one a:1+x r:x=ok i:%PDF a:other+z r:z=ok");
     settle_history_close(history);
 }
-
