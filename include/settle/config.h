@@ -2,6 +2,7 @@
 #ifndef SETTLE_CONFIG_H
 #define SETTLE_CONFIG_H
 
+#include <settle/settings.h>
 #include <settle/stream.h>
 
 #ifdef __cplusplus
@@ -225,6 +226,14 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_system(settle_config 
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_tools(settle_config *config,
                                                                  const char *json, size_t size);
+
+/**
+ * Replace the settings that the config's turns have unless they set their own. All is copied.
+ * @retval SETTLE_ERR_INPUT The schema is not a JSON object.
+ * @retval SETTLE_ERR_USAGE A member has an unknown value, or contradicts another.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status
+settle_config_set_settings(settle_config *config, const settle_settings *settings);
 
 /**
  * Change a budget, to at most 10,000, or a time, to at most INT32_MAX milliseconds.

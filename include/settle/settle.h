@@ -30,6 +30,7 @@
 #include <settle/history.h>
 #include <settle/message.h>
 #include <settle/names.h>
+#include <settle/settings.h>
 #include <settle/sse.h>
 #include <settle/stream.h>
 #include <settle/turn.h>

@@ -71,6 +71,43 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_image(settle_turn *turn
                                                                size_t size);
 
 /**
+ * Add a note: the host's own words to the model, such as that a file has changed. It goes after any
+ * results and before any prompt, and is kept, marked as not the user's. It is copied, and bad UTF-8
+ * becomes U+FFFD. A turn may have a note and no prompt.
+ * @retval SETTLE_ERR_USAGE The text is blank, or the turn has begun or is set to compact.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_note(settle_turn *turn, const char *text,
+                                                              size_t size);
+
+/**
+ * Give a turn its own settings, whose members overrule the config's unless they are zero. All is
+ * copied. After a failure nothing has changed, and settle_history_error() of the turn's history has
+ * the cause. A tool choice that the conversation's tools cannot meet fails the turn as it begins.
+ * @retval SETTLE_ERR_INPUT The schema is not a JSON object.
+ * @retval SETTLE_ERR_USAGE A member is unknown or contradicts another, or the turn has begun.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_set_settings(settle_turn *turn,
+                                                                  const settle_settings *settings);
+
+/**
+ * Have a turn ask this model in place of its config's first. The fallbacks stay. It is taken as by
+ * settle_config_add_model(), and after a failure settle_history_error() of the turn's history has
+ * the cause.
+ * @retval SETTLE_ERR_USAGE One of its members is malformed, or the turn has begun.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_set_model(settle_turn *turn,
+                                                               const settle_model *model);
+
+/**
+ * Give a turn its own parameters: a JSON object, which is copied, and merged into those of its
+ * first model and of each fallback with the same dialect. After a failure, settle_history_error()
+ * of the turn's history has the cause.
+ * @retval SETTLE_ERR_USAGE It is no JSON object, it sets what settle does, or the turn has begun.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_set_params(settle_turn *turn, const char *json,
+                                                                size_t size);
+
+/**
  * The host's own JSON, to be stored in the transaction that commits an answer. Each member is one
  * JSON value of at most 1 MiB, or is left zero. None of it is ever sent to a model.
  */

@@ -146,6 +146,8 @@ read_word(const struct word *word, struct json *params, struct pointer *pointer)
                                   "multimodal", "mmproj", "mime"));
     pointer->speaks_of_roles |=
         has_any(word->text, NAMES("alternate", "alternating", "template", "jinja", "roles"));
+    pointer->speaks_of_caching |= has_any(word->text, NAMES("cache", "caching", "ephemeral"));
+    pointer->speaks_of_container |= has_any(word->text, NAMES("container"));
     pointer->speaks_of_length |= has_any(word->text, NAMES("long", "length", "large", "size"));
     pointer->names_settings |=
         names_own_setting(word) || names_parameter(word, params, PARAMETER_DEPTH);

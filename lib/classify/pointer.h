@@ -8,6 +8,7 @@ struct pointer {
     int64_t element; /* The index of an element of the conversation, or -1. */
     int64_t part;    /* That of a part of it, or -1. */
     bool speaks_of_media, speaks_of_roles, speaks_of_length;
+    bool speaks_of_caching, speaks_of_container;
     bool names_settings; /* It names the tools, the system prompt or one of the parameters. */
 };
 
@@ -18,7 +19,8 @@ settle_status pointer_read(const struct fault *fault, settle_str params, struct 
 static inline bool
 pointer_is_inward(const struct pointer *pointer)
 {
-    return pointer->element >= 0 || pointer->speaks_of_media || pointer->speaks_of_roles;
+    return pointer->element >= 0 || pointer->speaks_of_media || pointer->speaks_of_roles ||
+           pointer->speaks_of_caching || pointer->speaks_of_container;
 }
 
 static inline bool

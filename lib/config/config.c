@@ -1,7 +1,7 @@
 #include "config/config.h"
 
-#include "base/map.h"
 #include "base/utf8.h"
+#include "config/tools.h"
 
 #include <stdlib.h>
 
@@ -16,6 +16,7 @@ struct settle_config {
     struct limits limits;
     settle_str wordings[WORDING_COUNT];
     settle_hooks hooks;
+    struct settings settings;
     struct buf error;
     const char *error_text;
     struct arena arena;
@@ -59,6 +60,7 @@ settle_config_free(settle_config *config)
     buf_fini(&config->models);
     settle_message_free(config->system);
     settle_message_free(config->tools);
+    settings_fini(&config->settings);
     buf_fini(&config->error);
     arena_fini(&config->arena);
     free(config);
@@ -101,11 +103,9 @@ settle_config_use_environment(settle_config *config)
 settle_status
 settle_config_add_model(settle_config *config, const settle_model *given)
 {
-    struct key_source source = {config->uses_environment,
-                                config_model_count(config) > 0 ? config_model(config, 0) : NULL};
     struct buf error = {0}, models = {0};
     struct model *model;
-    settle_status status = model_new(&model, given, source, &error);
+    settle_status status = model_new(&model, given, config_key_source(config), &error);
 
     /* A new array, so that a failure leaves the old one usable. */
     buf_add(&models, buf_str(&config->models));
@@ -147,50 +147,6 @@ settle_config_set_system(settle_config *config, const char *text, size_t size)
     return replace(config, &config->system, record, SETTLE_OK, &(struct buf){0});
 }
 
-static const char *
-find_flaw(struct json *tool)
-{
-    struct json *description = json_get(tool, "description");
-
-    if (!json_has_text(json_get(tool, "name")))
-        return json_get(tool, "function")
-                   ? "is in OpenAI's form, not {name, description, input_schema}"
-                   : "has no name";
-    if (description && description->type != JSON_STRING)
-        return "has a description that is not a string";
-    return json_has_type(json_get(tool, "input_schema"), JSON_OBJECT)
-               ? NULL
-               : "has no input_schema that is an object";
-}
-
-static settle_status
-read_tools(settle_message *tools, struct json *array, struct buf *error)
-{
-    const char *flaw = NULL;
-    struct map names = {0};
-    size_t number = 0;
-
-    if (array->type != JSON_ARRAY) {
-        buf_add_text(error, "it is not a JSON array");
-        return SETTLE_ERR_INPUT;
-    }
-    JSON_EACH (tool, array) {
-        number++;
-        flaw = find_flaw(tool);
-        if (!flaw && map_get(&names, json_body(json_get(tool, "name"))) != MAP_NONE)
-            flaw = "has the name of an earlier one";
-        if (flaw)
-            break;
-        map_set(&names, json_body(json_get(tool, "name")), number);
-        setup_add_standard_tool(tools, tool);
-    }
-    tools->arena.failed |= names.failed;
-    map_fini(&names);
-    if (flaw)
-        buf_printf(error, "tool %zu %s", number, flaw);
-    return flaw ? SETTLE_ERR_INPUT : SETTLE_OK;
-}
-
 settle_status
 settle_config_set_tools(settle_config *config, const char *json, size_t size)
 {
@@ -203,7 +159,7 @@ settle_config_set_tools(settle_config *config, const char *json, size_t size)
     buf_add_text(&error, "the list of tools cannot be read: ");
     status = json_parse_file(&tape, (settle_str){json, size}, &array, &error);
     if (status == SETTLE_OK && tools)
-        status = read_tools(tools, array, &error);
+        status = tools_read(tools, array, &error);
     json_tape_fini(&tape);
     return replace(config, &config->tools, tools,
                    status == SETTLE_ERR_LIMIT ? SETTLE_ERR_INPUT : status, &error);
@@ -242,6 +198,14 @@ settle_config_set_hooks(settle_config *config, const settle_hooks *hooks)
     if (hooks->size == sizeof *hooks)
         config->hooks = *hooks;
     return check(config, hooks->size == sizeof *hooks, "the settle_hooks has an unknown size");
+}
+
+settle_status
+settle_config_set_settings(settle_config *config, const settle_settings *settings)
+{
+    struct buf error = {0};
+
+    return conclude(config, settings_set(&config->settings, settings, &error), &error);
 }
 
 struct setup
@@ -289,12 +253,15 @@ config_wording(const settle_config *config, settle_wording wording)
     return config->wordings[wording];
 }
 
-const char *
-config_find_problem(const settle_config *config, struct arena *arena)
+const struct settings *
+config_settings(const settle_config *config)
 {
-    const char *problem = config_model_count(config) == 0 ? NO_MODEL : NULL;
+    return &config->settings;
+}
 
-    for (size_t i = 0; !problem && i < config_model_count(config); i++)
-        problem = model_find_problem(config_model(config, i), config->uses_environment, arena);
-    return problem;
+struct key_source
+config_key_source(const settle_config *config)
+{
+    return (struct key_source){config->uses_environment,
+                               config_model_count(config) > 0 ? config_model(config, 0) : NULL};
 }

@@ -3,6 +3,7 @@
 #define CONFIG_CONFIG_H
 
 #include "config/model.h"
+#include "config/settings.h"
 #include "message/limits.h"
 #include "message/setup.h"
 #include "recovery/options.h"
@@ -14,6 +15,7 @@ const struct model *config_model(const settle_config *config, size_t index);
 const struct options *config_options(const settle_config *config);
 const struct limits *config_limits(const settle_config *config);
 const settle_hooks *config_hooks(const settle_config *config);
+const struct settings *config_settings(const settle_config *config);
 settle_str config_wording(const settle_config *config, settle_wording wording);
 
 static inline int64_t
@@ -25,7 +27,7 @@ config_option(const settle_config *config, settle_option option)
 /* The setup that a turn has, on a conversation that had `stored`. */
 struct setup config_setup(const settle_config *config, struct setup stored);
 
-/* Why a turn could not run on it, in words that may be in `arena`; or NULL. */
-const char *config_find_problem(const settle_config *config, struct arena *arena);
+/* Where a further model may get its URL and its key. */
+struct key_source config_key_source(const settle_config *config);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/utf8.h"
 #include "config/environment.h"
+#include "config/params.h"
 #include "dialect/dialect.h"
-#include "json/write.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -186,91 +186,6 @@ take_headers(struct model *model, const char *const *given, struct buf *error)
     return status;
 }
 
-static bool
-asks_for_structure(struct json *value)
-{
-    return value && value->type != JSON_NULL && !json_is(value, "text/plain") &&
-           !json_is(json_get(value, "type"), "text");
-}
-
-/* Whether a top-level parameter is, or holds, one of those that the pointers name. */
-static bool
-holds_any(struct json *params, struct json *key, const char *const *pointers)
-{
-    for (; *pointers; pointers++)
-        if (json_equals(key, (settle_str){*pointers + 1, strcspn(*pointers + 1, "/")}) &&
-            json_find(params, *pointers))
-            return true;
-    return false;
-}
-
-static bool
-would_spoil_summary(const struct target *target, struct json *params, struct json *key)
-{
-    static const char *const stops[] = {"/stop", "/stop_sequences",
-                                        "/generationConfig/stopSequences", NULL};
-
-    return holds_any(params, key, stops) ||
-           (target->has_structured_output &&
-            holds_any(params, key, target->writer->structured_output_params));
-}
-
-/* A summary is plain text, whatever the answers are. With the cached prefix, all else stays. */
-static settle_str
-params_for_summary(struct model *model, struct json *params, bool repeats_prefix)
-{
-    const struct target *target = &model->target;
-    struct buf text = {0};
-
-    json_write(&text, "{");
-    JSON_EACH_MEMBER (key, params)
-        if (repeats_prefix ? !would_spoil_summary(target, params, key)
-                           : !json_is_any(key, target->writer->answer_params))
-            json_write_member(&text, key);
-    json_write(&text, "}");
-    return arena_adopt(&model->arena, &text);
-}
-
-static settle_status
-read_params(struct model *model, struct json *params, struct buf *error)
-{
-    struct target *target = &model->target;
-    const struct dialect_writer *writer = target->writer;
-    struct buf text = {0};
-
-    if (params->type != JSON_OBJECT)
-        return REJECT(error, "the parameters are not a JSON object");
-    for (const char *const *pointer = writer->reserved_params; *pointer; pointer++)
-        if (json_find(params, *pointer))
-            return REJECT(error, "the parameter %s is settle's to set%s", *pointer + 1,
-                          str_has(str_of(*pointer), "okens") ? "; give it as the token limit" : "");
-    for (const char *const *pointer = writer->structured_output_params; *pointer; pointer++)
-        target->has_structured_output |= asks_for_structure(json_find(params, *pointer));
-    target->has_server_tools = json_find(params, "/mcp_servers") || json_find(params, "/tools");
-    json_write_compact(&text, params);
-    target->params = arena_adopt(&model->arena, &text);
-    target->transcript_params = params_for_summary(model, params, false);
-    target->prefix_params = params_for_summary(model, params, true);
-    return SETTLE_OK;
-}
-
-static settle_status
-take_params(struct model *model, const char *given, struct buf *error)
-{
-    struct json_tape tape = {0};
-    struct buf cause = {0};
-    struct json *params;
-    settle_status status = json_parse_file(&tape, str_of(given), &params, &cause);
-
-    if (status == SETTLE_OK)
-        status = read_params(model, params, error);
-    else if (status != SETTLE_ERR_NOMEM)
-        status = REJECT(error, "the object of parameters cannot be read: %s", buf_text(&cause));
-    json_tape_fini(&tape);
-    buf_fini(&cause);
-    return status;
-}
-
 static settle_status
 take_key(struct model *model, const char *key, struct buf *error)
 {
@@ -334,7 +249,7 @@ init(struct model *model, const settle_model *given, struct key_source source, s
     if (status == SETTLE_OK)
         status = take_headers(model, given->headers, error);
     if (status == SETTLE_OK && given->params)
-        status = take_params(model, given->params, error);
+        status = params_add(target, str_of(given->params), &model->arena, error);
     return model->arena.failed || model->headers.failed || model->secrets.failed ? SETTLE_ERR_NOMEM
                                                                                  : status;
 }

@@ -123,12 +123,14 @@ find_key(struct json *object, struct json *wanted)
     return NULL;
 }
 
+static void merge_members(struct buf *out, struct json *base, struct json *patch, bool keeps_nulls);
+
 static void
-write_merged_value(struct buf *out, struct json *base, struct json *patch)
+write_merged_value(struct buf *out, struct json *base, struct json *patch, bool keeps_nulls)
 {
     if (base->type == JSON_OBJECT && patch->type == JSON_OBJECT) {
         json_write(out, "{");
-        json_write_merged(out, base, patch);
+        merge_members(out, base, patch, keeps_nulls);
         json_write(out, "}");
     } else if (base->type == JSON_ARRAY && patch->type == JSON_ARRAY) {
         json_write(out, "[");
@@ -142,22 +144,34 @@ write_merged_value(struct buf *out, struct json *base, struct json *patch)
     }
 }
 
-void
-json_write_merged(struct buf *out, struct json *base, struct json *patch)
+static void
+merge_members(struct buf *out, struct json *base, struct json *patch, bool keeps_nulls)
 {
     JSON_EACH_MEMBER (key, base) {
         struct json *change = find_key(patch, key);
 
         if (!change) {
             json_write_member(out, key);
-        } else if (change[1].type != JSON_NULL) {
+        } else if (keeps_nulls || change[1].type != JSON_NULL) {
             write_key(out, key);
-            write_merged_value(out, key + 1, change + 1);
+            write_merged_value(out, key + 1, change + 1, keeps_nulls);
         }
     }
     JSON_EACH_MEMBER (key, patch)
-        if (key[1].type != JSON_NULL && !find_key(base, key))
+        if ((keeps_nulls || key[1].type != JSON_NULL) && !find_key(base, key))
             json_write_member(out, key);
+}
+
+void
+json_write_merged(struct buf *out, struct json *base, struct json *patch)
+{
+    merge_members(out, base, patch, false);
+}
+
+void
+json_write_combined(struct buf *out, struct json *first, struct json *second)
+{
+    merge_members(out, first, second, true);
 }
 
 settle_status

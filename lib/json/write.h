@@ -39,4 +39,7 @@ void json_write_members_except(struct buf *out, struct json *object, const char 
  */
 void json_write_merged(struct buf *out, struct json *base, struct json *patch);
 
+/* The same for two patches, whose nulls stay, so that they still take members out. */
+void json_write_combined(struct buf *out, struct json *first, struct json *second);
+
 #endif

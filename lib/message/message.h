@@ -59,7 +59,9 @@ enum repair_kind {
     REPAIR_CLIP,          /* Oversized strings keep only their start and their end. */
     REPAIR_WITHHOLD,      /* A note stands for each result, which a server has rejected. */
     REPAIR_CALLS_AS_TEXT, /* Calls and results are told as plain text. */
-    REPAIR_CLEAR          /* A note stands for each result, at the caller's wish. */
+    REPAIR_CLEAR,         /* A note stands for each result, at the caller's wish. */
+    REPAIR_UNMARKED,      /* Requests get no cache marks and no cache key, whatever its range. */
+    REPAIR_CONTAINER      /* The containers that answers name are not asked for again. */
 };
 
 /*

@@ -113,6 +113,7 @@ plan_make(struct plan *plan, const struct chain *chain)
     if (shaping.summary)
         plan_summary(plan, shaping.summary);
     plan->alternates = shaping.has_plain_repair;
+    plan->is_unmarked = shaping.has_unmarked_repair;
     plan->arena.failed |= !shaping_fini(&shaping) || plan->attachments.failed;
     if (!plan->arena.failed)
         plan_fit(plan);

@@ -19,6 +19,7 @@ add_repair(struct shaping *shaping, struct repair repair)
     const struct repair *known = BUF_ITEMS(&shaping->repairs, struct repair);
 
     shaping->has_plain_repair |= repair.kind == REPAIR_PLAIN || repair.kind == REPAIR_CALLS_AS_TEXT;
+    shaping->has_unmarked_repair |= repair.kind == REPAIR_UNMARKED;
     for (size_t i = 0; i < BUF_COUNT(&shaping->repairs, struct repair); i++)
         if (known[i].kind == repair.kind && !is_before(start_of(&repair), start_of(&known[i])) &&
             !is_before(end_of(&known[i]), end_of(&repair)))

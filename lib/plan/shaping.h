@@ -9,7 +9,7 @@ struct shaping {
     const settle_message *summary; /* The newest compaction that has one, or NULL. */
     size_t clip_bytes;             /* The most that a result's text may have. */
     bool has_compaction, has_setup;
-    bool has_plain_repair;
+    bool has_plain_repair, has_unmarked_repair;
     struct buf repairs; /* Those that may still cover something, each with its `until_depth`. */
 };
 

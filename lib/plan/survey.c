@@ -221,6 +221,7 @@ survey_take(struct survey *survey, const struct plan *plan, const struct pointer
     struct prospects *prospects = &survey->prospects;
     settle_status status = SETTLE_OK;
     size_t index = plan->count, attachment_count;
+    unsigned additions;
 
     *prospects = (struct prospects){0};
     survey_messages(survey, plan);
@@ -228,6 +229,15 @@ survey_take(struct survey *survey, const struct plan *plan, const struct pointer
     prospects->named = (pointer->speaks_of_media ? MEASURE_OLDER_MEDIA | MEASURE_ALL_MEDIA : 0) |
                        (pointer->speaks_of_roles ? MEASURE_PLAIN : 0) |
                        (pointer->speaks_of_length ? MEASURE_CLIP : 0);
+    prospects->useful |= (plan->asks_for_caching ? MEASURE_UNMARKED : 0) |
+                         (plan->container.size > 0 ? MEASURE_CONTAINER : 0);
+    /* These two are settle's own additions, wherever in the request the error finds them. */
+    additions = prospects->useful & ((pointer->speaks_of_caching ? MEASURE_UNMARKED : 0) |
+                                     (pointer->speaks_of_container ? MEASURE_CONTAINER : 0));
+    if (additions != 0) {
+        prospects->named = additions;
+        return SETTLE_OK;
+    }
     if (pointer->element >= 0)
         status = find_message(plan, pointer->element, &index);
     if (pointer->element < 0 ? pointer->names_settings
@@ -256,6 +266,10 @@ repair_for(const struct survey *survey, enum measure measure)
     switch (measure) {
     case MEASURE_REASONING:
         return repair_of(REPAIR_REASONING, start, end);
+    case MEASURE_UNMARKED:
+        return repair_of(REPAIR_UNMARKED, start, end);
+    case MEASURE_CONTAINER:
+        return repair_of(REPAIR_CONTAINER, start, end);
     case MEASURE_PLAIN:
         return repair_of(REPAIR_PLAIN, start, end);
     case MEASURE_NAMED_MEDIA:

@@ -3,6 +3,7 @@
 #define PLAN_TARGET_H
 
 #include "endpoint/traits.h"
+#include "plan/asking.h"
 #include "plan/writer.h"
 
 struct target {
@@ -17,6 +18,7 @@ struct target {
     settle_str limit_field; /* Empty for the server's own. */
     /* Without data, each piece of thinking goes back in the field that it came in. */
     settle_str reasoning_field;
+    struct asking asking; /* Only a turn's copy of a target has any. */
     bool has_structured_output;
     bool has_server_tools; /* Its parameters may let the server run a call by itself. */
 };

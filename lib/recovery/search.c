@@ -18,6 +18,8 @@ static const struct {
     const char *reason, *summary;
 } measure_words[MEASURE_COUNT] = {
     {"the change has made stored reasoning stale", NULL},
+    {"the server may reject what asks for caching", "no caching"},
+    {"the server may reject its container", "no container"},
     {"the server may reject reasoning, its own blocks or the order of roles", "plain answers"},
     {"the server may reject the attachment that it names", NULL},
     {"the server may reject so many attachments", NULL},
@@ -161,6 +163,8 @@ next_step(const struct search *search, const struct prospects *prospects, const 
     bool is_filtered = fault->view.kind == SETTLE_FAULT_FILTERED;
     unsigned together = next_together(search, prospects->useful, spare == 1);
 
+    if (!prospects->has_stored && untried == 0)
+        return give_up("nothing that is stored can be the cause");
     if (spare <= 0 || search->summaries > 1)
         return summary(search, situation);
     /* A server's error may pass by itself, whatever it points at. */
@@ -181,7 +185,7 @@ search_next(const struct search *search, const struct prospects *prospects,
 {
     const int64_t *options = situation->options->of;
 
-    if (!prospects->has_stored && !(prospects->useful & MEASURE_PLAIN))
+    if (!prospects->has_stored && !(prospects->useful & (MEASURE_PLAIN | MEASURE_UNMARKED)))
         return give_up("nothing that is stored can be the cause");
     if (prospects->blames_caller && fault->view.kind != SETTLE_FAULT_FILTERED)
         return give_up("the error is about the turn's own input or settings");

@@ -12,18 +12,20 @@
 /* The ways to make a request plainer, from the least loss to the most. */
 enum measure {
     MEASURE_REASONING = 1 << 0, /* It is no step of its own, but goes with any that needs it. */
-    MEASURE_PLAIN = 1 << 1,
-    MEASURE_NAMED_MEDIA = 1 << 2,
-    MEASURE_OLDER_MEDIA = 1 << 3,
-    MEASURE_ALL_MEDIA = 1 << 4,
-    MEASURE_CLIP = 1 << 5,
-    MEASURE_NAMED_RESULTS = 1 << 6,
-    MEASURE_NEWEST_RESULTS = 1 << 7,
-    MEASURE_ALL_RESULTS = 1 << 8,
-    MEASURE_CALLS_AS_TEXT = 1 << 9
+    MEASURE_UNMARKED = 1 << 1,
+    MEASURE_CONTAINER = 1 << 2,
+    MEASURE_PLAIN = 1 << 3,
+    MEASURE_NAMED_MEDIA = 1 << 4,
+    MEASURE_OLDER_MEDIA = 1 << 5,
+    MEASURE_ALL_MEDIA = 1 << 6,
+    MEASURE_CLIP = 1 << 7,
+    MEASURE_NAMED_RESULTS = 1 << 8,
+    MEASURE_NEWEST_RESULTS = 1 << 9,
+    MEASURE_ALL_RESULTS = 1 << 10,
+    MEASURE_CALLS_AS_TEXT = 1 << 11
 };
 
-enum { MEASURE_COUNT = 10 };
+enum { MEASURE_COUNT = 12 };
 
 /* What is known of a rejected request. */
 struct prospects {

@@ -18,7 +18,7 @@ struct limit {
 };
 
 struct asked {
-    const settle_config *config;
+    struct roster *roster;
     size_t index;
     struct buf fresh_key;
     struct limit limits[LIMIT_USE_COUNT];
@@ -30,18 +30,18 @@ static void
 use_model(struct asked *asked, size_t index)
 {
     buf_fini(&asked->fresh_key);
-    *asked = (struct asked){.config = asked->config, .index = index};
+    *asked = (struct asked){.roster = asked->roster, .index = index};
     for (size_t i = 0; i < LIMIT_USE_COUNT; i++)
         asked->limits[i].wanted = asked_target(asked)->max_tokens;
 }
 
 struct asked *
-asked_new(const settle_config *config)
+asked_new(struct roster *roster)
 {
     struct asked *asked = malloc(sizeof *asked);
 
     if (asked) {
-        *asked = (struct asked){.config = config};
+        *asked = (struct asked){.roster = roster};
         use_model(asked, 0);
     }
     return asked;
@@ -58,19 +58,19 @@ asked_free(struct asked *asked)
 const struct model *
 asked_model(const struct asked *asked)
 {
-    return config_model(asked->config, asked->index);
+    return roster_model(asked->roster, asked->index);
 }
 
 const struct target *
 asked_target(const struct asked *asked)
 {
-    return model_target(asked_model(asked));
+    return roster_target(asked->roster, asked->index);
 }
 
 bool
 asked_has_fallback(const struct asked *asked)
 {
-    return asked->index + 1 < config_model_count(asked->config);
+    return asked->index + 1 < roster_count(asked->roster);
 }
 
 bool
@@ -84,8 +84,8 @@ asked_was_stood_in_for(const struct asked *asked, const settle_message *answer, 
 {
     if (!answer || unix_ms - answer->time_ms >= PROBATION_MS)
         return false;
-    for (size_t i = 0; i < config_model_count(asked->config); i++)
-        if (target_is_origin(model_target(config_model(asked->config, i)), &answer->origin))
+    for (size_t i = 0; i < roster_count(asked->roster); i++)
+        if (target_is_origin(roster_target(asked->roster, i), &answer->origin))
             return i > 0;
     return false;
 }
@@ -106,6 +106,12 @@ void
 asked_fall_back(struct asked *asked)
 {
     use_model(asked, asked->index + 1);
+}
+
+void
+asked_concede(struct asked *asked, unsigned concessions)
+{
+    roster_concede(asked->roster, asked->index, concessions);
 }
 
 settle_str

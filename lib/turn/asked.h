@@ -2,13 +2,13 @@
 #ifndef TURN_ASKED_H
 #define TURN_ASKED_H
 
-#include "config/config.h"
 #include "recovery/fault.h"
+#include "turn/roster.h"
 
 struct asked;
 
-/* It starts on the config's first model. NULL if memory runs out. */
-struct asked *asked_new(const settle_config *config);
+/* It starts on the first model of a roster, which is drawn up and borrowed. NULL without memory. */
+struct asked *asked_new(struct roster *roster);
 void asked_free(struct asked *asked);
 
 const struct model *asked_model(const struct asked *asked);
@@ -23,6 +23,9 @@ bool asked_was_stood_in_for(const struct asked *asked, const settle_message *ans
 
 /* Moves on to the next model, and forgets all that was learned. */
 void asked_fall_back(struct asked *asked);
+
+/* Has later requests to this model make these concessions too. */
+void asked_concede(struct asked *asked, unsigned concessions);
 
 /* Empty unless a hook has given one. */
 settle_str asked_fresh_key(const struct asked *asked);

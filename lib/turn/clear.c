@@ -10,13 +10,6 @@ struct clearing {
 };
 
 static settle_status
-try_load(settle_history *history, void *pending)
-{
-    (void)history;
-    return pending_load(pending);
-}
-
-static settle_status
 try_commit(settle_history *history, void *pending)
 {
     (void)history;
@@ -78,7 +71,7 @@ clear(settle_history *history, const char *conversation, struct clearing *cleari
     settle_status status = pending_check_writable(clearing->pending);
 
     if (status == SETTLE_OK)
-        status = history_patiently(history, try_load, clearing->pending);
+        status = pending_load_patiently(clearing->pending);
     if (status != SETTLE_OK)
         return status;
     if (!pending_has_conversation(clearing->pending))

@@ -39,7 +39,7 @@ course_new(const struct course_terms *terms, struct pending *pending, struct att
                                   .user = terms->user,
                                   .pending = pending,
                                   .attempts = attempts,
-                                  .asked = asked_new(terms->config),
+                                  .asked = asked_new(terms->roster),
                                   .pieces = pieces_new(pending, attempts),
                                   .searcher = searcher_new(pending),
                                   .shrinker = shrinker_new(terms->config, pending, attempts)}};

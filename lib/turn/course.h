@@ -9,10 +9,12 @@
 
 #include "turn/exchange.h"
 #include "turn/pending.h"
+#include "turn/roster.h"
 
 /* What the host has set on its turn. */
 struct course_terms {
     const settle_config *config;
+    struct roster *roster;
     bool only_compacts;
     uint64_t seed;
     settle_event_fn *on_event;
@@ -22,7 +24,7 @@ struct course_terms {
 
 struct course;
 
-/* NULL if memory runs out. The config has a model. The terms are copied, and the rest borrowed. */
+/* NULL if memory runs out. The roster is drawn up. The terms are copied, and the rest borrowed. */
 struct course *course_new(const struct course_terms *terms, struct pending *pending,
                           struct attempts *attempts);
 

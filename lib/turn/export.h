@@ -1,11 +1,12 @@
-/* The first request that a turn would send, written out instead of sent. */
+/* The body of the request that a turn would send first. */
 #ifndef TURN_EXPORT_H
 #define TURN_EXPORT_H
 
-#include "turn/pending.h"
+#include "message/chain.h"
+#include "turn/roster.h"
 
-/* It waits for a busy store. A failure comes with words in `*problem`, or NULL. */
-settle_status export_request(struct buf *body, const settle_config *config, settle_history *history,
-                             struct pending *pending, const char **problem);
+/* A failure other than for memory has its cause in `error`. */
+settle_status export_request(struct buf *body, const struct roster *roster,
+                             const struct chain *chain, struct buf *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct input {
-    settle_message *prompt;
+    settle_message *prompt, *note;
     settle_metadata metadata;
     struct arena metadata_arena;
 };
@@ -28,20 +28,21 @@ input_free(struct input *input)
     if (!input)
         return;
     settle_message_free(input->prompt);
+    settle_message_free(input->note);
     arena_fini(&input->metadata_arena);
     free(input);
 }
 
 /* Adds `media`, or without that `text`. */
 static settle_status
-add_block(struct input *input, settle_str text, const struct media *media)
+add_block(settle_message **slot, settle_str text, const struct media *media)
 {
-    settle_message *prompt = input->prompt ? input->prompt : message_new(SETTLE_ROLE_USER);
+    settle_message *prompt = *slot ? *slot : message_new(SETTLE_ROLE_USER);
     size_t count;
 
     if (!prompt)
         return SETTLE_ERR_NOMEM;
-    input->prompt = prompt;
+    *slot = prompt;
     count = prompt->block_count;
     if (media)
         message_add_media(prompt, media_copy(&prompt->arena, media));
@@ -54,19 +55,30 @@ add_block(struct input *input, settle_str text, const struct media *media)
     return SETTLE_ERR_NOMEM;
 }
 
+static settle_status
+add_text(settle_message **slot, settle_str text)
+{
+    return utf8_is_blank(text) && utf8_is_valid(text) ? SETTLE_ERR_USAGE
+                                                      : add_block(slot, text, NULL);
+}
+
 settle_status
 input_add_text(struct input *input, settle_str text)
 {
-    return utf8_is_blank(text) && utf8_is_valid(text) ? SETTLE_ERR_USAGE
-                                                      : add_block(input, text, NULL);
+    return add_text(&input->prompt, text);
 }
 
+settle_status
+input_add_note(struct input *input, settle_str text)
+{
+    return add_text(&input->note, text);
+}
 settle_status
 input_add_image(struct input *input, settle_str bytes)
 {
     const struct media image = {MEDIA_IMAGE, MEDIA_BYTES, str_of(image_type_of(bytes)), bytes};
 
-    return image.type.size > 0 ? add_block(input, STR(""), &image) : SETTLE_ERR_INPUT;
+    return image.type.size > 0 ? add_block(&input->prompt, STR(""), &image) : SETTLE_ERR_INPUT;
 }
 
 settle_status
@@ -112,6 +124,24 @@ input_take_prompt(struct input *input)
         input->prompt = NULL;
     }
     return prompt;
+}
+
+bool
+input_has_note(const struct input *input)
+{
+    return input->note && input->note->block_count > 0;
+}
+
+settle_message *
+input_take_note(struct input *input)
+{
+    settle_message *note = input_has_note(input) ? input->note : NULL;
+
+    if (note) {
+        note->flags = MESSAGE_SYNTHETIC;
+        input->note = NULL;
+    }
+    return note;
 }
 
 const settle_metadata *

@@ -1,4 +1,5 @@
-/* What the caller gives a turn: its prompt and its metadata. A failure leaves them as they were. */
+/* What the caller gives a turn: its prompt, note and metadata. A failure leaves them as they were.
+ */
 #ifndef TURN_INPUT_H
 #define TURN_INPUT_H
 
@@ -14,11 +15,16 @@ void input_free(struct input *input);
 
 /* These give the errors of settle_turn_add_text() and its like. */
 settle_status input_add_text(struct input *input, settle_str text);
+settle_status input_add_note(struct input *input, settle_str text);
 settle_status input_add_image(struct input *input, settle_str bytes);
 settle_status input_set_metadata(struct input *input, const settle_metadata *metadata,
                                  struct buf *error);
 
 bool input_has_prompt(const struct input *input);
+bool input_has_note(const struct input *input);
+
+/* Hands the note over. NULL if there is none. */
+settle_message *input_take_note(struct input *input);
 
 /* Hands the prompt over, with its metadata, which is borrowed. NULL if there is none. */
 settle_message *input_take_prompt(struct input *input);

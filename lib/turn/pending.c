@@ -83,7 +83,20 @@ pending_load(struct pending *pending)
 }
 
 static settle_status
-check_awaits_answer(const struct pending *pending)
+try_load(settle_history *history, void *pending)
+{
+    (void)history;
+    return pending_load(pending);
+}
+
+settle_status
+pending_load_patiently(struct pending *pending)
+{
+    return history_patiently(pending->history, try_load, pending);
+}
+
+static settle_status
+check_can_answer(const struct pending *pending, bool has_note)
 {
     const settle_message *last = chain_last_dialogue(&pending->chain);
     settle_message *open;
@@ -96,7 +109,7 @@ check_awaits_answer(const struct pending *pending)
             history_fail(pending->history, SETTLE_ERR_USAGE,
                          "the call %s to %s waits for its result: hand one in, or give a prompt",
                          open->blocks[0].call.id.data, open->blocks[0].call.name.data);
-    else if (!last || last->role == SETTLE_ROLE_ASSISTANT)
+    else if (!has_note && (!last || last->role == SETTLE_ROLE_ASSISTANT))
         status = history_fail(pending->history, SETTLE_ERR_USAGE,
                               "there is nothing to answer: give a prompt");
     else if (input_metadata(pending->input)->prompt.size > 0)
@@ -104,13 +117,6 @@ check_awaits_answer(const struct pending *pending)
                               "there is metadata for a prompt, but no prompt");
     settle_message_free(open);
     return status;
-}
-
-/* Makes sure that an answer can follow the chain, or the prompt that is about to be added. */
-static settle_status
-prepare_for_input(struct pending *pending, bool has_prompt)
-{
-    return has_prompt ? chain_close_calls(&pending->chain) : check_awaits_answer(pending);
 }
 
 /* The journal keeps a failed turn's text, since no record does. */
@@ -132,11 +138,15 @@ add_setup(struct pending *pending, const settle_config *config)
 settle_status
 pending_add_input(struct pending *pending, const settle_config *config, enum input_purpose purpose)
 {
-    bool has_prompt = input_has_prompt(pending->input);
-    settle_status status = prepare_for_input(pending, has_prompt || purpose == INPUT_FOR_EXPORT);
+    bool has_prompt = input_has_prompt(pending->input), has_note = input_has_note(pending->input);
+    settle_status status = has_prompt || purpose == INPUT_FOR_EXPORT
+                               ? chain_close_calls(&pending->chain)
+                               : check_can_answer(pending, has_note);
 
     if (status == SETTLE_OK)
         status = add_setup(pending, config);
+    if (status == SETTLE_OK && has_note)
+        status = pending_add(pending, input_take_note(pending->input));
     if (status == SETTLE_OK && has_prompt) {
         settle_message *prompt = input_take_prompt(pending->input);
 
@@ -166,6 +176,12 @@ pending_next_depth(const struct pending *pending)
     const struct chain *chain = &pending->chain;
 
     return chain->count > 0 ? chain->records[chain->count - 1]->depth + 1 : 1;
+}
+
+const char *
+pending_conversation(const struct pending *pending)
+{
+    return pending->conversation;
 }
 
 bool
@@ -334,7 +350,8 @@ list_late_records(struct history_write *write, struct chain *tail, void *context
 {
     struct pending *pending = context;
     size_t read = tail->count;
-    settle_status status = prepare_for_input(pending, pending->late_prompt != NULL);
+    settle_status status =
+        pending->late_prompt ? chain_close_calls(tail) : check_can_answer(pending, false);
 
     assert(tail == &pending->chain && tail->count <= read + 1);
     write->records = pending->late_records;

@@ -28,12 +28,15 @@ settle_status pending_check_writable(struct pending *pending);
 /* Reads what a request needs of the conversation. */
 settle_status pending_load(struct pending *pending);
 
+/* The same, but it waits for a busy store as the public calls do. */
+settle_status pending_load_patiently(struct pending *pending);
+
 enum input_purpose {
     INPUT_FOR_ANSWER, /* Without a prompt, the conversation must be waiting for an answer. */
     INPUT_FOR_EXPORT  /* Open calls are closed, prompt or no prompt. */
 };
 
-/* Adds the prompt, and before it results for open calls and any change of the setup. */
+/* Adds results for open calls, any change of the setup, the note and the prompt. */
 settle_status pending_add_input(struct pending *pending, const settle_config *config,
                                 enum input_purpose purpose);
 
@@ -44,6 +47,8 @@ int64_t pending_first_depth(const struct pending *pending);
 
 /* The depth that the next record will have. */
 int64_t pending_next_depth(const struct pending *pending);
+
+const char *pending_conversation(const struct pending *pending);
 
 /* Whether the history had the conversation when it was read. */
 bool pending_has_conversation(const struct pending *pending);

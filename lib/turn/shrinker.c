@@ -93,7 +93,7 @@ shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens, int64_t re
 {
     settle_str instruction = config_wording(shrinker->config, SETTLE_WORDING_SUMMARISE);
     int64_t prefix_end = compactor_prefix_end(shrinker->compactor);
-    const struct target *target = shrinker->squeeze.target;
+    struct target copy = *shrinker->squeeze.target, *target = &copy;
     struct plan plan = {.target = target};
     struct chain part = {0};
     settle_status status = SETTLE_OK;
@@ -103,6 +103,9 @@ shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens, int64_t re
         plan.terms.before_depth = prefix_end;
         plan.terms.instruction = instruction;
     } else {
+        /* No later request repeats a transcript, so writing it to a cache would only cost. */
+        target->asking = (struct asking){.effort = target->asking.effort,
+                                         .concessions = target->asking.concessions};
         status = chain_add(&part, compactor_prompt(shrinker->compactor, instruction,
                                                    spare_of(shrinker, requests_left)));
     }
@@ -268,8 +271,9 @@ choose_scope(const struct shrinker *shrinker, const struct plan *plan, struct ca
         *scope = scope_to_fit(plan, capacity, first_new_depth);
     }
 
-    /* A server would run such a tool even in reply to the request for a summary. */
-    if (plan->target->has_server_tools)
+    /* A server would run its own tools, and the cached settings would get a call or JSON. */
+    if (plan->target->has_server_tools || asking_forces_call(&plan->target->asking) ||
+        plan->target->asking.schema.size > 0)
         scope->repeated = 0;
     return status;
 }

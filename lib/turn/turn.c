@@ -13,6 +13,7 @@
 #include "history/busy.h"
 #include "turn/course.h"
 #include "turn/export.h"
+#include "turn/opening.h"
 
 #include <assert.h>
 #include <stdatomic.h>
@@ -75,10 +76,11 @@ settle_turn_new(settle_turn **out, const settle_config *config, settle_history *
     turn->terms.config = config;
     atomic_init(&turn->is_cancelled, false);
     atomic_init(&turn->runner, NULL);
+    turn->terms.roster = roster_new(config);
     turn->input = input_new();
     turn->attempts = attempts_new();
     turn->pending = pending_new(history, conversation, turn->input, turn->attempts);
-    if (!turn->input || !turn->attempts || !turn->pending) {
+    if (!turn->terms.roster || !turn->input || !turn->attempts || !turn->pending) {
         settle_turn_free(turn);
         return SETTLE_ERR_NOMEM;
     }
@@ -101,6 +103,7 @@ settle_turn_free(settle_turn *turn)
     pending_free(turn->pending);
     attempts_free(turn->attempts);
     input_free(turn->input);
+    roster_free(turn->terms.roster);
     arena_fini(&turn->words);
     free(turn);
 }
@@ -139,38 +142,21 @@ takes_prompt(const settle_turn *turn)
 }
 
 settle_status
-settle_turn_add_text(settle_turn *turn, const char *text, size_t size)
+turn_open(settle_turn *turn, struct opening *out)
 {
-    return takes_prompt(turn) ? input_add_text(turn->input, (settle_str){text, size})
-                              : SETTLE_ERR_USAGE;
+    *out = (struct opening){.input = turn->input,
+                            .roster = turn->terms.roster,
+                            .history = turn->history,
+                            .only_compacts = turn->terms.only_compacts};
+    if (is_untouched(turn))
+        return SETTLE_OK;
+    buf_add_text(&out->error, "the turn has begun");
+    return SETTLE_ERR_USAGE;
 }
-
-settle_status
-settle_turn_add_image(settle_turn *turn, const void *bytes, size_t size)
-{
-    return takes_prompt(turn) ? input_add_image(turn->input, (settle_str){bytes, size})
-                              : SETTLE_ERR_USAGE;
-}
-
-settle_status
-settle_turn_set_metadata(settle_turn *turn, const settle_metadata *metadata)
-{
-    struct buf error = {0};
-    settle_status status;
-
-    if (!is_untouched(turn))
-        return history_fail(turn->history, SETTLE_ERR_USAGE, "the turn has begun");
-    status = input_set_metadata(turn->input, metadata, &error);
-    if (status != SETTLE_OK)
-        history_fail(turn->history, status, "%s", buf_text(&error));
-    buf_fini(&error);
-    return status;
-}
-
 settle_status
 settle_turn_compact(settle_turn *turn)
 {
-    if (!takes_prompt(turn) || input_has_prompt(turn->input))
+    if (!takes_prompt(turn) || input_has_prompt(turn->input) || input_has_note(turn->input))
         return SETTLE_ERR_USAGE;
     turn->terms.only_compacts = true;
     return SETTLE_OK;
@@ -321,25 +307,45 @@ waits_for_store(settle_turn *turn, settle_status status)
 static void
 begin(settle_turn *turn)
 {
-    const char *problem = config_find_problem(turn->terms.config, &turn->words);
+    struct buf error = {0};
+    settle_status status =
+        roster_draw_up(turn->terms.roster, pending_conversation(turn->pending), &error);
 
     turn->resume_at = turn->now;
     turn->deadline = options_deadline(config_options(turn->terms.config),
                                       SETTLE_OPTION_TURN_TIMEOUT_MS, turn->now);
     if (!turn->is_seeded)
         turn->terms.seed = mix_bits((uint64_t)turn->now) ^ (uintptr_t)turn;
-    if (!problem)
+    if (status == SETTLE_OK)
+        status = roster_check_keys(turn->terms.roster, &error);
+    if (status == SETTLE_OK)
         turn->course = course_new(&turn->terms, turn->pending, turn->attempts);
     if (turn->course)
         enter(turn, TURN_LOADING);
     else
-        fail(turn, problem ? SETTLE_ERR_USAGE : SETTLE_ERR_NOMEM, problem);
+        fail(turn, status == SETTLE_OK ? SETTLE_ERR_NOMEM : status, buf_text(&error));
+    buf_fini(&error);
 }
 
 static void
 go_on(settle_turn *turn)
 {
     enter(turn, course_outcome(turn->course) ? TURN_COMMITTING : TURN_PREPARING);
+}
+
+/* Adds the input to a conversation that has been read. The history's error says why not. */
+static settle_status
+add_input(settle_turn *turn, enum input_purpose purpose)
+{
+    settle_status status = pending_add_input(turn->pending, turn->terms.config, purpose);
+    struct setup setup = setup_of(chain_last(pending_chain(turn->pending), SETTLE_ROLE_SYSTEM));
+    struct buf error = {0};
+
+    if (status == SETTLE_OK &&
+        (status = roster_check_choice(turn->terms.roster, &setup, &error)) != SETTLE_OK)
+        history_fail(turn->history, status, "%s", buf_text(&error));
+    buf_fini(&error);
+    return status;
 }
 
 static void
@@ -353,7 +359,7 @@ load(settle_turn *turn)
     if (waits_for_store(turn, status))
         return;
     if (status == SETTLE_OK && !turn->terms.only_compacts)
-        status = pending_add_input(turn->pending, turn->terms.config, INPUT_FOR_ANSWER);
+        status = add_input(turn, INPUT_FOR_ANSWER);
     if (status == SETTLE_OK)
         status = course_begin(turn->course, turn->now > YEAR_2001_MS ? turn->now : history_now_ms(),
                               &problem);
@@ -364,7 +370,6 @@ load(settle_turn *turn)
     else
         fail(turn, status, problem);
 }
-
 /* Says whether the host is to send the request. */
 static bool
 prepare(settle_turn *turn)
@@ -509,28 +514,44 @@ settle_turn_deadline(const settle_turn *turn)
                turn->deadline);
 }
 
+static settle_status
+write_first_request(settle_turn *turn, struct buf *request, struct buf *error)
+{
+    settle_status status =
+        roster_draw_up(turn->terms.roster, pending_conversation(turn->pending), error);
+
+    if (status != SETTLE_OK)
+        return status;
+    status = pending_load_patiently(turn->pending);
+    if (status == SETTLE_OK)
+        status = add_input(turn, INPUT_FOR_EXPORT);
+    if (status == SETTLE_OK)
+        return export_request(request, turn->terms.roster, pending_chain(turn->pending), error);
+    buf_add_text(error, settle_history_error(turn->history));
+    return status;
+}
+
 settle_status
 settle_turn_export(settle_turn *turn, char **body, size_t *size)
 {
-    struct buf request = {0};
-    const char *problem;
+    struct buf request = {0}, error = {0};
     settle_status status;
 
     *body = NULL;
     *size = 0;
     if (!takes_prompt(turn))
         return SETTLE_ERR_USAGE;
-    status = export_request(&request, turn->terms.config, turn->history, turn->pending, &problem);
+    status = write_first_request(turn, &request, &error);
     if (status == SETTLE_OK)
         status = buf_release(&request, body, size);
-    buf_fini(&request);
     turn->ending.status = SETTLE_ERR_USAGE; /* It has committed nothing. */
     if (status != SETTLE_OK)
-        set_own_fault(turn, status, problem);
+        set_own_fault(turn, status, buf_text(&error));
+    buf_fini(&request);
+    buf_fini(&error);
     enter(turn, TURN_DONE);
     return status;
 }
-
 struct second_commit {
     settle_turn *turn;
     const char *fork;
