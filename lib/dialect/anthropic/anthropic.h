@@ -16,4 +16,14 @@ void anthropic_read_content(struct draft *draft, struct json *content);
 void anthropic_read_usage(struct draft *draft, struct json *usage);
 settle_usage anthropic_usage(const int64_t counters[COUNTER_COUNT]);
 
+/* These are as in `struct dialect_writer`. */
+void anthropic_fit(struct planned *answer, const struct target *target);
+const struct block *anthropic_find_named(const struct plan *plan, settle_str words);
+void anthropic_write_planned(struct buf *out, const struct planned *message,
+                             const struct plan *plan);
+void anthropic_write_answer(struct buf *out, const settle_message *answer);
+
+/* Writes the member that declares the plan's tools, of which there is at least one. */
+void anthropic_write_tools(struct buf *out, const struct plan *plan);
+
 #endif

@@ -4,8 +4,8 @@
 #include "plan/body.h"
 #include "json/write.h"
 
-static void
-fit(struct planned *answer, const struct target *target)
+void
+anthropic_fit(struct planned *answer, const struct target *target)
 {
     /* DeepSeek and Kimi want their unsigned thinking back, so it goes to a server that sent it. */
     bool takes_unsigned =
@@ -15,60 +15,17 @@ fit(struct planned *answer, const struct target *target)
         struct block *block = &answer->blocks[i];
 
         if ((block->kind == BLOCK_TEXT && utf8_is_blank(block->prose.text)) ||
-            (block->kind == BLOCK_THINKING && !block->is_signed &&
-             !takes_unsigned))
+            (block->kind == BLOCK_THINKING && !block->is_signed && !takes_unsigned))
             block->is_left_out = true;
     }
     planned_drop_trailing_thinking(answer);
 }
 
-/* A call made from code execution can be answered only in its container. */
-static void
-write_container(struct buf *out, const struct plan *plan)
-{
-    const struct planned *answer = plan->count >= 2 ? &plan->messages[plan->count - 2] : NULL;
-    struct json_tape tape = {.max_depth = JSON_MAX_DEPTH};
-    struct buf members = {0};
-    struct json *root = NULL;
-
-    if (!answer || answer[1].role != SETTLE_ROLE_TOOL || !answer->is_native ||
-        !str_has(answer->record->members, "\"container\""))
-        return;
-    JSON_WRITE(&members, "{%m}", answer->record->members);
-    if (members.failed || json_parse(&tape, buf_str(&members), &root) == SETTLE_ERR_NOMEM)
-        buf_fail(out);
-    else if (json_has_text(json_find(root, "/container/id")))
-        JSON_WRITE(out, "'container':%r", json_raw(json_find(root, "/container/id")));
-    json_tape_fini(&tape);
-    buf_fini(&members);
-}
-
-static void
-write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
-{
-    JSON_WRITE(out, "'model':%s,'stream':true", plan->target->origin.model);
-    json_write_count(out, STR("max_tokens"), max_tokens);
-    write_container(out, plan);
-    if (plan->setup.system.size > 0)
-        JSON_WRITE(out, "'system':%s", plan->setup.system);
-    if (plan->setup.tool_count == 0)
-        return;
-    json_write(out, "'tools':[");
-    for (size_t i = 0; i < plan->setup.tool_count; i++) {
-        const struct tool *tool = &plan->setup.tools[i];
-
-        json_write(out, "{");
-        write_tool_members(out, tool, STR("input_schema"));
-        JSON_WRITE(out, "%m%m}", tool->is_strict ? STR("\"strict\":true") : STR(""),
-                   tool->members);
-    }
-    json_write(out, "]");
-}
-
 static void
 open_media(struct buf *out, const struct media *media)
 {
-    JSON_WRITE(out, "{'type':%s,'source':{", media->kind == MEDIA_IMAGE ? STR("image") : STR("document"));
+    JSON_WRITE(out, "{'type':%s,'source':{",
+               media->kind == MEDIA_IMAGE ? STR("image") : STR("document"));
     if (media->source == MEDIA_URL)
         json_write(out, "'type':'url','url':");
     else if (media->source == MEDIA_FILE_ID)
@@ -139,23 +96,23 @@ write_message(struct buf *out, settle_role role, const struct block *blocks, siz
     JSON_WRITE(out, "]%m}", members);
 }
 
-static void
-write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
+void
+anthropic_write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     (void)plan;
     write_message(out, message->role, message->blocks, message->count, STR(""));
 }
 
-static void
-write_answer(struct buf *out, const settle_message *answer)
+void
+anthropic_write_answer(struct buf *out, const settle_message *answer)
 {
     write_message(out, answer->role, answer->blocks, answer->block_count, answer->members);
 }
 
 /* "messages.3.content.0: ...". The blocks are counted on through messages that the server merged.
  */
-static const struct block *
-find_named(const struct plan *plan, settle_str words)
+const struct block *
+anthropic_find_named(const struct plan *plan, settle_str words)
 {
     const char *path = str_find(words, STR("messages."));
     settle_str rest =
@@ -175,20 +132,3 @@ find_named(const struct plan *plan, settle_str words)
     }
     return NULL;
 }
-
-const struct dialect_writer anthropic_writer = {
-    .default_max_tokens = 32000,
-    .conversation_member = "messages",
-    .reserved_params = NAMES("/model", "/stream", "/messages", "/max_tokens"),
-    .structured_output_params = NAMES("/output_config/format", "/output_format"),
-    .answer_params = NAMES("system", "tools", "tool_choice", "mcp_servers", "output_config",
-                           "output_format", "stop_sequences", "context_management"),
-    .max_id_size = 64,
-    .checks_id_alphabet = true,
-    .results_hold_media = true,
-    .fit = fit,
-    .write_settings = write_settings,
-    .write_planned = write_planned,
-    .write_answer = write_answer,
-    .find_named = find_named,
-};

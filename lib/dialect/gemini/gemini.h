@@ -42,4 +42,11 @@ void gemini_assign(struct draft *draft, struct json *assignment);
 /* Writes what was assigned as the text of the state's call. */
 void gemini_end_arguments(struct draft *draft);
 
+/* These are as in `struct dialect_writer`. */
+void gemini_write_planned(struct buf *out, const struct planned *message, const struct plan *plan);
+void gemini_write_answer(struct buf *out, const settle_message *answer);
+
+/* Writes the member that declares the plan's tools, of which there is at least one. */
+void gemini_write_tools(struct buf *out, const struct plan *plan);
+
 #endif

@@ -4,27 +4,6 @@
 #include "plan/body.h"
 #include "json/write.h"
 
-static void
-write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
-{
-    if (max_tokens > 0) {
-        json_write(out, "'generationConfig':{");
-        json_write_count(out, STR("maxOutputTokens"), max_tokens);
-        json_write(out, "}");
-    }
-    if (plan->setup.system.size > 0)
-        JSON_WRITE(out, "'systemInstruction':{'parts':[{'text':%s}]}", plan->setup.system);
-    if (plan->setup.tool_count == 0)
-        return;
-    json_write(out, "'tools':[{'functionDeclarations':[");
-    for (size_t i = 0; i < plan->setup.tool_count; i++) {
-        json_write(out, "{");
-        write_tool_members(out, &plan->setup.tools[i], STR("parametersJsonSchema"));
-        json_write(out, "}");
-    }
-    json_write(out, "]}]");
-}
-
 /* Some endpoints refuse an id, so only one that Gemini gave is sent. */
 static void
 open_function(struct buf *out, settle_str type, settle_str name, settle_str id, bool has_local_id)
@@ -101,33 +80,17 @@ write_content(struct buf *out, const struct planned *message, bool needs_signatu
     JSON_WRITE(out, "]%m}", members);
 }
 
-static void
-write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
+void
+gemini_write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     write_content(out, message, !(plan->target->traits & SERVER_LEAVES_CALLS_UNSIGNED), STR(""));
 }
 
-static void
-write_answer(struct buf *out, const settle_message *answer)
+void
+gemini_write_answer(struct buf *out, const settle_message *answer)
 {
     write_content(out,
                   &(struct planned){
                       .role = answer->role, .blocks = answer->blocks, .count = answer->block_count},
                   false, answer->members);
 }
-
-const struct dialect_writer gemini_writer = {
-    .conversation_member = "contents",
-    .continuation_member = "continuationToken",
-    .reserved_params =
-        NAMES("/contents", "/generationConfig/maxOutputTokens", "/generation_config"),
-    .structured_output_params =
-        NAMES("/generationConfig/responseMimeType", "/generationConfig/responseSchema",
-              "/generationConfig/responseJsonSchema"),
-    .answer_params =
-        NAMES("systemInstruction", "tools", "toolConfig", "generationConfig", "cachedContent"),
-    .joins_answers = true,
-    .write_settings = write_settings,
-    .write_planned = write_planned,
-    .write_answer = write_answer,
-};

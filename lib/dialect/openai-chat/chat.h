@@ -54,4 +54,17 @@ void chat_read_delta(struct draft *draft, struct json *delta, bool is_whole);
 /* Reads an entry of tool_calls, whose `function` is given apart for the older function_call. */
 void chat_read_call(struct draft *draft, struct json *entry, struct json *function, bool is_whole);
 
+/* These are as in `struct dialect_writer`. */
+void chat_fit(struct planned *answer, const struct target *target);
+bool chat_takes_media(const struct media *media);
+void chat_write_planned(struct buf *out, const struct planned *message, const struct plan *plan);
+void chat_write_answer(struct buf *out, const settle_message *answer);
+
+/* Writes the member that declares the plan's tools, of which there is at least one. */
+void chat_write_tools(struct buf *out, const struct plan *plan);
+
+/* Writes an entry of tool_calls, all but its closing brace. */
+void chat_open_call(struct buf *out, const struct block *block);
+void chat_write_result(struct buf *out, const struct result *result);
+
 #endif

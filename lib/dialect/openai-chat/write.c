@@ -54,8 +54,8 @@ write_joined(struct buf *out, settle_str name, struct blocks blocks, struct pick
     buf_add_char(out, '"');
 }
 
-static void
-fit(struct planned *answer, const struct target *target)
+void
+chat_fit(struct planned *answer, const struct target *target)
 {
     bool refuses_thinking = target->reasoning_field.data && target->reasoning_field.size == 0;
 
@@ -68,34 +68,8 @@ fit(struct planned *answer, const struct target *target)
     }
 }
 
-static void
-write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
-{
-    const struct target *target = plan->target;
-    settle_str usual_field =
-        target->traits & SERVER_COMPLETION_LIMIT ? STR("max_completion_tokens") : STR("max_tokens");
-
-    JSON_WRITE(out, "'model':%s,'stream':true", target->origin.model);
-    if (!(target->traits & SERVER_NO_STREAM_OPTIONS))
-        json_write(out, "'stream_options':{'include_usage':true}");
-    if (max_tokens > 0)
-        json_write_count(out, target->limit_field.size > 0 ? target->limit_field : usual_field,
-                         max_tokens);
-    if (plan->setup.tool_count == 0)
-        return;
-    json_write(out, "'tools':[");
-    for (size_t i = 0; i < plan->setup.tool_count; i++) {
-        json_write(out, "{'type':'function','function':{");
-        write_tool_members(out, &plan->setup.tools[i], STR("parameters"));
-        if (plan->setup.tools[i].is_strict)
-            json_write(out, "'strict':true");
-        json_write(out, "}}");
-    }
-    json_write(out, "]");
-}
-
-static bool
-takes_media(const struct media *media)
+bool
+chat_takes_media(const struct media *media)
 {
     return media->source != (media->kind == MEDIA_IMAGE ? MEDIA_FILE_ID : MEDIA_URL);
 }
@@ -177,11 +151,7 @@ write_calls(struct buf *out, struct blocks blocks, bool needs_signature)
     for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) {
         if (block->kind != BLOCK_CALL)
             continue;
-        JSON_WRITE(out,
-                   "{'id':%s,'type':'function','function':{'name':%s,'arguments':", block->call.id,
-                   block->call.name);
-        write_arguments_string(out, &block->call);
-        JSON_WRITE(out, "}%m%m", block->members, block->wrapper);
+        chat_open_call(out, block);
         if (needs_signature && !block->is_signed)
             json_write(out,
                        "'extra_content':{'google':{'thought_signature':'" GEMINI_STAND_IN_SIGNATURE
@@ -229,8 +199,8 @@ write_prompt(struct buf *out, struct blocks blocks)
     json_write(out, "}");
 }
 
-static void
-write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
+void
+chat_write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     const struct target *target = plan->target;
     struct blocks blocks = {message->blocks, message->count};
@@ -243,9 +213,7 @@ write_planned(struct buf *out, const struct planned *message, const struct plan 
         write_prompt(out, blocks);
     } else if (message->role == SETTLE_ROLE_TOOL) {
         for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++)
-            JSON_WRITE(out, "{'role':'tool','tool_call_id':%s,'content':'%e%e'}",
-                       block->result.call_id, error_prefix(&block->result),
-                       block->result.parts->prose.text);
+            chat_write_result(out, &block->result);
     } else {
         json_write(out, "{'role':'assistant'");
         write_answer_text(out, blocks, WITH_REFUSALS);
@@ -258,8 +226,8 @@ write_planned(struct buf *out, const struct planned *message, const struct plan 
     }
 }
 
-static void
-write_answer(struct buf *out, const settle_message *answer)
+void
+chat_write_answer(struct buf *out, const settle_message *answer)
 {
     struct blocks blocks = {answer->blocks, answer->block_count};
     struct pick refusal = {.kind = BLOCK_TEXT, .refusals = ONLY_REFUSALS};
@@ -272,20 +240,3 @@ write_answer(struct buf *out, const settle_message *answer)
     write_calls(out, blocks, false);
     JSON_WRITE(out, "%m}", answer->members);
 }
-
-const struct dialect_writer chat_writer = {
-    .conversation_member = "messages",
-    .reserved_params =
-        NAMES("/model", "/stream", "/messages", "/max_tokens", "/max_completion_tokens"),
-    .structured_output_params = NAMES("/response_format"),
-    .answer_params =
-        NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
-    .max_id_size = 40,
-    .joins_answers = true,
-    .lists_system_prompt = true,
-    .takes_media = takes_media,
-    .fit = fit,
-    .write_settings = write_settings,
-    .write_planned = write_planned,
-    .write_answer = write_answer,
-};

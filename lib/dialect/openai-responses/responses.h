@@ -67,4 +67,19 @@ void responses_finish_item(struct draft *draft, struct item *item, struct json *
 /* Takes what only the final copy of a finished item has. */
 void responses_complete_item(struct draft *draft, struct item *item, struct json *json);
 
+/* These are as in `struct dialect_writer`. */
+void responses_fit(struct planned *answer, const struct target *target);
+const struct block *responses_find_named(const struct plan *plan, settle_str words);
+void responses_write_planned(struct buf *out, const struct planned *message,
+                             const struct plan *plan);
+void responses_write_answer(struct buf *out, const settle_message *answer);
+
+/* Writes the parts of a prompt or of a result. */
+void responses_write_input(struct buf *out, const struct block *parts, size_t count);
+
+/* Writes the member that declares the plan's tools, of which there is at least one. */
+void responses_write_tools(struct buf *out, const struct plan *plan);
+void responses_write_call(struct buf *out, const struct block *block);
+void responses_write_result(struct buf *out, const struct result *result);
+
 #endif

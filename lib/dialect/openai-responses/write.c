@@ -29,8 +29,8 @@ is_self_contained(const struct block *parts, size_t count, const struct target *
 }
 
 /* Within an answer, reasoning and the ids of other items are all or nothing. */
-static void
-fit(struct planned *answer, const struct target *target)
+void
+responses_fit(struct planned *answer, const struct target *target)
 {
     for (size_t i = 0, size; i < answer->count; i += size) {
         size = item_size(answer->blocks + i, answer->count - i);
@@ -48,28 +48,6 @@ fit(struct planned *answer, const struct target *target)
         else if (block->kind != BLOCK_OPAQUE || !str_is(block->opaque.type, "compaction"))
             block->is_left_out = true;
     }
-}
-
-static void
-write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
-{
-    JSON_WRITE(out, "'model':%s,'stream':true,'store':false", plan->target->origin.model);
-    if (plan->target->traits & SERVER_ENCRYPTS_REASONING)
-        json_write(out, "'include':['reasoning.encrypted_content']");
-    if (max_tokens > 0)
-        json_write_count(out, STR("max_output_tokens"), max_tokens);
-    if (plan->setup.system.size > 0)
-        JSON_WRITE(out, "'instructions':%s", plan->setup.system);
-    if (plan->setup.tool_count == 0)
-        return;
-    json_write(out, "'tools':[");
-    for (size_t i = 0; i < plan->setup.tool_count; i++) {
-        json_write(out, "{'type':'function'");
-        write_tool_members(out, &plan->setup.tools[i], STR("parameters"));
-        json_write(out, plan->setup.tools[i].is_strict ? "'strict':true}"
-                                                                    : "'strict':false}");
-    }
-    json_write(out, "]");
 }
 
 static void
@@ -135,9 +113,8 @@ write_media(struct buf *out, const struct media *media)
     json_write(out, "}");
 }
 
-/* Writes the parts of a prompt or of a result. */
-static void
-write_input(struct buf *out, const struct block *parts, size_t count)
+void
+responses_write_input(struct buf *out, const struct block *parts, size_t count)
 {
     for (const struct block *part = parts; part < parts + count; part++) {
         if (part->kind == BLOCK_TEXT)
@@ -147,30 +124,6 @@ write_input(struct buf *out, const struct block *parts, size_t count)
         else
             JSON_WRITE(out, "%r", part->opaque.json);
     }
-}
-
-static void
-write_result_item(struct buf *out, const struct result *result)
-{
-    JSON_WRITE(out, "{'type':'function_call_output','call_id':%s,'output':", result->call_id);
-    if (result_is_text(result)) {
-        JSON_WRITE(out, "'%e%e'}", error_prefix(result), result->parts->prose.text);
-        return;
-    }
-    json_write(out, "[");
-    if (result->is_error)
-        JSON_WRITE(out, "{'type':'input_text','text':%s}", error_prefix(result));
-    write_input(out, result->parts, result->part_count);
-    json_write(out, "]}");
-}
-
-static void
-write_call_item(struct buf *out, const struct block *block)
-{
-    JSON_WRITE(out, "{'type':'function_call'%m,'call_id':%s,'name':%s,'arguments':", block->members,
-               block->call.id, block->call.name);
-    write_arguments_string(out, &block->call);
-    JSON_WRITE(out, "%m}", block->wrapper);
 }
 
 static void
@@ -185,16 +138,16 @@ write_items(struct buf *out, const struct block *blocks, size_t count, enum purp
         else if (block->kind == BLOCK_THINKING)
             write_reasoning_item(out, block, size, purpose);
         else if (block->kind == BLOCK_CALL)
-            write_call_item(out, block);
+            responses_write_call(out, block);
         else if (block->kind == BLOCK_RESULT)
-            write_result_item(out, &block->result);
+            responses_write_result(out, &block->result);
         else if (block->kind == BLOCK_OPAQUE)
             JSON_WRITE(out, "%r", block->opaque.json);
     }
 }
 
-static void
-write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
+void
+responses_write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
     (void)plan;
     if (message->role != SETTLE_ROLE_USER) {
@@ -202,12 +155,12 @@ write_planned(struct buf *out, const struct planned *message, const struct plan 
         return;
     }
     json_write(out, "{'role':'user','content':[");
-    write_input(out, message->blocks, message->count);
+    responses_write_input(out, message->blocks, message->count);
     json_write(out, "]}");
 }
 
-static void
-write_answer(struct buf *out, const settle_message *answer)
+void
+responses_write_answer(struct buf *out, const settle_message *answer)
 {
     JSON_WRITE(out, "{%m", answer->members);
     json_write(out, "'output':[");
@@ -216,8 +169,8 @@ write_answer(struct buf *out, const settle_message *answer)
 }
 
 /* An error names an item by its id. */
-static const struct block *
-find_named(const struct plan *plan, settle_str words)
+const struct block *
+responses_find_named(const struct plan *plan, settle_str words)
 {
     for (const struct planned *message = plan->messages; message < plan->messages + plan->count;
          message++)
@@ -228,19 +181,3 @@ find_named(const struct plan *plan, settle_str words)
                 return block;
     return NULL;
 }
-
-const struct dialect_writer responses_writer = {
-    .conversation_member = "input",
-    .reserved_params = NAMES("/model", "/stream", "/input", "/max_output_tokens",
-                             "/previous_response_id", "/conversation"),
-    .structured_output_params = NAMES("/text/format"),
-    .answer_params = NAMES("instructions", "tools", "tool_choice", "parallel_tool_calls", "text",
-                           "context_management"),
-    .max_id_size = 64,
-    .results_hold_media = true,
-    .fit = fit,
-    .write_settings = write_settings,
-    .write_planned = write_planned,
-    .write_answer = write_answer,
-    .find_named = find_named,
-};

@@ -1,0 +1,38 @@
+#include "dialect/openai-chat/chat.h"
+
+#include "plan/body.h"
+#include "json/write.h"
+
+static void
+write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
+{
+    const struct target *target = plan->target;
+    settle_str usual_field =
+        target->traits & SERVER_COMPLETION_LIMIT ? STR("max_completion_tokens") : STR("max_tokens");
+
+    JSON_WRITE(out, "'model':%s,'stream':true", target->origin.model);
+    if (!(target->traits & SERVER_NO_STREAM_OPTIONS))
+        json_write(out, "'stream_options':{'include_usage':true}");
+    if (max_tokens > 0)
+        json_write_count(out, target->limit_field.size > 0 ? target->limit_field : usual_field,
+                         max_tokens);
+    if (plan->setup.tool_count > 0)
+        chat_write_tools(out, plan);
+}
+
+const struct dialect_writer chat_writer = {
+    .conversation_member = "messages",
+    .reserved_params =
+        NAMES("/model", "/stream", "/messages", "/max_tokens", "/max_completion_tokens"),
+    .structured_output_params = NAMES("/response_format"),
+    .answer_params =
+        NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
+    .max_id_size = 40,
+    .joins_answers = true,
+    .lists_system_prompt = true,
+    .takes_media = chat_takes_media,
+    .fit = chat_fit,
+    .write_settings = write_settings,
+    .write_planned = chat_write_planned,
+    .write_answer = chat_write_answer,
+};
