@@ -128,7 +128,7 @@ apply_first_model(struct draft *draft, const struct arguments *arguments)
     }
 }
 
-/* Joins NAME=JSON items into an object, which is valid only if they are. */
+/* Joins checked NAME=JSON items into an object. */
 static const char *
 join_params(struct text *object, const char *const *params)
 {
@@ -136,39 +136,48 @@ join_params(struct text *object, const char *const *params)
 
     fputc('{', out);
     for (size_t i = 0; params[i]; i++) {
-        const char *value = strchrnul(params[i], '=');
+        const char *value = strchr(params[i], '=');
         char *name;
         size_t size;
 
         must_succeed(settle_json_quote(params[i], (size_t)(value - params[i]), &name, &size));
-        fprintf(out, "%s%s:%s", i > 0 ? "," : "", name, *value ? value + 1 : "");
+        fprintf(out, "%s%s:%s", i > 0 ? "," : "", name, value + 1);
         settle_free(name);
     }
     fputc('}', out);
     return text_str(object).data;
 }
 
-/* The library judges each by itself, so that the error can name it. */
+/* The library reads it as a parameter that no dialect reserves. */
+static bool
+is_json_between(const char *before, const char *value, const char *after)
+{
+    settle_model model = {.size = sizeof model, .name = "m", .dialect = SETTLE_DIALECT_ANTHROPIC};
+    struct text object;
+    settle_config *config;
+    bool is_json;
+
+    fprintf(text_open(&object), "{\"value\":%s%s%s}", before, value, after);
+    model.params = text_str(&object).data;
+    must_succeed(settle_config_new(&config));
+    is_json = settle_config_add_model(config, &model) == SETTLE_OK;
+    settle_config_free(config);
+    text_close(&object);
+    return is_json;
+}
+
+/* Only a single value is JSON both as a member's value and as the contents of an array. */
 static bool
 check_param(const char *param)
 {
-    struct text object;
-    const settle_model model = {
-        .size = sizeof model,
-        .name = "model",
-        .dialect = SETTLE_DIALECT_ANTHROPIC,
-        .params = join_params(&object, (const char *[]){param, NULL}),
-    };
-    settle_config *config;
-    bool is_valid;
+    const char *equals = strchr(param, '=');
 
-    must_succeed(settle_config_new(&config));
-    is_valid = *param != '=' && settle_config_add_model(config, &model) == SETTLE_OK;
-    settle_config_free(config);
-    text_close(&object);
-    return is_valid || complain("the parameter \"%.*s\" is not NAME=JSON; a string needs its "
-                                "quotes, as in NAME='\"text\"'",
-                                (int)strcspn(param, "="), param);
+    if (equals && equals != param && is_json_between("", equals + 1, "") &&
+        is_json_between("[", equals + 1, "]"))
+        return true;
+    return complain("the parameter \"%.*s\" is not NAME=JSON, with one value; a string needs its "
+                    "quotes, as in NAME='\"text\"'",
+                    (int)strcspn(param, "="), param);
 }
 
 /* Releases the draft. */
@@ -181,7 +190,8 @@ add_draft(settle_config *config, struct draft *draft)
     for (size_t i = 0; is_added && draft->params[i]; i++)
         is_added = check_param(draft->params[i]);
     draft->model.headers = draft->headers;
-    draft->model.params = draft->params[0] ? join_params(&params, draft->params) : NULL;
+    if (is_added && draft->params[0])
+        draft->model.params = join_params(&params, draft->params);
     if (is_added && settle_config_add_model(config, &draft->model) != SETTLE_OK)
         is_added = complain("%s", settle_config_error(config));
     text_close(&params);
