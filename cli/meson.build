@@ -42,6 +42,7 @@ command_sources = files(
   'turn/recorder.c',
   'turn/results.c',
   'turn/runner.c',
+  'turn/settings.c',
 )
 
 # Only under /usr is the loader sure to find the installed library by itself.

@@ -3,6 +3,7 @@
 #include "turn/models.h"
 #include "turn/plan.h"
 #include "turn/runner.h"
+#include "turn/settings.h"
 
 static enum exit_code
 run(const struct arguments *arguments)
@@ -24,7 +25,7 @@ run(const struct arguments *arguments)
 }
 
 static const struct flag_group *const groups[] = {
-    &runner_flags,   &history_flags, &model_flags,   &fallback_flags,
+    &runner_flags,   &history_flags, &model_flags,   &request_flags, &fallback_flags,
     &recovery_flags, &limit_flags,   &wording_flags, NULL,
 };
 

@@ -3,6 +3,7 @@
 #include "shell/print.h"
 #include "turn/models.h"
 #include "turn/plan.h"
+#include "turn/settings.h"
 
 static bool
 print_body(settle_turn *turn)
@@ -33,8 +34,9 @@ run(const struct arguments *arguments)
     return is_done ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-static const struct flag_group *const groups[] = {&history_flags, &model_flags, &prompt_flags,
-                                                  NULL};
+static const struct flag_group *const groups[] = {
+    &history_flags, &model_flags, &prompt_flags, &request_flags, &answer_flags, NULL,
+};
 
 const struct command export_command = {
     .name = "export",

@@ -6,6 +6,7 @@
 #include "turn/plan.h"
 #include "turn/results.h"
 #include "turn/runner.h"
+#include "turn/settings.h"
 
 /* An agent that hands in results may well have left its own standard input open. */
 static const char *
@@ -31,7 +32,9 @@ run(const struct arguments *arguments)
         plan_open(&plan, arguments,
                   has_results ? SETTLE_HISTORY_EXISTING : SETTLE_HISTORY_CREATE) &&
         plan_add_prompt(&plan, arguments, prompt_operand(arguments, has_results)) &&
-        plan_add_metadata(&plan, arguments) && results_store(&results, &plan.store))
+        plan_add_metadata(&plan, arguments) &&
+        (!has_results || plan_check_tool_choice(&plan, arguments)) &&
+        results_store(&results, &plan.store))
         code = runner_run(&runner, plan.turn, TO_ANSWER);
     runner_release(&runner);
     results_release(&results);
@@ -40,8 +43,19 @@ run(const struct arguments *arguments)
 }
 
 static const struct flag_group *const groups[] = {
-    &runner_flags,   &history_flags,  &model_flags, &prompt_flags,  &result_flags, &metadata_flags,
-    &fallback_flags, &recovery_flags, &limit_flags, &wording_flags, NULL,
+    &runner_flags,
+    &history_flags,
+    &model_flags,
+    &prompt_flags,
+    &request_flags,
+    &answer_flags,
+    &result_flags,
+    &metadata_flags,
+    &fallback_flags,
+    &recovery_flags,
+    &limit_flags,
+    &wording_flags,
+    NULL,
 };
 
 const struct command send_command = {

@@ -72,6 +72,22 @@ read_dialect(const char *text, int64_t *number)
 }
 
 static bool
+read_choice(struct given *given)
+{
+    const char *word = given->flag->placeholder;
+
+    for (given->number = 1; *word; given->number++) {
+        size_t size = strcspn(word, "|");
+
+        if (size == strlen(given->text) && strncmp(word, given->text, size) == 0)
+            return true;
+        word += size + (word[size] == '|');
+    }
+    return complain("--%s takes %s, not \"%s\"", given->flag->name, given->flag->placeholder,
+                    given->text);
+}
+
+static bool
 read_value(struct given *given)
 {
     static const struct {
@@ -85,6 +101,8 @@ read_value(struct given *given)
     };
     enum flag_type type = given->flag->type;
 
+    if (type == FLAG_CHOICE)
+        return read_choice(given);
     if (type == FLAG_JSON && *given->text == '\0')
         return complain("--%s takes a JSON value, and this one is empty", given->flag->name);
     if (!readers[type].read || readers[type].read(given->text, &given->number))

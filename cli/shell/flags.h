@@ -12,7 +12,8 @@ enum flag_type {
     FLAG_COUNT,   /* from 0 */
     FLAG_BYTES,   /* from 1, with an optional K, M or G */
     FLAG_SECONDS, /* its number is in milliseconds */
-    FLAG_DIALECT
+    FLAG_DIALECT,
+    FLAG_CHOICE /* one of the words in its placeholder, as in "off|on", counted from 1 */
 };
 
 struct flag {

@@ -5,13 +5,15 @@
 #include "turn/limits.h"
 #include "turn/metadata.h"
 #include "turn/models.h"
+#include "turn/settings.h"
 
-enum { SYSTEM, SYSTEM_FILE, TOOLS, IMAGE };
+enum { SYSTEM, SYSTEM_FILE, TOOLS, NOTE, IMAGE };
 
 static const struct flag prompt_rows[] = {
     {"system", "TEXT", FLAG_TEXT, SYSTEM, "the system prompt from now on; '' removes it"},
     {"system-file", "FILE", FLAG_TEXT, SYSTEM_FILE, "the same, from a file"},
     {"tools", "FILE", FLAG_TEXT, TOOLS, "the tools from now on, as a JSON array"},
+    {"note", "TEXT", FLAG_TEXT, NOTE, "your program's words, not the user's; repeatable"},
     {"image", "FILE", FLAG_TEXT, IMAGE, "a PNG, JPEG, GIF or WebP to add; repeatable"},
 };
 
@@ -118,6 +120,39 @@ plan_open(struct plan *plan, const struct arguments *arguments, settle_history_m
     if (!store_open(store, arguments, mode))
         return false;
     must_succeed(settle_turn_new(&plan->turn, plan->config, store->history, store->conversation));
+    return settings_apply(plan->turn, store, arguments);
+}
+
+/* A turn learns its tools only as it begins, so another is exported in its place. */
+bool
+plan_check_tool_choice(const struct plan *plan, const struct arguments *arguments)
+{
+    const struct store *store = &plan->store;
+    settle_settings choice = settings_tool_choice(arguments);
+    settle_turn *rehearsal;
+    char *body = NULL;
+    size_t size;
+    bool can_be_met;
+
+    if (choice.tool_choice != SETTLE_TOOL_CHOICE_REQUIRED && !choice.tool)
+        return true;
+    must_succeed(settle_turn_new(&rehearsal, plan->config, store->history, store->conversation));
+    can_be_met = store_check(store, settle_turn_set_settings(rehearsal, &choice)) &&
+                 (settle_turn_export(rehearsal, &body, &size) == SETTLE_OK ||
+                  complain("%s", settle_turn_error(rehearsal)));
+    settle_free(body);
+    settle_turn_free(rehearsal);
+    return can_be_met;
+}
+
+static bool
+add_note(settle_turn *turn, const char *text)
+{
+    settle_status status = settle_turn_add_note(turn, text, strlen(text));
+
+    if (status == SETTLE_ERR_USAGE)
+        return complain("a note is blank");
+    must_succeed(status);
     return true;
 }
 
@@ -168,6 +203,8 @@ bool
 plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char *operand)
 {
     for (const struct given *given = NULL; flag_next(arguments, &prompt_flags, &given);) {
+        if (given->flag->key == NOTE && !add_note(plan->turn, given->text))
+            return false;
         if (given->flag->key == IMAGE && !add_image(plan->turn, given->text))
             return false;
     }

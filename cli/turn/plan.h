@@ -17,10 +17,14 @@ enum plan_keys { WITHOUT_KEYS, WITH_KEYS_FROM_ENVIRONMENT };
 
 bool plan_configure(struct plan *plan, const struct arguments *arguments, enum plan_keys keys);
 
-/* After that, opens the history and makes the turn. */
+/* After that, opens the history and makes the turn, with its settings. */
 bool plan_open(struct plan *plan, const struct arguments *arguments, settle_history_mode mode);
 
-/* Adds the images and the text. `operand` is the text, "-" for standard input, or NULL. */
+/* Whether the conversation has the tools for a forced call. It writes and sends nothing. */
+bool plan_check_tool_choice(const struct plan *plan, const struct arguments *arguments);
+
+/* Adds the notes, the images and the text. `operand` is the text, "-" for standard input, or NULL.
+ */
 bool plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char *operand);
 
 bool plan_add_metadata(struct plan *plan, const struct arguments *arguments);
