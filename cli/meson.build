@@ -22,6 +22,7 @@ command_sources = files(
   'report/blocks.c',
   'report/describe.c',
   'report/encode.c',
+  'report/events.c',
   'report/json.c',
   'report/outcome.c',
   'serve/connection.c',

@@ -95,7 +95,7 @@ encode_message(struct json *json, const settle_message *message)
     json_close(json, '}');
 }
 
-static void
+void
 encode_fault(struct json *json, const settle_fault *fault)
 {
     json_open(json, "error", '{');
@@ -109,7 +109,7 @@ encode_fault(struct json *json, const settle_fault *fault)
     json_close(json, '}');
 }
 
-static void
+void
 encode_decision(struct json *json, const settle_decision *decision)
 {
     json_open(json, "decision", '{');

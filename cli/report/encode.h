@@ -10,6 +10,10 @@ void encode_calls(struct json *json, const char *name, const settle_message *mes
 /* The member "metadata", if there is any. */
 void encode_metadata(struct json *json, settle_str metadata);
 
+/* The members "error" and "decision". */
+void encode_fault(struct json *json, const settle_fault *fault);
+void encode_decision(struct json *json, const settle_decision *decision);
+
 /* These are elements of an array. */
 void encode_message(struct json *json, const settle_message *message);
 void encode_loss(struct json *json, const settle_loss *loss);

@@ -82,11 +82,13 @@ encode_failure(struct json *json, const settle_turn *turn)
 }
 
 static void
-encode_outcome(const settle_turn *turn)
+encode_outcome(const settle_turn *turn, enum outcome_form form)
 {
     struct json json = json_start_line(stdout);
     const settle_attempt *attempt;
 
+    if (form == OUTCOME_AFTER_EVENTS)
+        json_text(&json, "type", "outcome");
     if (settle_turn_status(turn) == SETTLE_OK)
         encode_committed(&json, settle_turn_message(turn));
     else
@@ -118,20 +120,21 @@ outcome_report(const settle_turn *turn, enum outcome_form form)
 {
     const settle_message *answer = settle_turn_message(turn);
     enum exit_code code = exit_code_of(settle_turn_status(turn));
+    bool is_json = form == OUTCOME_JSON || form == OUTCOME_AFTER_EVENTS;
 
-    if (form == OUTCOME_JSON) {
-        encode_outcome(turn);
+    if (is_json) {
+        encode_outcome(turn, form);
     } else if (code == EXIT_DONE) {
         if (form == OUTCOME_WHOLE)
             print_answer_text(stdout, answer);
         print_calls(answer);
     }
     fflush(stdout);
-    for (size_t i = 0; form != OUTCOME_JSON && settle_turn_loss(turn, i); i++) {
+    for (size_t i = 0; !is_json && settle_turn_loss(turn, i); i++) {
         fputs("settle: ", stderr);
         describe_loss(stderr, settle_turn_loss(turn, i));
     }
-    if (code == EXIT_TROUBLE || (code == EXIT_DISCARDED && form != OUTCOME_JSON))
+    if (code == EXIT_TROUBLE || (code == EXIT_DISCARDED && !is_json))
         describe_failure(turn);
     if (code != EXIT_DONE && answer)
         print_unstored_answer(answer);

@@ -6,6 +6,7 @@
 
 enum outcome_form {
     OUTCOME_JSON,
+    OUTCOME_AFTER_EVENTS, /* JSON with a type, as the lines before it have */
     OUTCOME_WHOLE,
     OUTCOME_AFTER_STREAMING /* the answer's text is on the screen already */
 };

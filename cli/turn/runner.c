@@ -1,6 +1,7 @@
 #include "turn/runner.h"
 
 #include "live/loop.h"
+#include "report/events.h"
 #include "report/outcome.h"
 #include "shell/print.h"
 
@@ -11,6 +12,7 @@
 
 static const struct flag flags[] = {
     {"json", "", FLAG_SWITCH, 0, "print the outcome as one line of JSON"},
+    {"events", "", FLAG_SWITCH, 0, "the same, after a line of JSON for each event"},
     {"record", "FOLDER", FLAG_TEXT, 0, "save each response there, for replay and serve"},
     {"ca-file", "FILE", FLAG_TEXT, 0, "trust these PEM certificates, not the system's"},
 };
@@ -58,6 +60,7 @@ runner_prepare(struct runner *runner, const struct arguments *arguments)
     settle_status status = settle_client_new(&runner->client);
 
     runner->is_json = flag_given(arguments, "json") != NULL;
+    runner->prints_events = flag_given(arguments, "events") != NULL;
     if (status != SETTLE_OK)
         return complain("cannot start an HTTP client: %s", settle_status_text(status));
     return (!ca_file || use_ca_file(runner->client, ca_file)) &&
@@ -69,7 +72,10 @@ on_event(const settle_event *event, void *user)
 {
     struct runner *runner = user;
 
-    view_show(&runner->view, event);
+    if (runner->prints_events)
+        events_print(event);
+    else
+        view_show(&runner->view, event);
 }
 
 static void
@@ -83,6 +89,8 @@ on_capture(int attempt, settle_str piece, void *user)
 static enum outcome_form
 choose_form(const struct runner *runner, enum turn_purpose purpose)
 {
+    if (runner->prints_events)
+        return OUTCOME_AFTER_EVENTS;
     if (runner->is_json)
         return OUTCOME_JSON;
     return purpose == TO_ANSWER && is_terminal(stdout) ? OUTCOME_AFTER_STREAMING : OUTCOME_WHOLE;

@@ -13,7 +13,7 @@ struct runner {
     settle_client *client;
     struct recorder recorder;
     struct view view;
-    bool is_json;
+    bool is_json, prints_events;
 };
 
 enum turn_purpose { TO_ANSWER, TO_SUMMARISE };

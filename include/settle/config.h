@@ -23,7 +23,7 @@ typedef struct settle_config settle_config;
 typedef struct settle_model {
     /** Set this to sizeof (settle_model), so that the struct can grow. */
     size_t size;
-    /** The server's name for the model, such as "claude-sonnet-4-5", in UTF-8. It is needed. */
+    /** The server's name for the model, such as "claude-sonnet-5-6", in UTF-8. It is needed. */
     const char *name;
     /** The server's wire format. SETTLE_DIALECT_AUTO, the default, tells it by `url` and `name`. */
     settle_dialect dialect;

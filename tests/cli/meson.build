@@ -4,6 +4,7 @@ suites += {
       'command.c',
       'socket.c',
       'test_conversations.c',
+      'test_events.c',
       'test_guards.c',
       'test_metadata.c',
       'test_replay.c',

@@ -115,6 +115,17 @@ Test(send, a_mistake_stores_and_sends_nothing)
         {"--image", file_of("Not a picture"), "is not a PNG"},
         {"--param", "effort=high", "\"effort\" is not NAME=JSON"},
         {"--param", "effort", "\"effort\" is not NAME=JSON"},
+        {"--param", "top_k=1,\"top_p\":0.5", "\"top_k\" is not NAME=JSON, with one value"},
+        {"--param", "top_k=1,2", "\"top_k\" is not NAME=JSON"},
+        {"--param", "top_k=", "\"top_k\" is not NAME=JSON"},
+        {"--param", "messages=[]", "messages is settle's to set"},
+        {"--effort", "lo", "--effort takes none|low|medium|high, not \"lo\""},
+        {"--cache", "", "--cache takes off|short|long"},
+        {"--tool-choice", "", "needs a tool's name"},
+        {"--schema", "missing", "cannot read missing"},
+        {"--schema", scratch_file("blank", STR("\r\n")), "blank: the schema is empty"},
+        {"--schema", scratch_file("list", STR("[]")), "list: the schema cannot be read"},
+        {"--note", " ", "a note is blank"},
         {"--header", "no colon", "header"},
         {"--max-requests", "0", "--max-requests: "},
         {"--continue-wording", " ", "--continue-wording: "},
@@ -134,6 +145,14 @@ Test(send, a_mistake_stores_and_sends_nothing)
                    cases[i][2]);
     assert_lacks(log_json(), "Saved");
     cr_assert_not(is_readable(listener.fd));
+}
+
+Test(send, judges_a_parameter_by_its_own_models_dialect)
+{
+    assert_has(SETTLE(0, "export", "--model", "gemini-x", "--param", "messages=[1]", "Hi").out,
+               json_of("'messages':[1]"));
+    assert_has(SETTLE(2, "export", "--model", "gemini-x", "--param", "contents=[]", "Hi").err,
+               "contents is settle's to set");
 }
 
 Test(send, words_its_own_request_as_told)
