@@ -1,6 +1,7 @@
 sources += files(
   'config.c',
   'environment.c',
+  'header.c',
   'model.c',
   'params.c',
   'settings.c',

@@ -6,7 +6,6 @@
 #include "dialect/dialect.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 #define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
@@ -22,15 +21,6 @@ struct model {
     struct buf secrets;    /* Of settle_str: the key, and what else looks like one. */
     struct arena arena;
 };
-
-bool
-is_header_safe(settle_str text)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if (is_control(text.data[i]) && text.data[i] != '\t')
-            return false;
-    return true;
-}
 
 static settle_status
 parse_base(struct model *model, const char *url, const char *what, struct buf *error)
@@ -75,18 +65,6 @@ add_secret(struct model *model, settle_str secret)
         BUF_APPEND(&model->secrets, settle_str, secret);
 }
 
-static bool
-names_a_secret(settle_str name)
-{
-    static const char *const signs[] = {"key",    "auth", "token",      "secret",
-                                        "cookie", "sig",  "credential", "pass"};
-
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (str_has_nocase(name, signs[i]))
-            return true;
-    return false;
-}
-
 static void
 find_query_secrets(struct model *model)
 {
@@ -100,25 +78,11 @@ find_query_secrets(struct model *model)
     }
 }
 
-static settle_str
-header_name(const char *line)
-{
-    return (settle_str){line, strcspn(line, ":")};
-}
-
-static bool
-have_one_name(const char *line, const char *other)
-{
-    settle_str name = header_name(line);
-
-    return header_name(other).size == name.size && strncasecmp(other, line, name.size) == 0;
-}
-
 static bool
 has_header(const struct model *model, const char *line)
 {
     for (size_t i = 0; i < BUF_COUNT(&model->headers, const char *); i++)
-        if (have_one_name(BUF_ITEMS(&model->headers, const char *)[i], line))
+        if (headers_share_name(BUF_ITEMS(&model->headers, const char *)[i], line))
             return true;
     return false;
 }
@@ -127,10 +91,10 @@ has_header(const struct model *model, const char *line)
 static bool
 carries_key(const struct model *model, const char *line)
 {
-    if (have_one_name(line, model->key_header.data))
+    if (headers_share_name(line, model->key_header.data))
         return true;
     return model->key.size == 0 &&
-           (have_one_name(line, "authorization") || have_one_name(line, "api-key"));
+           (headers_share_name(line, "authorization") || headers_share_name(line, "api-key"));
 }
 
 static void
@@ -143,32 +107,24 @@ add_header(struct model *model, const char *line)
 static settle_status
 take_header(struct model *model, const char *given, size_t number, struct buf *error)
 {
-    settle_str line = arena_copy(&model->arena, str_of(given)), name = header_name(line.data);
-    settle_str value = str_trim(str_after(line, name.size + 1));
-    const char *space = memrchr(value.data, ' ', value.size);
+    const char *line = arena_copy(&model->arena, str_of(given)).data,
+               *flaw = header_find_flaw(line);
+    settle_str credential = header_credential(line);
 
     if (model->arena.failed)
         return SETTLE_ERR_NOMEM;
-    if (!is_header_safe(line))
-        return REJECT(error, "header %zu has a line break or another control character", number);
-    if (name.size == 0 || value.size == 0 || !str_is_made_of(name, "!#$%&'*+-.^_`|~"))
-        return REJECT(error, "header %zu is not of the form \"Name: value\"", number);
-    if (str_is_nocase(name, "host") || str_is_nocase(name, "content-length") ||
-        str_is_nocase(name, "transfer-encoding"))
-        return REJECT(error, "the header %.*s is the transport's to set", STR_ARG(name, 100));
-    if (space)
-        value = str_between(space + 1, value.data + value.size);
-    if (names_a_secret(name))
-        add_secret(model, value);
-    if (carries_key(model, line.data)) {
-        model->key_header = arena_copy(&model->arena, str_between(line.data, value.data));
-        model->key = arena_copy(&model->arena, value);
+    if (flaw)
+        return REJECT(error, "header %zu %s", number, flaw);
+    if (names_a_secret(header_name(line)))
+        add_secret(model, credential);
+    if (carries_key(model, line)) {
+        model->key_header = arena_copy(&model->arena, str_between(line, credential.data));
+        model->key = arena_copy(&model->arena, credential);
     } else {
-        add_header(model, line.data);
+        add_header(model, line);
     }
     return SETTLE_OK;
 }
-
 static settle_status
 take_headers(struct model *model, const char *const *given, struct buf *error)
 {

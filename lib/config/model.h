@@ -2,6 +2,7 @@
 #ifndef CONFIG_MODEL_H
 #define CONFIG_MODEL_H
 
+#include "config/header.h"
 #include "plan/target.h"
 #include "stream/mask.h"
 
@@ -35,8 +36,5 @@ const char *model_find_problem(const struct model *model, bool uses_environment,
  */
 void model_address(const struct model *model, settle_str fresh_key, struct arena *arena,
                    settle_request *request, struct secrets *secrets);
-
-/* Whether text can be a header's value, and nothing more. */
-bool is_header_safe(settle_str text);
 
 #endif
