@@ -36,6 +36,7 @@ command_sources = files(
   'shell/print.c',
   'shell/store.c',
   'shell/text.c',
+  'turn/attachments.c',
   'turn/limits.c',
   'turn/metadata.c',
   'turn/models.c',

@@ -23,7 +23,7 @@ subdir('client')
 
 private_headers = include_directories('.')
 library_args = ['-DSETTLE_VERSION="@0@"'.format(meson.project_version())]
-library_dependencies = [yajl, sqlite, system_llhttp, curl, libpq]
+library_dependencies = [yajl, sqlite, system_llhttp, curl, libpq, dependency('iconv')]
 if libpq.found()
   library_args += '-DSETTLE_HAVE_POSTGRESQL'
 endif

@@ -2,18 +2,20 @@
 
 #include "shell/input.h"
 #include "shell/print.h"
+#include "turn/attachments.h"
 #include "turn/limits.h"
 #include "turn/metadata.h"
 #include "turn/models.h"
 #include "turn/settings.h"
 
-enum { SYSTEM, SYSTEM_FILE, TOOLS, NOTE, IMAGE };
+enum { SYSTEM, SYSTEM_FILE, TOOLS, NOTE, ATTACH, IMAGE };
 
 static const struct flag prompt_rows[] = {
     {"system", "TEXT", FLAG_TEXT, SYSTEM, "the system prompt from now on; '' removes it"},
     {"system-file", "FILE", FLAG_TEXT, SYSTEM_FILE, "the same, from a file"},
     {"tools", "FILE", FLAG_TEXT, TOOLS, "the tools from now on, as a JSON array"},
     {"note", "TEXT", FLAG_TEXT, NOTE, "your program's words, not the user's; repeatable"},
+    {"attach", "FILE", FLAG_TEXT, ATTACH, "an image, a PDF or text to add; repeatable"},
     {"image", "FILE", FLAG_TEXT, IMAGE, "a PNG, JPEG, GIF or WebP to add; repeatable"},
 };
 
@@ -204,6 +206,8 @@ plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char
 {
     for (const struct given *given = NULL; flag_next(arguments, &prompt_flags, &given);) {
         if (given->flag->key == NOTE && !add_note(plan->turn, given->text))
+            return false;
+        if (given->flag->key == ATTACH && !attach_to_prompt(plan->turn, given->text))
             return false;
         if (given->flag->key == IMAGE && !add_image(plan->turn, given->text))
             return false;

@@ -6,14 +6,14 @@
 
 extern const struct flag_group result_flags;
 
-enum result_form { RESULT_TEXT, RESULT_ERROR, RESULT_FILE, RESULT_METADATA };
+enum result_form { RESULT_TEXT, RESULT_ERROR, RESULT_FILE, RESULT_ATTACHMENT, RESULT_METADATA };
 
 /* Zeroed, it is empty. */
 struct results {
     struct result *first, *last;
 };
 
-/* Adds one ID=TEXT or ID=FILE, or gives the metadata in ID=JSON to a result that was added. */
+/* Adds one ID=TEXT or ID=FILE, or gives an attachment or metadata to a result that was added. */
 bool results_add(struct results *results, enum result_form form, const char *pair);
 bool results_add_flags(struct results *results, const struct arguments *arguments);
 

@@ -2,6 +2,7 @@
 #ifndef SETTLE_HISTORY_H
 #define SETTLE_HISTORY_H
 
+#include <settle/media.h>
 #include <settle/stream.h>
 
 #ifdef __cplusplus
@@ -107,13 +108,17 @@ typedef struct settle_result {
     bool is_error;
     /** The host's own JSON value for the result's message, of at most 1 MiB; or empty. */
     settle_str metadata;
+    /** An array of images, PDFs and texts that follow `text`, such as a screenshot; or NULL. */
+    const settle_media *media;
+    /** How many elements `media` has. */
+    size_t media_count;
 } settle_result;
 
 /**
  * Store a copy of a tool's result at once, which moves the head. Until a prompt or an answer
  * follows, a later result for the same call takes its place in requests.
- * @retval SETTLE_ERR_USAGE The call is unknown or closed, or `result` has an unknown size.
- * @retval SETTLE_ERR_INPUT The metadata is not JSON.
+ * @retval SETTLE_ERR_USAGE The call is unknown or closed, or a struct is not filled in rightly.
+ * @retval SETTLE_ERR_INPUT The metadata is not JSON, or an attachment is of no known kind.
  * @retval SETTLE_ERR_LIMIT The metadata is too large or too deep.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_history_store_result(settle_history *history,

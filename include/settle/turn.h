@@ -71,6 +71,15 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_image(settle_turn *turn
                                                                size_t size);
 
 /**
+ * Add a copy of an image, a PDF or a text to the turn's prompt. After a failure nothing has
+ * changed, and settle_history_error() of the turn's history has the cause.
+ * @retval SETTLE_ERR_INPUT It is of no known kind, as settle_media_check() tells.
+ * @retval SETTLE_ERR_USAGE `media` is not filled in rightly, or the turn has begun or compacts.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_add_media(settle_turn *turn,
+                                                               const settle_media *media);
+
+/**
  * Add a note: the host's own words to the model, such as that a file has changed. It goes after any
  * results and before any prompt, and is kept, marked as not the user's. It is copied, and bad UTF-8
  * becomes U+FFFD. A turn may have a note and no prompt.

@@ -111,10 +111,12 @@ block_from_flat(struct arena *pool, const struct flat_block *flat)
         break;
     case SETTLE_BLOCK_IMAGE:
         block.kind = BLOCK_MEDIA;
-        block.media =
-            flat->name.size > 0
-                ? media_from_base64(pool, MEDIA_IMAGE, flat->name, flat->text)
-                : media_new(pool, (struct media){MEDIA_IMAGE, MEDIA_URL, STR(""), flat->text});
+        block.media = flat->name.size > 0
+                          ? media_from_base64(pool, MEDIA_IMAGE, flat->name, flat->text)
+                          : media_new(pool, (struct media){.kind = MEDIA_IMAGE,
+                                                           .source = MEDIA_URL,
+                                                           .type = STR(""),
+                                                           .payload = flat->text});
         break;
     default:
         block.kind = BLOCK_OPAQUE;

@@ -115,6 +115,7 @@ static const struct field media_fields[] = {
     [10] = FIELD(REQUIRED, STRING, struct media_block, media.type),
     [11] = FIELD(REQUIRED, STRING, struct media_block, media.payload),
     [12] = FIELD(REQUIRED, NUMBER, struct media_block, payload_id),
+    [13] = FIELD(REQUIRED, DIALECT, struct media_block, media.dialect),
 };
 
 static const struct field opaque_fields[] = {

@@ -3,6 +3,7 @@
 #include "history/calls.h"
 #include "history/commit.h"
 #include "history/metadata.h"
+#include "message/attachment.h"
 
 enum { SHOWN_ID_BYTES = 200 };
 
@@ -30,6 +31,31 @@ try_storing(settle_history *history, void *write)
     return commit_with(history, write, check_call);
 }
 
+/* Adds parts to a record's one result, in which an empty text then has no place. */
+static settle_status
+add_attachments(settle_history *history, const settle_result *given, settle_message *record)
+{
+    struct result *result = &record->blocks[0].result;
+    struct block *parts = arena_alloc(&record->arena, (1 + given->media_count) * sizeof *parts);
+
+    if (!parts)
+        return history_fail(history, SETTLE_ERR_NOMEM, "out of memory");
+    parts[0] = result->parts[0];
+    result->parts = parts;
+    result->part_count = given->text.size > 0;
+    for (size_t i = 0; i < given->media_count; i++) {
+        struct block part;
+        const char *cause;
+        settle_status status = attachment_read(&given->media[i], &record->arena, &part, &cause);
+
+        if (status != SETTLE_OK)
+            return history_fail(history, status, "attachment %zu is rejected: %s", i + 1, cause);
+        parts[result->part_count++] = block_copy(&record->arena, &part);
+    }
+    return record->arena.failed ? history_fail(history, SETTLE_ERR_NOMEM, "out of memory")
+                                : SETTLE_OK;
+}
+
 settle_status
 settle_history_store_result(settle_history *history, const char *conversation,
                             const settle_result *result)
@@ -49,6 +75,8 @@ settle_history_store_result(settle_history *history, const char *conversation,
         status = history_fail(history, SETTLE_ERR_NOMEM, "out of memory");
     else
         status = metadata_accept(history, result->metadata, &record->arena, &record->metadata);
+    if (status == SETTLE_OK && result->media_count > 0)
+        status = add_attachments(history, result, record);
     if (status == SETTLE_OK)
         status = history_patiently(history, try_storing, &write);
     settle_message_free(record);

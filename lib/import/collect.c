@@ -76,10 +76,10 @@ import_begin(struct importer *importer, const struct dialect *dialect, struct js
     struct arena *arena = &importer->tools->arena;
 
     importer->dialect = dialect;
-    importer->origin = (struct origin){dialect->id, STR(""),
-                                       importer->job->model
-                                           ? utf8_copy_mended(arena, str_of(importer->job->model))
-                                           : json_copy_decoded(arena, model)};
+    importer->origin =
+        (struct origin){dialect->id, STR(""),
+                        importer->job->model ? utf8_copy_mended(arena, str_of(importer->job->model))
+                                             : json_copy_decoded(arena, model)};
     if (importer->origin.model.size > MOST_MODEL_BYTES)
         import_fail(importer, SETTLE_ERR_LIMIT, "its model's name is past %d bytes",
                     MOST_MODEL_BYTES);
@@ -254,7 +254,7 @@ struct draft *
 import_answer(struct importer *importer)
 {
     if (!importer->is_in_answer) {
- importer->is_in_answer = true;
+        importer->is_in_answer = true;
         importer->answer_index = importer->index;
         draft_init(&importer->answer, &importer->limits, &importer->tape);
     }
@@ -303,7 +303,8 @@ static void
 add_image(struct importer *importer, settle_str type, settle_str text)
 {
     settle_message *record = input_record(importer, SETTLE_ROLE_USER);
-    const struct media by_url = {MEDIA_IMAGE, MEDIA_URL, type, text};
+    const struct media by_url = {
+        .kind = MEDIA_IMAGE, .source = MEDIA_URL, .type = type, .payload = text};
 
     if (record && utf8_is_blank(text))
         message_add(record, block_of(BLOCK_TEXT));

@@ -57,15 +57,16 @@ enum media_kind { MEDIA_IMAGE, MEDIA_DOCUMENT };
 enum media_source {
     MEDIA_BYTES,
     MEDIA_URL,
-    MEDIA_FILE_ID,   /* It means something only to the dialect of the record that holds it. */
+    MEDIA_FILE_ID,   /* It means something only to one provider. */
     MEDIA_ODD_BASE64 /* Imported text that is not the encoding of any bytes goes back as it came. */
 };
 
 struct media {
     enum media_kind kind;
     enum media_source source;
-    settle_str type;    /* Such as "image/png". A URL or a file's id may have none. */
-    settle_str payload; /* What `source` says that it is. */
+    settle_str type;        /* Such as "image/png". A URL or a file's id may have none. */
+    settle_str payload;     /* What `source` says that it is. */
+    settle_dialect dialect; /* Whose a file's id is. Without one, it is that of its record. */
 };
 
 enum server_step { SERVER_STEP_NONE, SERVER_STEP_CALL, SERVER_STEP_RESULT };

@@ -29,9 +29,11 @@ media_new(struct arena *arena, struct media media)
 struct media *
 media_copy(struct arena *arena, const struct media *media)
 {
-    return media_new(arena, (struct media){media->kind, media->source,
-                                           arena_copy(arena, media->type),
-                                           arena_copy(arena, media->payload)});
+    struct media copy = *media;
+
+    copy.type = arena_copy(arena, media->type);
+    copy.payload = arena_copy(arena, media->payload);
+    return media_new(arena, copy);
 }
 
 struct media *
@@ -42,8 +44,10 @@ media_from_base64(struct arena *arena, enum media_kind kind, settle_str type, se
 
     if (!is_exact)
         buf_add(&payload, base64);
-    return media_new(arena, (struct media){kind, is_exact ? MEDIA_BYTES : MEDIA_ODD_BASE64,
-                                           arena_copy(arena, type), arena_adopt(arena, &payload)});
+    return media_new(arena, (struct media){.kind = kind,
+                                           .source = is_exact ? MEDIA_BYTES : MEDIA_ODD_BASE64,
+                                           .type = arena_copy(arena, type),
+                                           .payload = arena_adopt(arena, &payload)});
 }
 
 size_t

@@ -1,6 +1,7 @@
 sources += files(
   'access.c',
   'argument.c',
+  'attachment.c',
   'chain.c',
   'content.c',
   'draft.c',

@@ -2,12 +2,16 @@
 #include "message/media.h"
 #include "message/message.h"
 
+#include <settle/media.h>
+
 struct settle_block {
     settle_block_kind kind;
     bool is_error;
     settle_str text;
     const char *name;
     const settle_str *id; /* Not a copy, since a commit may rename a call. NULL if it has none. */
+    settle_media *media;
+    size_t media_count;
 };
 
 struct message_view {
@@ -52,6 +56,40 @@ view_of_block(struct arena *arena, const struct block *block)
         break;
     }
     return view_of(SETTLE_BLOCK_OTHER, block->opaque.json, block->opaque.type);
+}
+
+static settle_media
+view_of_media(const struct media *media, settle_dialect of_record)
+{
+    settle_media view = {.size = sizeof view,
+                         .type = media->type.size > 0 ? media->type.data : NULL};
+
+    if (media->source == MEDIA_BYTES) {
+        view.bytes = media->payload;
+    } else if (media->source == MEDIA_URL) {
+        view.url = media->payload.data;
+    } else if (media->source == MEDIA_FILE_ID) {
+        view.file_id = media->payload.data;
+        view.dialect = media->dialect == SETTLE_DIALECT_AUTO ? of_record : media->dialect;
+    }
+    return view;
+}
+
+static void
+list_media(settle_message *message, const struct block *block, settle_block *view)
+{
+    const struct block *parts = block->kind == BLOCK_RESULT ? block->result.parts : block;
+    size_t count = block->kind == BLOCK_RESULT ? block->result.part_count : 1;
+
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].kind != BLOCK_MEDIA)
+            continue;
+        if (!view->media)
+            view->media = arena_alloc(&message->arena, (count - i) * sizeof *view->media);
+        if (!view->media)
+            return;
+        view->media[view->media_count++] = view_of_media(parts[i].media, message->origin.dialect);
+    }
 }
 
 /* A setup shows its system prompt as text, a compaction its summary, and a repair what it does. */
@@ -131,6 +169,7 @@ message_index(settle_message *message)
                           message->setup->tools[i].name);
     for (size_t i = 0; i < message->block_count; i++, next++) {
         *next = view_of_block(arena, &message->blocks[i]);
+        list_media(message, &message->blocks[i], next);
         if (next->kind == SETTLE_BLOCK_CALL)
             view->calls[view->call_count++] = next;
     }
@@ -204,4 +243,16 @@ bool
 settle_block_is_error(const settle_block *block)
 {
     return block->is_error;
+}
+
+size_t
+settle_block_media_count(const settle_block *block)
+{
+    return block->media_count;
+}
+
+const settle_media *
+settle_block_media(const settle_block *block, size_t index)
+{
+    return index < block->media_count ? &block->media[index] : NULL;
 }

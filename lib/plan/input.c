@@ -21,13 +21,30 @@ struct source {
 };
 
 static bool
+is_openai(settle_dialect dialect)
+{
+    return dialect == SETTLE_DIALECT_OPENAI_CHAT || dialect == SETTLE_DIALECT_OPENAI_RESPONSES;
+}
+
+static bool
+knows_file_id(const struct target *target, const struct media *media, bool is_native)
+{
+    settle_dialect own = target->origin.dialect;
+
+    if (media->dialect == SETTLE_DIALECT_AUTO)
+        return is_native;
+    return media->dialect == own || (is_openai(media->dialect) && is_openai(own));
+}
+
+static bool
 can_be_sent(const struct plan *plan, const struct block *block, bool is_native)
 {
     const struct dialect_writer *writer = plan->target->writer;
 
     if (block->kind == BLOCK_OPAQUE)
         return is_native;
-    return (is_native || block->media->source != MEDIA_FILE_ID) &&
+    return (block->media->source != MEDIA_FILE_ID ||
+            knows_file_id(plan->target, block->media, is_native)) &&
            (!writer->takes_media || writer->takes_media(block->media));
 }
 

@@ -1,6 +1,7 @@
 #include "turn/input.h"
 
 #include "base/utf8.h"
+#include "message/attachment.h"
 #include "message/media.h"
 #include "message/metadata.h"
 
@@ -73,12 +74,34 @@ input_add_note(struct input *input, settle_str text)
 {
     return add_text(&input->note, text);
 }
+
 settle_status
 input_add_image(struct input *input, settle_str bytes)
 {
-    const struct media image = {MEDIA_IMAGE, MEDIA_BYTES, str_of(image_type_of(bytes)), bytes};
+    const struct media image = {.kind = MEDIA_IMAGE,
+                                .source = MEDIA_BYTES,
+                                .type = str_of(image_type_of(bytes)),
+                                .payload = bytes};
 
     return image.type.size > 0 ? add_block(&input->prompt, STR(""), &image) : SETTLE_ERR_INPUT;
+}
+
+settle_status
+input_add_media(struct input *input, const settle_media *media, struct buf *error)
+{
+    struct arena arena = {0};
+    struct block block;
+    const char *cause;
+    settle_status status = attachment_read(media, &arena, &block, &cause);
+
+    if (status != SETTLE_OK)
+        buf_printf(error, "the attachment is rejected: %s", cause);
+    else if (block.kind == BLOCK_MEDIA)
+        status = add_block(&input->prompt, STR(""), block.media);
+    else
+        status = add_block(&input->prompt, block.prose.text, NULL);
+    arena_fini(&arena);
+    return status;
 }
 
 settle_status

@@ -17,6 +17,7 @@ void input_free(struct input *input);
 settle_status input_add_text(struct input *input, settle_str text);
 settle_status input_add_note(struct input *input, settle_str text);
 settle_status input_add_image(struct input *input, settle_str bytes);
+settle_status input_add_media(struct input *input, const settle_media *media, struct buf *error);
 settle_status input_set_metadata(struct input *input, const settle_metadata *metadata,
                                  struct buf *error);
 

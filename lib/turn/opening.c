@@ -50,6 +50,17 @@ settle_turn_add_image(settle_turn *turn, const void *bytes, size_t size)
 }
 
 settle_status
+settle_turn_add_media(settle_turn *turn, const settle_media *media)
+{
+    struct opening opening;
+    settle_status status = open_for_prompt(turn, &opening);
+
+    if (status == SETTLE_OK)
+        status = input_add_media(opening.input, media, &opening.error);
+    return opening_close(&opening, status);
+}
+
+settle_status
 settle_turn_add_note(settle_turn *turn, const char *text, size_t size)
 {
     struct opening opening;

@@ -78,7 +78,8 @@ read_record(settle_str word)
     } else if (form->role == SETTLE_ROLE_REPAIR) {
         record->repair->from_depth = from_depth;
     } else if (form->letter == 'i') {
-        struct media image = {MEDIA_IMAGE, MEDIA_BYTES, STR("image/png"), word};
+        struct media image = {
+            .kind = MEDIA_IMAGE, .source = MEDIA_BYTES, .type = STR("image/png"), .payload = word};
 
         message_add_media(record, media_copy(&record->arena, &image));
     } else {

@@ -17,7 +17,10 @@ release_chain(void)
 
 TestSuite(content, .fini = release_chain);
 
-static struct media picture = {MEDIA_IMAGE, MEDIA_BYTES, {"image/png", 9}, {"\xff\0\1", 3}};
+static struct media picture = {.kind = MEDIA_IMAGE,
+                               .source = MEDIA_BYTES,
+                               .type = {"image/png", 9},
+                               .payload = {"\xff\0\1", 3}};
 
 static struct block
 block_of_media(struct media *media)
@@ -151,7 +154,10 @@ Test(content, documents_go_as_bytes_by_url_or_by_id)
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct media document = {MEDIA_DOCUMENT, cases[i].source, STR("application/pdf"), STR("x")};
+        struct media document = {.kind = MEDIA_DOCUMENT,
+                                 .source = cases[i].source,
+                                 .type = STR("application/pdf"),
+                                 .payload = STR("x")};
         settle_message *prompt = add_record(SETTLE_ROLE_USER, block_of_media(&document));
 
         cr_assert_eq(settle_block_kind_of(settle_message_block(prompt, 0)), SETTLE_BLOCK_DOCUMENT);

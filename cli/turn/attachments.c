@@ -1,0 +1,145 @@
+#include "turn/attachments.h"
+
+#include "shell/input.h"
+#include "shell/print.h"
+
+#include <stdlib.h>
+
+/* A log may have this many stray bytes, or one in so many. Binary data has far more. */
+enum { FEW_STRAYS = 8, BYTES_PER_STRAY = 5 };
+
+static settle_media
+media_of(settle_str bytes)
+{
+    return (settle_media){.size = sizeof(settle_media), .bytes = bytes};
+}
+
+/* Why the library would not take these bytes, or NULL. */
+static const char *
+find_flaw(settle_str bytes)
+{
+    settle_media media = media_of(bytes);
+    const char *cause;
+    settle_status status = settle_media_check(&media, &cause);
+
+    if (status != SETTLE_ERR_INPUT)
+        must_succeed(status);
+    return cause;
+}
+
+static bool
+read_attachment(const char *path, struct text *contents)
+{
+    const char *flaw;
+
+    if (!input_read(path, contents))
+        return false;
+    flaw = find_flaw(text_str(contents));
+    return !flaw || complain("cannot attach %s: %s", input_name(path), flaw);
+}
+
+static void
+add_copy(struct attachments *attachments, settle_str bytes)
+{
+    size_t index = attachments->count++;
+
+    attachments->media = array_grow(attachments->media, index, sizeof *attachments->media);
+    attachments->bytes = array_grow(attachments->bytes, index, sizeof *attachments->bytes);
+    attachments->bytes[index] = memcpy(must_have(malloc(bytes.size)), bytes.data, bytes.size);
+    attachments->media[index] = media_of((settle_str){attachments->bytes[index], bytes.size});
+}
+
+bool
+attachments_add(struct attachments *attachments, const char *path)
+{
+    struct text contents;
+    bool is_read = read_attachment(path, &contents);
+
+    if (is_read)
+        add_copy(attachments, text_str(&contents));
+    text_close(&contents);
+    return is_read;
+}
+
+/* The size of the character that starts `text`, by the shape of its bytes; 0 if it is a stray. */
+static size_t
+character_size(settle_str text)
+{
+    unsigned char lead = (unsigned char)text.data[0];
+    size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+
+    if (lead < 0x80)
+        return lead != 0;
+    if (lead < 0xc2 || lead > 0xf4 || size > text.size)
+        return 0;
+    for (size_t i = 1; i < size; i++)
+        if (((unsigned char)text.data[i] & 0xc0) != 0x80)
+            return 0;
+    return size;
+}
+
+static bool
+is_mostly_text(settle_str bytes)
+{
+    size_t strays = 0;
+
+    for (size_t at = 0, size; at < bytes.size; at += size + (size == 0)) {
+        size = character_size(str_slice(bytes, at, bytes.size));
+        strays += size == 0;
+    }
+    return strays <= FEW_STRAYS || strays <= bytes.size / BYTES_PER_STRAY;
+}
+
+/* PowerShell saves an empty output as a byte order mark, and perhaps the end of a line. */
+static bool
+is_empty_utf16(settle_str bytes)
+{
+    static const char empty_line[] = {'\xff', '\xfe', '\r', '\0', '\n', '\0'};
+
+    return bytes.size <= sizeof empty_line && memcmp(bytes.data, empty_line, bytes.size) == 0;
+}
+
+bool
+attachments_add_output(struct attachments *attachments, const char *path, struct text *contents,
+                       settle_str *text)
+{
+    const char *flaw;
+
+    *text = str_from("");
+    if (!input_read(path, contents))
+        return false;
+    flaw = find_flaw(text_str(contents));
+    if (!flaw) {
+        add_copy(attachments, text_str(contents));
+        text_close(contents);
+        return true;
+    }
+    if (is_empty_utf16(text_str(contents)))
+        return true;
+    *text = str_without_mark(text_str(contents));
+    return is_mostly_text(*text) || complain("%s cannot be a result: %s", input_name(path), flaw);
+}
+
+void
+attachments_release(struct attachments *attachments)
+{
+    for (size_t i = 0; i < attachments->count; i++)
+        free(attachments->bytes[i]);
+    free(attachments->bytes);
+    free(attachments->media);
+}
+
+bool
+attach_to_prompt(settle_turn *turn, const char *path)
+{
+    struct text contents;
+    bool is_read = read_attachment(path, &contents);
+
+    if (is_read) {
+        settle_media media = media_of(text_str(&contents));
+
+        must_succeed(settle_turn_add_media(turn, &media));
+    }
+    text_close(&contents);
+    return is_read;
+}
