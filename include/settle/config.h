@@ -127,7 +127,15 @@ typedef enum settle_option {
      * How many steps a turn may take in search of a plainer request, after a rejection that no rule
      * explains: 12 by default. With 0 such a rejection fails the turn, and nothing is left out.
      */
-    SETTLE_OPTION_SEARCH_STEPS
+    SETTLE_OPTION_SEARCH_STEPS,
+    /** How often a turn may have a model correct a breach or a veto: twice by default. */
+    SETTLE_OPTION_CORRECTIONS,
+    /**
+     * The most tokens of output in all of a turn's attempts, up to INT32_MAX. No request's limit is
+     * above what is left. Output that is not reported is estimated. By default it is 0, which is
+     * off.
+     */
+    SETTLE_OPTION_TURN_TOKENS
 } settle_option;
 
 /** The things that settle itself says to a model, which settle_config_set_wording() can replace. */
@@ -159,29 +167,58 @@ typedef struct settle_choice {
 } settle_choice;
 
 /**
+ * An HTTP POST for the host to send. It belongs to its turn, and may gain members at its end. Its
+ * headers hold the API key, so do not log them.
+ */
+typedef struct settle_request {
+    /** The whole URL. Its parts are also in `is_tls`, `host`, `port` and `target`. */
+    const char *url;
+    /** Whether the URL's scheme is https. */
+    bool is_tls;
+    /** The URL's host name or address. An IPv6 address has no brackets. */
+    const char *host;
+    /** The URL's port in decimal, or that of its scheme if it names none. */
+    const char *port;
+    /** The URL's path and query, as the request line has them. */
+    const char *target;
+    /** "Name: value" lines with the API key, ended by NULL. Add Host and Content-Length. */
+    const char *const *headers;
+    /** The JSON to send as the request's body. */
+    settle_str body;
+    /** How long the host is to wait for a connection, in milliseconds; 0 for no limit. */
+    int64_t connect_timeout_ms;
+} settle_request;
+
+/**
  * The host's say in a turn, for settle_config_set_hooks(). Each hook may be NULL. It runs on the
  * turn's thread with the `user` of settle_turn_on_event(), and what it is given lasts until it
- * returns.
+ * returns. On the turn it may call only settle_turn_cancel(), settle_turn_interrupt(), and
+ * settle_turn_defer() to answer later.
  */
 typedef struct settle_hooks {
     /** Set this to sizeof (settle_hooks), so that the struct can grow. */
     size_t size;
     /**
      * Sees each valid answer before it commits, so it must not run the answer's calls. Returning
-     * false gives SETTLE_FAULT_VETOED; if the decide hook then retries, the model is told `*note`,
-     * if that was set, which is copied. On the turn it may call only settle_turn_cancel().
+     * false gives SETTLE_FAULT_VETOED. If it has set `*note`, which is copied, the model is told
+     * that and corrects its answer. A veto of an interrupted answer commits the prompt alone.
      */
     bool (*validate)(const settle_message *answer, const char **note, void *user);
     /**
-     * Sees the fault of each attempt, with settle's decision in `choice`, which it may change. On
-     * the turn it may call only settle_turn_cancel().
+     * Sees the fault of each attempt, with settle's decision in `choice`, which it may change.
      */
     void (*decide)(const settle_fault *fault, settle_choice *choice, void *user);
     /**
      * Returns a summary of the transcript of older turns, which is copied; or NULL, to have the
-     * model write one. On the turn it may call only settle_turn_cancel().
+     * model write one.
      */
     const char *(*compact)(settle_str transcript, void *user);
+    /**
+     * Sees each request just before it is sent. Returns NULL, or "Name: value" lines ended by NULL,
+     * which are copied and added to it; one replaces any of its name. A value that looks like a key
+     * is masked as one. With this hook a hosted model needs no key of its own.
+     */
+    const char *const *(*request)(const settle_request *request, void *user);
 } settle_hooks;
 
 /**

@@ -65,7 +65,8 @@ typedef enum settle_fault_kind {
     SETTLE_FAULT_WRONG_FORMAT,
     /** The response is past one of settle's own limits, which the message names. A turn fails. */
     SETTLE_FAULT_TOO_LARGE,
-    /** The host's validate hook returned false. A turn fails, unless the decide hook retries. */
+    /** The host's validate hook returned false. With a note the model corrects it; else a turn
+       fails. */
     SETTLE_FAULT_VETOED,
     /** The host cancelled the turn, or freed the client that ran it. The turn ends at once. */
     SETTLE_FAULT_CANCELLED,
@@ -80,7 +81,12 @@ typedef enum settle_fault_kind {
     /** Memory ran out. The turn ends at once. */
     SETTLE_FAULT_NO_MEMORY,
     /** The model was stuck repeating a short phrase. A turn asks once more, then falls back. */
-    SETTLE_FAULT_REPETITION
+    SETTLE_FAULT_REPETITION,
+    /**
+     * A call names no tool or breaks its tool's schema, or the answer breaks the turn's schema or
+     * its tool choice. A turn has the model correct it.
+     */
+    SETTLE_FAULT_INVALID_INPUT
 } settle_fault_kind;
 
 /**
@@ -127,7 +133,10 @@ typedef enum settle_decision_kind {
     /** Remove the cause that the server named, stale reasoning or a token limit, and ask again. */
     SETTLE_DECISION_REPAIR,
     /** End the turn without an answer, and leave the conversation as it was. */
-    SETTLE_DECISION_FAIL
+    SETTLE_DECISION_FAIL,
+    /** Give the model its answer back with what is wrong, and ask again. None of its calls is run.
+     */
+    SETTLE_DECISION_CORRECT
 } settle_decision_kind;
 
 /**
@@ -222,6 +231,11 @@ typedef struct settle_attempt {
     const settle_loss *losses;
     /** How many `losses` there are. */
     size_t loss_count;
+    /**
+     * The response's headers as "Name: value" lines, ended by NULL, with keys masked. It is NULL
+     * until the response has ended, and in the journal, which does not keep them.
+     */
+    const char *const *headers;
 } settle_attempt;
 
 /** A fault's static name, such as "rate_limit", as the command prints it; NULL if it is unknown. */

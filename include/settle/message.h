@@ -74,7 +74,10 @@ typedef enum settle_stop {
     /** The model, or its filter, declined to answer. */
     SETTLE_STOP_REFUSAL,
     /** The model's context window filled up while it was answering. */
-    SETTLE_STOP_CONTEXT_WINDOW
+    SETTLE_STOP_CONTEXT_WINDOW,
+    /** The host called settle_turn_interrupt(). The answer has the text that had come, and no more.
+     */
+    SETTLE_STOP_INTERRUPTED
 } settle_stop;
 
 /** The value of a count or a time that was not given or not measured, which differs from zero. */
@@ -105,6 +108,15 @@ SETTLE_API const char *settle_stop_name(settle_stop stop);
 
 /** Whose a message is, or which of settle's own records. */
 SETTLE_API settle_role settle_message_role(const settle_message *message);
+
+/** Whether a message has the user's role, but is a note from the host or from settle itself. */
+SETTLE_API bool settle_message_is_note(const settle_message *message);
+
+/**
+ * Whether a message is an answer that its model was asked to correct, or the reply that asked for
+ * that. Its calls were never run, and it is no part of the turn's answer.
+ */
+SETTLE_API bool settle_message_is_corrected(const settle_message *message);
 
 /** Why the model stopped writing an answer; SETTLE_STOP_NONE if the message has no stop reason. */
 SETTLE_API settle_stop settle_message_stop(const settle_message *message);

@@ -47,15 +47,16 @@
     X(SETTLE_BLOCK_DOCUMENT, "document")
 
 /** Expands to X(enumerator, text) for each settle_stop in order, with its name, or NULL. */
-#define SETTLE_STOPS(X)                      \
-    X(SETTLE_STOP_NONE, NULL)                \
-    X(SETTLE_STOP_END, "end")                \
-    X(SETTLE_STOP_TOOL_USE, "tool_use")      \
-    X(SETTLE_STOP_MAX_TOKENS, "max_tokens")  \
-    X(SETTLE_STOP_SEQUENCE, "stop_sequence") \
-    X(SETTLE_STOP_PAUSE, "pause")            \
-    X(SETTLE_STOP_REFUSAL, "refusal")        \
-    X(SETTLE_STOP_CONTEXT_WINDOW, "context_window")
+#define SETTLE_STOPS(X)                             \
+    X(SETTLE_STOP_NONE, NULL)                       \
+    X(SETTLE_STOP_END, "end")                       \
+    X(SETTLE_STOP_TOOL_USE, "tool_use")             \
+    X(SETTLE_STOP_MAX_TOKENS, "max_tokens")         \
+    X(SETTLE_STOP_SEQUENCE, "stop_sequence")        \
+    X(SETTLE_STOP_PAUSE, "pause")                   \
+    X(SETTLE_STOP_REFUSAL, "refusal")               \
+    X(SETTLE_STOP_CONTEXT_WINDOW, "context_window") \
+    X(SETTLE_STOP_INTERRUPTED, "interrupted")
 
 /** Expands to X(enumerator, text) for each settle_fault_kind in order, with its name. */
 #define SETTLE_FAULT_KINDS(X)                          \
@@ -92,7 +93,8 @@
     X(SETTLE_FAULT_STORE, "store")                     \
     X(SETTLE_FAULT_USAGE, "usage")                     \
     X(SETTLE_FAULT_NO_MEMORY, "no_memory")             \
-    X(SETTLE_FAULT_REPETITION, "repetition")
+    X(SETTLE_FAULT_REPETITION, "repetition")           \
+    X(SETTLE_FAULT_INVALID_INPUT, "invalid_input")
 
 /** Expands to X(enumerator, text) for each settle_decision_kind in order, with its name. */
 #define SETTLE_DECISION_KINDS(X)            \
@@ -103,7 +105,8 @@
     X(SETTLE_DECISION_CONTINUE, "continue") \
     X(SETTLE_DECISION_COMPACT, "compact")   \
     X(SETTLE_DECISION_REPAIR, "repair")     \
-    X(SETTLE_DECISION_FAIL, "fail")
+    X(SETTLE_DECISION_FAIL, "fail")         \
+    X(SETTLE_DECISION_CORRECT, "correct")
 
 /** Expands to X(enumerator, text) for each settle_loss_kind in order, with its name. */
 #define SETTLE_LOSS_KINDS(X)                      \

@@ -185,6 +185,52 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_export(settle_turn *turn, c
  */
 SETTLE_API void settle_turn_cancel(settle_turn *turn);
 
+/**
+ * Have a turn stop at its next step, and commit its prompt and the text so far, with the stop
+ * SETTLE_STOP_INTERRUPTED. Thinking and calls are retracted. With no text it commits the prompt
+ * alone, and its message is empty. It first waits for a hook that has deferred. A turn that only
+ * compacts is cancelled. It is safe wherever settle_turn_cancel() is, and may likewise come too
+ * late.
+ */
+SETTLE_API void settle_turn_interrupt(settle_turn *turn);
+
+/**
+ * From inside one of a turn's hooks, put off its answer: what the hook returns is ignored, and the
+ * turn waits for settle_turn_resume(). Other turns go on, and this one can still be cancelled or
+ * time out. The hook must copy what it needs of its arguments.
+ * @retval SETTLE_ERR_USAGE None of the turn's hooks is running, or it has deferred already.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_defer(settle_turn *turn);
+
+/**
+ * The answer of a hook that has deferred. Only the members for that hook are read. Left zero, they
+ * change nothing.
+ */
+typedef struct settle_hook_answer {
+    /** Set this to sizeof (settle_hook_answer), so that the struct can grow. */
+    size_t size;
+    /** For the validate hook: whether the answer is vetoed. */
+    bool is_vetoed;
+    /** For the validate hook: NULL, or what the model is told of a veto. */
+    const char *note;
+    /** For the decide hook: NULL, or what is to be done in place of settle's own choice. */
+    const settle_choice *choice;
+    /** For the compact hook: the summary, or NULL to have the model write one. */
+    const char *summary;
+    /** For the request hook: NULL, or "Name: value" lines ended by NULL. */
+    const char *const *headers;
+} settle_hook_answer;
+
+/**
+ * Answer the hook that has deferred. All of `answer` is copied. It is safe in any thread while the
+ * turn exists, and harmless if the turn has ended meanwhile. A client wakes by itself; a host with
+ * its own I/O calls settle_turn_step() next.
+ * @retval SETTLE_ERR_USAGE No hook waits for an answer, or `answer` has an unknown size.
+ * @retval SETTLE_ERR_NOMEM The hook still waits.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_turn_resume(settle_turn *turn,
+                                                            const settle_hook_answer *answer);
+
 /** Whether settle_turn_cancel() has been called on a turn. It is safe in any thread. */
 SETTLE_API bool settle_turn_is_cancelled(const settle_turn *turn);
 
@@ -196,8 +242,9 @@ typedef struct settle_runner {
     /** Set this to sizeof (settle_runner), so that the struct can grow. */
     size_t size;
     /**
-     * Called by settle_turn_cancel(), so that the runner steps the turn soon. That may be in any
-     * thread or in a signal handler, so it should only wake the runner's loop.
+     * Called by settle_turn_cancel(), settle_turn_interrupt() and settle_turn_resume(), so that the
+     * runner steps the turn soon. That may be in any thread or in a signal handler, so it should
+     * only wake the runner's loop.
      */
     void (*wake)(void *user);
     /** Called by settle_turn_free() with the turn's slot. The runner must forget the turn. */
@@ -225,7 +272,8 @@ typedef enum settle_step {
      * settle_turn_deadline().
      */
     SETTLE_STEP_RECEIVE,
-    /** Drop any connection, and wait until settle_turn_deadline(). */
+    /** Drop any connection, and wait until settle_turn_deadline(), or for a hook that has deferred.
+     */
     SETTLE_STEP_WAIT,
     /** Drop any connection. The turn has ended, and settle_turn_status() says how. */
     SETTLE_STEP_DONE
@@ -245,29 +293,6 @@ SETTLE_API settle_step settle_turn_step(settle_turn *turn, int64_t now_ms);
  * clock of its `now_ms`; INT64_MAX for none.
  */
 SETTLE_API int64_t settle_turn_deadline(const settle_turn *turn);
-
-/**
- * An HTTP POST for the host to send. It belongs to its turn, and may gain members at its end. Its
- * headers hold the API key, so do not log them.
- */
-typedef struct settle_request {
-    /** The whole URL. Its parts are also in `is_tls`, `host`, `port` and `target`. */
-    const char *url;
-    /** Whether the URL's scheme is https. */
-    bool is_tls;
-    /** The URL's host name or address. An IPv6 address has no brackets. */
-    const char *host;
-    /** The URL's port in decimal, or that of its scheme if it names none. */
-    const char *port;
-    /** The URL's path and query, as the request line has them. */
-    const char *target;
-    /** "Name: value" lines with the API key, ended by NULL. Add Host and Content-Length. */
-    const char *const *headers;
-    /** The JSON to send as the request's body. */
-    settle_str body;
-    /** How long the host is to wait for a connection, in milliseconds; 0 for no limit. */
-    int64_t connect_timeout_ms;
-} settle_request;
 
 /**
  * The request under way, or NULL if there is none. It lasts until settle_turn_step() next returns

@@ -195,11 +195,14 @@ settle_config_set_wording(settle_config *config, settle_wording wording, const c
 settle_status
 settle_config_set_hooks(settle_config *config, const settle_hooks *hooks)
 {
-    if (hooks->size == sizeof *hooks)
-        config->hooks = *hooks;
-    return check(config, hooks->size == sizeof *hooks, "the settle_hooks has an unknown size");
-}
+    bool is_known = hooks->size == sizeof *hooks || hooks->size == offsetof(settle_hooks, request);
 
+    if (is_known) {
+        config->hooks = (settle_hooks){0};
+        memcpy(&config->hooks, hooks, hooks->size);
+    }
+    return check(config, is_known, "the settle_hooks has an unknown size");
+}
 settle_status
 settle_config_set_settings(settle_config *config, const settle_settings *settings)
 {

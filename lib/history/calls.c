@@ -3,21 +3,25 @@
 struct claim {
     settle_message *record;
     struct call *call;
+    struct result *result; /* The one that closes it in the same write, or NULL. */
     int64_t record_id;
     int64_t granted; /* 0 until the table has taken it */
 };
 
+/* The reply to a corrected answer has one result for each of its calls, in their order. */
 static void
-list_claims(struct buf *claims, settle_message *record, int64_t record_id)
+list_claims(struct buf *claims, settle_message *record, settle_message *next, int64_t record_id)
 {
+    struct block *reply = next && (record->flags & MESSAGE_CORRECTED) ? next->blocks : NULL;
+
     for (size_t i = 0; i < record->block_count; i++) {
         struct claim *claim;
 
         if (record->blocks[i].kind == BLOCK_CALL && (claim = BUF_PUSH(claims, struct claim)))
-            *claim = (struct claim){record, &record->blocks[i].call, record_id, 0};
+            *claim = (struct claim){record, &record->blocks[i].call,
+                                    reply ? &reply++->result : NULL, record_id, 0};
     }
 }
-
 /* Unless `granted` is NULL, it becomes the record's id if the call's id was free. */
 static void
 enter_call(settle_history *history, int64_t family, int64_t record_id, settle_str call_id,
@@ -38,6 +42,8 @@ rename_call(settle_history *history, const struct claim *claim)
     message_rename_call(claim->record, claim->call, (uint64_t)store_random(history));
     if (claim->call->id.data == old_id)
         store_check(history, SETTLE_ERR_NOMEM);
+    if (claim->result)
+        claim->result->call_id = claim->call->id;
 }
 
 void
@@ -49,7 +55,7 @@ calls_claim(settle_history *history, int64_t family, int64_t first, settle_messa
     size_t open;
 
     for (size_t i = 0; i < count; i++)
-        list_claims(&list, records[i], first + (int64_t)i);
+        list_claims(&list, records[i], i + 1 < count ? records[i + 1] : NULL, first + (int64_t)i);
     store_check(history, buf_status(&list));
     claims = BUF_ITEMS(&list, struct claim);
     open = BUF_COUNT(&list, struct claim);

@@ -56,7 +56,8 @@ link_after(const struct path *path, int64_t run, const settle_message *record)
     int64_t depth = path->last.depth + 1;
 
     link.path.last = (struct place){run + depth, depth};
-    if (record->role == SETTLE_ROLE_ASSISTANT && !(record->flags & MESSAGE_HELD))
+    if (record->role == SETTLE_ROLE_ASSISTANT &&
+        !(record->flags & (MESSAGE_HELD | MESSAGE_CORRECTED)))
         link.path.answers++;
     if (record->role == SETTLE_ROLE_ASSISTANT || record->role == SETTLE_ROLE_USER)
         link.path.tail_from = depth;

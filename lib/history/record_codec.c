@@ -7,7 +7,8 @@ enum { TAG_BLOCKS = 1, TAG_SETUP = 14, TAG_COMPACTION = 15, TAG_REPAIR = 16 };
 
 static const struct field record_fields[] = {
     [TAG_BLOCKS] = LIST_FIELD(REQUIRED),
-    [2] = ENUM_FIELD(REQUIRED, MESSAGE_HELD | MESSAGE_SYNTHETIC, settle_message, flags),
+    [2] = ENUM_FIELD(REQUIRED, MESSAGE_HELD | MESSAGE_SYNTHETIC | MESSAGE_CORRECTED, settle_message,
+                     flags),
     [3] = FIELD(OPTIONAL, SIZE, settle_message, time_ms),
     [4] = ENUM_FIELD(REQUIRED, LAST_OF(SETTLE_STOPS), settle_message, stop),
     [5] = FIELD(REQUIRED, DIALECT, settle_message, origin.dialect),

@@ -31,6 +31,18 @@ settle_message_role(const settle_message *message)
     return message->role;
 }
 
+bool
+settle_message_is_note(const settle_message *message)
+{
+    return message->role == SETTLE_ROLE_USER && (message->flags & MESSAGE_SYNTHETIC);
+}
+
+bool
+settle_message_is_corrected(const settle_message *message)
+{
+    return (message->flags & MESSAGE_CORRECTED) != 0;
+}
+
 settle_stop
 settle_message_stop(const settle_message *message)
 {

@@ -347,6 +347,25 @@ draft_retract_all(struct draft *draft)
         draft_retract(draft, draft_block_at(draft, i));
 }
 
+void
+draft_keep_only_text(struct draft *draft, settle_message *into)
+{
+    for (size_t i = draft_block_count(draft); i-- > 0;) {
+        struct draft_block *block = draft_block_at(draft, i);
+
+        if (block->kind != SETTLE_BLOCK_TEXT || utf8_is_blank(text_of(block)))
+            draft_retract(draft, block);
+    }
+    for (size_t i = 0; into && i < draft_block_count(draft); i++) {
+        const struct draft_block *block = draft_block_at(draft, i);
+        struct block *copy =
+            block->state != DRAFT_RETRACTED ? message_add_text(into, text_of(block)) : NULL;
+
+        if (copy)
+            copy->prose.is_commentary = block->flags & DRAFT_COMMENTARY;
+    }
+}
+
 static settle_str
 bytes_of(const struct draft_key *key)
 {

@@ -189,6 +189,9 @@ void draft_close(struct draft *draft, struct draft_block *block);
 void draft_retract(struct draft *draft, struct draft_block *block);
 void draft_retract_all(struct draft *draft);
 
+/* Retracts all but text that is not blank. Unless `into` is NULL, it gets a copy of that text. */
+void draft_keep_only_text(struct draft *draft, settle_message *into);
+
 /* A dialect's own index of blocks and items. It chooses what the three numbers mean. */
 struct draft_key {
     int64_t space, major, minor;

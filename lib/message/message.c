@@ -179,6 +179,7 @@ message_join(settle_message *const *records, size_t count, bool with_calls)
         message_set_origin(whole, &piece->origin);
         whole->members = arena_copy(&whole->arena, piece->members);
         whole->metadata = arena_copy(&whole->arena, piece->metadata);
+        whole->flags = piece->flags;
         whole->stop = piece->stop;
         whole->context_tokens = piece->context_tokens;
         whole->turn = piece->turn;

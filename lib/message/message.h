@@ -15,8 +15,10 @@
 #include <settle/message.h>
 
 enum message_flag {
-    MESSAGE_HELD = 1 << 0,     /* It is a piece of an answer, or the request for the next piece. */
-    MESSAGE_SYNTHETIC = 1 << 1 /* Its words are settle's own, and not the user's or a tool's. */
+    MESSAGE_HELD = 1 << 0, /* It is a piece of an answer, or the request for the next piece. */
+    MESSAGE_SYNTHETIC =
+        1 << 1, /* Its words are settle's or the host's, not the user's or a tool's. */
+    MESSAGE_CORRECTED = 1 << 2 /* It is an answer that was not taken, or the reply that says why. */
 };
 
 /* Who wrote an answer. */

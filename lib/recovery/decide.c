@@ -44,6 +44,14 @@ has_left(const struct situation *situation, settle_option budget, int spent)
     return spent < situation->options->of[budget];
 }
 
+const char *
+recovery_find_bar(const struct situation *situation)
+{
+    if (!has_left(situation, SETTLE_OPTION_REQUESTS, situation->spent.requests))
+        return "the cap on requests is reached";
+    return situation->is_out_of_tokens ? "the turn's budget of tokens is spent" : NULL;
+}
+
 static settle_decision
 fall_back(const struct situation *situation, const char *reason)
 {
@@ -100,7 +108,7 @@ on_max_tokens(const struct fault *fault, const struct situation *situation)
 
     if (fault->has_piece) {
         if (has_left(situation, SETTLE_OPTION_CONTINUES, spent->continues) &&
-            has_left(situation, SETTLE_OPTION_REQUESTS, spent->requests))
+            !recovery_find_bar(situation))
             return decision(SETTLE_DECISION_CONTINUE, "text that was cut can be continued");
         return decision(SETTLE_DECISION_COMMIT, "the budget for continuing is spent");
     }
@@ -175,7 +183,12 @@ by_table(const struct fault *fault, const struct situation *situation)
                       fault->shares_window ? 0 : spent->on_model.limit_repairs,
                       decision(SETTLE_DECISION_REPAIR, "the server names its highest token limit"));
     case SETTLE_FAULT_VETOED:
-        return fail("the validate hook refused the answer");
+    case SETTLE_FAULT_INVALID_INPUT:
+        if (!fault->has_objection)
+            return fail("the validate hook refused the answer");
+        if (!has_left(situation, SETTLE_OPTION_CORRECTIONS, spent->corrections))
+            return fall_back(situation, "the budget for corrections is spent");
+        return decision(SETTLE_DECISION_CORRECT, "the model can be told what is wrong");
     default:
         return fail("the same request would fail again");
     }
@@ -198,7 +211,7 @@ would_repeat_effects(const struct fault *fault, const struct situation *situatio
     if (kind == SETTLE_DECISION_FALLBACK && situation->pieces_had_effects)
         return true;
     return fault->view.had_effects && kind != SETTLE_DECISION_CONTINUE &&
-           kind != SETTLE_DECISION_COMMIT;
+           kind != SETTLE_DECISION_COMMIT && kind != SETTLE_DECISION_CORRECT;
 }
 
 static settle_decision
@@ -209,7 +222,7 @@ if_allowed(const struct fault *fault, const struct situation *situation, settle_
     if (would_repeat_effects(fault, situation, wanted.kind))
         return fail("a server-run MCP call had begun, and a retry could repeat its effects");
     if (!recovery_fits(fault, situation, wanted.kind))
-        return fail("the cap on requests is reached");
+        return fail(recovery_find_bar(situation));
     return wanted;
 }
 
@@ -239,7 +252,7 @@ recovery_fits(const struct fault *fault, const struct situation *situation,
     if (kind == SETTLE_DECISION_COMMIT)
         return is == SETTLE_FAULT_EMPTY ? situation->follows_results || situation->follows_text
                                         : is == SETTLE_FAULT_MAX_TOKENS && fault->has_piece;
-    if (!has_left(situation, SETTLE_OPTION_REQUESTS, situation->spent.requests))
+    if (recovery_find_bar(situation))
         return false;
     switch (kind) {
     case SETTLE_DECISION_BACKOFF:
@@ -250,6 +263,8 @@ recovery_fits(const struct fault *fault, const struct situation *situation,
         return is == SETTLE_FAULT_MAX_TOKENS && !situation->limit_is_highest;
     case SETTLE_DECISION_CONTINUE:
         return fault->has_piece;
+    case SETTLE_DECISION_CORRECT:
+        return fault->has_objection;
     case SETTLE_DECISION_COMPACT:
         return is == SETTLE_FAULT_OVERFLOW;
     case SETTLE_DECISION_REPAIR:
@@ -276,6 +291,9 @@ recovery_spend(struct spent *spent, const struct options *options, const struct 
         break;
     case SETTLE_DECISION_FALLBACK:
         *on_model = (struct spent_on_model){0};
+        break;
+    case SETTLE_DECISION_CORRECT:
+        spent->corrections++;
         break;
     case SETTLE_DECISION_RAISE:
         spent->raises++;

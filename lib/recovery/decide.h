@@ -16,13 +16,14 @@ struct spent_on_model {
 
 /* What a turn has used. Zeroed, it has used nothing. */
 struct spent {
-    int requests, raises, continues, pauses;
+    int requests, raises, continues, pauses, corrections;
     struct spent_on_model on_model;
 };
 
 struct situation {
     const struct options *options;
     struct spent spent; /* Its requests include the one that failed. */
+    bool is_out_of_tokens;
     bool has_fallback;
     bool is_on_probation;  /* A fallback has just had to answer for this model. */
     bool follows_results;  /* The request ended with tool results. */
@@ -31,6 +32,9 @@ struct situation {
     bool pieces_had_effects;
     uint64_t random;
 };
+
+/* Why no further request may be made, in static words; or NULL. */
+const char *recovery_find_bar(const struct situation *situation);
 
 /* The default decision. Its reason is static. */
 settle_decision recovery_decide(const struct fault *fault, const struct situation *situation);

@@ -18,7 +18,8 @@ struct fault {
     bool may_count_bytes;
     bool is_unexplained; /* Nothing but that status makes it an overflow. */
 
-    bool has_piece; /* What arrived is sound, and can be continued. */
+    bool has_objection; /* The answer is whole, and its model can be told what is wrong with it. */
+    bool has_piece;     /* What arrived is sound, and can be continued. */
     /* The token for the rest of a paused answer, as a JSON string with its quotes; or empty. */
     settle_str continuation;
 

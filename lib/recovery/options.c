@@ -22,13 +22,16 @@ const struct options default_options = {{
     [SETTLE_OPTION_TURN_TIMEOUT_MS] = 0,
     [SETTLE_OPTION_IDLE_TIMEOUT_MS] = 30 * MINUTES,
     [SETTLE_OPTION_SEARCH_STEPS] = 12,
+    [SETTLE_OPTION_CORRECTIONS] = 2,
+    [SETTLE_OPTION_TURN_TOKENS] = 0,
 }};
 
 bool
 options_set(struct options *options, settle_option option, int64_t value)
 {
     int64_t least = option == SETTLE_OPTION_REQUESTS ? 1 : 0;
-    int64_t most = option < SETTLE_OPTION_BACKOFF_BASE_MS || option == SETTLE_OPTION_SEARCH_STEPS
+    int64_t most = option < SETTLE_OPTION_BACKOFF_BASE_MS || option == SETTLE_OPTION_SEARCH_STEPS ||
+                           option == SETTLE_OPTION_CORRECTIONS
                        ? MOST_BUDGET
                        : INT32_MAX;
 

@@ -4,7 +4,7 @@
 
 #include <settle/config.h>
 
-enum { OPTION_COUNT = SETTLE_OPTION_SEARCH_STEPS + 1 };
+enum { OPTION_COUNT = SETTLE_OPTION_TURN_TOKENS + 1 };
 
 struct options {
     int64_t of[OPTION_COUNT];

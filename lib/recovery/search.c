@@ -191,8 +191,8 @@ search_next(const struct search *search, const struct prospects *prospects,
         return give_up("the error is about the turn's own input or settings");
     if (search->steps >= options[SETTLE_OPTION_SEARCH_STEPS])
         return give_up("the budget for plainer requests is spent");
-    if (situation->spent.requests >= options[SETTLE_OPTION_REQUESTS])
-        return give_up("the cap on requests is reached");
+    if (recovery_find_bar(situation))
+        return give_up(recovery_find_bar(situation));
     if (fault->view.kind == SETTLE_FAULT_STALE_REASONING && search->present != 0 &&
         !(search->present & (MEASURE_REASONING | MEASURE_PLAIN)) &&
         (prospects->useful & MEASURE_REASONING)) {

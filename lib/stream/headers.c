@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-enum { MOST_ID_BYTES = 200 };
+enum { MOST_ID_BYTES = 200, MOST_KEPT_BYTES = 64 << 10 };
 
 /* RFC 9110, section 5.6.7; 0 if it is no such date. */
 static int64_t
@@ -58,6 +58,16 @@ headers_add(struct headers *headers, settle_str name, settle_str value)
         return str_is_nocase(name, "content-type");
     }
     return true;
+}
+
+void
+headers_keep(struct headers *headers, settle_str name, settle_str value)
+{
+    if (headers->lines.size + name.size + value.size <= MOST_KEPT_BYTES) {
+        buf_printf(&headers->lines, "%.*s: %.*s", STR_ARG(name, MOST_KEPT_BYTES),
+                   STR_ARG(str_trim(value), MOST_KEPT_BYTES));
+        buf_add_char(&headers->lines, '\0');
+    }
 }
 
 int64_t

@@ -1,6 +1,7 @@
 /* What a stream's owner in the library may ask of it and do with it. */
 #include "stream/internal.h"
 
+#include "base/utf8.h"
 #include "message/seal.h"
 
 #include <assert.h>
@@ -47,6 +48,38 @@ void
 stream_retract(settle_stream *stream)
 {
     draft_retract_all(&stream->draft);
+}
+
+void
+stream_keep_only_text(settle_stream *stream, settle_message *into)
+{
+    draft_keep_only_text(&stream->draft, into);
+}
+
+const char *const *
+stream_copy_headers(const settle_stream *stream, struct arena *arena)
+{
+    settle_str rest = buf_str(&stream->headers.lines);
+    struct buf masked = {0};
+    size_t count = 0;
+    const char **lines;
+
+    for (size_t i = 0; i < rest.size; i++)
+        count += rest.data[i] == '\0';
+    lines = arena_alloc(arena, (count + 1) * sizeof *lines);
+    for (size_t i = 0; lines && i < count; i++) {
+        settle_str line = str_of(rest.data);
+
+        buf_clear(&masked);
+        mask_secrets(&masked, line, &stream->options.secrets, SHORTEST_SECRET, false);
+        lines[i] = utf8_copy_mended(arena, buf_str(&masked)).data;
+        rest = str_after(rest, line.size + 1);
+    }
+    if (lines)
+        lines[count] = NULL;
+    arena->failed |= masked.failed || stream->headers.lines.failed;
+    buf_fini(&masked);
+    return lines;
 }
 
 void

@@ -73,6 +73,7 @@ settle_stream_free(settle_stream *stream)
     buf_fini(&stream->joined);
     buf_fini(&stream->document);
     buf_fini(&stream->headers.request_id);
+    buf_fini(&stream->headers.lines);
     free(stream);
 }
 
@@ -125,6 +126,8 @@ settle_stream_add_header(settle_stream *stream, const char *name, size_t name_si
     settle_str name_str = {name, name_size}, value_str = {value, value_size};
 
     stream->other_activity += name_size + value_size;
+    if (!has_begun(stream) && stream->options.keeps_headers)
+        headers_keep(&stream->headers, name_str, value_str);
     if (!has_begun(stream) && headers_add(&stream->headers, name_str, value_str) &&
         stream->options.capture.fn)
         recorder_header(&stream->recorder, name_str, str_trim(value_str));

@@ -2,6 +2,7 @@
 #ifndef STREAM_STREAM_H
 #define STREAM_STREAM_H
 
+#include "base/arena.h"
 #include "message/limits.h"
 #include "recovery/fault.h"
 #include "stream/recorder.h"
@@ -14,9 +15,10 @@ struct stream_options {
     const struct limits *limits; /* They are copied. */
     int64_t max_tokens;
     unsigned server_traits;
-    bool is_structured;     /* The answer has to follow a schema. */
-    bool must_be_whole;     /* An answer that is cut at its limit cannot be continued. */
-    bool owner_retracts;    /* After a fault its blocks stay shown until stream_retract(). */
+    bool is_structured;  /* The answer has to follow a schema. */
+    bool must_be_whole;  /* An answer that is cut at its limit cannot be continued. */
+    bool owner_retracts; /* After a fault its blocks stay shown until stream_retract(). */
+    bool keeps_headers;
     uint64_t last_block;    /* Its blocks are numbered from the next. */
     int64_t date_ms;        /* Unix time, for a response without a Date header; or 0. */
     struct secrets secrets; /* They are borrowed until it has ended. */
@@ -54,6 +56,12 @@ void stream_give_up_message(settle_stream *stream);
 
 /* Takes back every block that is still shown. */
 void stream_retract(settle_stream *stream);
+
+/* Takes back all but text. Unless `into` is NULL, it gets a copy of each block that stays. */
+void stream_keep_only_text(settle_stream *stream, settle_message *into);
+
+/* The headers that it has kept, masked, as lines in `arena` that NULL ends. NULL without memory. */
+const char *const *stream_copy_headers(const settle_stream *stream, struct arena *arena);
 
 /* For a reader of HTTP: bytes have arrived, though perhaps none that the stream is given. */
 void stream_note_activity(settle_stream *stream);

@@ -1,6 +1,8 @@
 #include "turn/attempts.h"
 
 #include "base/utf8.h"
+#include "compact/ratios.h"
+#include "stream/stream.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@ struct attempt {
 
 struct attempts {
     struct buf list; /* Of `struct attempt *`, since the host keeps pointers while it grows. */
+    int64_t output_tokens;
     struct arena arena;
 };
 
@@ -123,6 +126,27 @@ attempts_note_decision(struct attempts *attempts, const settle_fault *fault,
         attempt->fault = *fault;
     attempt->decision = decision;
     attempts_show_conflict(attempts, NULL);
+}
+
+void
+attempts_note_stream(struct attempts *attempts, const settle_stream *stream)
+{
+    struct stream_outcome outcome = stream_outcome(stream);
+    int64_t estimate =
+        (int64_t)((stream_progress(stream).content_bytes + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
+    /* A response that broke off may have only the count from its start. */
+    bool is_counted = outcome.usage.output > 0 &&
+                      (!outcome.fault || outcome.fault->view.stop != SETTLE_STOP_NONE);
+
+    last(attempts)->entry.view.headers = stream_copy_headers(stream, &attempts->arena);
+    attempts->output_tokens +=
+        is_counted ? outcome.usage.output : MAX(outcome.usage.output, estimate);
+}
+
+int64_t
+attempts_output_tokens(const struct attempts *attempts)
+{
+    return attempts->output_tokens;
 }
 
 void

@@ -35,6 +35,12 @@ void attempts_note_decision(struct attempts *attempts, const settle_fault *fault
                             settle_decision decision);
 void attempts_note_useful(struct attempts *attempts);
 
+/* Notes the last attempt's headers, and counts its output, which is estimated if need be. */
+void attempts_note_stream(struct attempts *attempts, const settle_stream *stream);
+
+/* The tokens of output in all of them. */
+int64_t attempts_output_tokens(const struct attempts *attempts);
+
 /* The summaries among the attempts from this index on have come to nothing. */
 void attempts_waste_summaries(struct attempts *attempts, size_t first);
 

@@ -13,9 +13,9 @@ enum {
 
 /* Whether it was the window, and not the token limit, that cut an answer. */
 static bool
-was_cut_by_window(const struct parts *parts, settle_usage usage)
+was_cut_by_window(const struct parts *parts, int64_t limit)
 {
-    int64_t limit = asked_limit(parts->asked, limit_use(parts));
+    settle_usage usage = attempts_last(parts->attempts)->usage;
 
     return asked_limit_is_squeezed(parts->asked, limit_use(parts)) ||
            (usage.output > 0 && usage.output < limit - limit / SHORTFALL_DIVISOR &&
@@ -34,13 +34,13 @@ may_squeeze_limit(const struct parts *parts, const struct fault *fault)
 }
 
 void
-counsel_reinterpret(const struct parts *parts, struct fault *fault)
+counsel_reinterpret(const struct parts *parts, int64_t sent_limit, struct fault *fault)
 {
     settle_fault_kind kind = fault->view.kind;
 
     fault->has_piece &= !is_summarising(parts);
     if ((kind == SETTLE_FAULT_MAX_TOKENS && !fault->has_piece &&
-         was_cut_by_window(parts, attempts_last(parts->attempts)->usage)) ||
+         was_cut_by_window(parts, sent_limit)) ||
         (kind == SETTLE_FAULT_LIMIT_TOO_HIGH && fault->shares_window &&
          !may_squeeze_limit(parts, fault))) {
         fault->view.kind = SETTLE_FAULT_OVERFLOW;
@@ -99,8 +99,8 @@ hear_shrinker(const struct parts *parts, struct setback *setback, bool may_blame
     }
 }
 
-static settle_status
-gather_proposals(const struct parts *parts, struct setback *setback)
+settle_status
+counsel_propose(const struct parts *parts, struct setback *setback)
 {
     const struct fault *fault = &setback->fault;
     struct pointer pointer;
@@ -118,41 +118,28 @@ gather_proposals(const struct parts *parts, struct setback *setback)
     return status;
 }
 
-static settle_status
-consult_hook(const struct parts *parts, struct setback *setback)
+settle_status
+counsel_take_choice(const struct parts *parts, struct setback *setback, const settle_choice *choice)
 {
     settle_decision *decision = &setback->decision;
-    settle_choice choice = {.kind = decision->kind, .wait_ms = decision->wait_ms};
-    settle_str key;
+    settle_str key = str_trim(str_of(choice->key));
+    bool is_other = choice->kind != decision->kind;
 
-    config_hooks(parts->config)->decide(&setback->fault.view, &choice, parts->user);
-    key = str_trim(str_of(choice.key));
     if (!is_header_safe(key)) {
         setback->obstacle = "the decide hook's key has a control character";
         return SETTLE_OK;
     }
-    if (choice.kind == decision->kind ||
-        recovery_fits(&setback->fault, &setback->situation, choice.kind)) {
-        if (choice.reason || choice.kind != decision->kind)
-            decision->reason = choice.reason ? attempts_keep_text(parts->attempts, choice.reason)
-                                             : "the decide hook chose it";
-        if (choice.kind != decision->kind)
+    if (!is_other || recovery_fits(&setback->fault, &setback->situation, choice->kind)) {
+        bool ends_turn =
+            choice->kind == SETTLE_DECISION_COMMIT || choice->kind == SETTLE_DECISION_FAIL;
+
+        if (choice->reason || is_other)
+            decision->reason = choice->reason ? attempts_keep_text(parts->attempts, choice->reason)
+                                              : "the decide hook chose it";
+        if (is_other)
             setback->proposer = BY_TABLE;
-        decision->kind = choice.kind;
-        decision->wait_ms = MIN(MAX(choice.wait_ms, 0), NUMBER_MAX);
+        decision->kind = choice->kind;
+        decision->wait_ms = ends_turn ? 0 : MIN(MAX(choice->wait_ms, 0), NUMBER_MAX);
     }
     return key.size > 0 ? asked_set_fresh_key(parts->asked, key) : SETTLE_OK;
-}
-
-settle_status
-counsel_decide(const struct parts *parts, struct setback *setback)
-{
-    settle_decision *decision = &setback->decision;
-    settle_status status = gather_proposals(parts, setback);
-
-    if (status == SETTLE_OK && config_hooks(parts->config)->decide)
-        status = consult_hook(parts, setback);
-    if (decision->kind == SETTLE_DECISION_COMMIT || decision->kind == SETTLE_DECISION_FAIL)
-        decision->wait_ms = 0;
-    return status;
 }

@@ -6,9 +6,13 @@
 #include "turn/parts.h"
 
 /* Gives a fault the kind that it has in the light of the turn so far. */
-void counsel_reinterpret(const struct parts *parts, struct fault *fault);
+void counsel_reinterpret(const struct parts *parts, int64_t sent_limit, struct fault *fault);
 
-/* Sets the decision and its proposer, or else an obstacle. It changes nothing that is sent. */
-settle_status counsel_decide(const struct parts *parts, struct setback *setback);
+/* Sets settle's own decision and its proposer. It changes nothing that is sent. */
+settle_status counsel_propose(const struct parts *parts, struct setback *setback);
+
+/* Takes the decide hook's choice where it fits. A bad key is an obstacle. */
+settle_status counsel_take_choice(const struct parts *parts, struct setback *setback,
+                                  const settle_choice *choice);
 
 #endif

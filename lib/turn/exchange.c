@@ -12,6 +12,9 @@ struct exchange {
     const struct options *options;
     settle_request request;
     struct buf body;
+    struct stream_options stream_options;
+    settle_event_fn *on_event;
+    void *user;
     settle_stream *stream;
     struct arena arena;
 
@@ -27,8 +30,7 @@ struct exchange {
 };
 
 settle_status
-exchange_open(struct exchange **out, const struct exchange_terms *terms, struct buf *body,
-              int64_t now_ms)
+exchange_open(struct exchange **out, const struct exchange_terms *terms, struct buf *body)
 {
     const struct target *target = model_target(terms->model);
     struct stream_options options = terms->stream;
@@ -42,11 +44,9 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
     buf_shrink(body);
     *exchange = (struct exchange){.options = config_options(terms->config),
                                   .body = *body,
-                                  .sent_at = now_ms,
-                                  .watched_at = now_ms,
-                                  .first_content_ms = SETTLE_UNREPORTED,
-                                  .active_at = now_ms,
-                                  .fed_at = now_ms};
+                                  .on_event = terms->on_event,
+                                  .user = terms->user,
+                                  .first_content_ms = SETTLE_UNREPORTED};
     *body = (struct buf){0};
     model_address(terms->model, terms->fresh_key, &exchange->arena, &exchange->request,
                   &options.secrets);
@@ -56,14 +56,82 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
     options.limits = config_limits(terms->config);
     options.server_traits = target->traits;
     options.owner_retracts = true;
-    options.date_ms = now_ms > YEAR_2001_MS ? now_ms : 0;
-    if (exchange->arena.failed || stream_open(&exchange->stream, &options) != SETTLE_OK) {
+    options.keeps_headers = true;
+    exchange->stream_options = options;
+    if (exchange->arena.failed) {
         exchange_free(exchange);
         return SETTLE_ERR_NOMEM;
     }
-    settle_stream_on_event(exchange->stream, terms->on_event, terms->user);
     *out = exchange;
     return SETTLE_OK;
+}
+
+static size_t
+count_lines(const char *const *lines)
+{
+    size_t count = 0;
+
+    while (lines[count])
+        count++;
+    return count;
+}
+
+static bool
+has_namesake(const char *const *lines, const char *line)
+{
+    while (*lines && !headers_share_name(*lines, line))
+        lines++;
+    return *lines != NULL;
+}
+
+settle_status
+exchange_add_headers(struct exchange *exchange, const char *const *lines, struct buf *error)
+{
+    const char *const *own = exchange->request.headers;
+    struct secrets *secrets = &exchange->stream_options.secrets;
+    size_t added = count_lines(lines), count = 0;
+    const char **headers =
+        arena_alloc(&exchange->arena, (count_lines(own) + added + 1) * sizeof *headers);
+    settle_str *items = arena_alloc(&exchange->arena, (secrets->count + added + 1) * sizeof *items);
+
+    if (!headers || !items)
+        return SETTLE_ERR_NOMEM;
+    secrets->items = memcpy(items, secrets->items, secrets->count * sizeof *items);
+    for (; *own; own++)
+        if (!has_namesake(lines, *own))
+            headers[count++] = *own;
+    for (size_t i = 0; i < added; i++) {
+        const char *flaw = header_find_flaw(lines[i]);
+
+        if (flaw) {
+            buf_printf(error, "the request hook's header %zu %s", i + 1, flaw);
+            return SETTLE_ERR_USAGE;
+        }
+        headers[count] = arena_copy(&exchange->arena, str_of(lines[i])).data;
+        if (names_a_secret(header_name(lines[i])))
+            items[secrets->count++] = header_credential(headers[count]);
+        count++;
+    }
+    headers[count] = NULL;
+    exchange->request.headers = headers;
+    return exchange->arena.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
+}
+
+settle_status
+exchange_start(struct exchange *exchange, int64_t now_ms)
+{
+    exchange->sent_at = exchange->watched_at = exchange->active_at = exchange->fed_at = now_ms;
+    exchange->stream_options.date_ms = now_ms > YEAR_2001_MS ? now_ms : 0;
+    if (stream_open(&exchange->stream, &exchange->stream_options) != SETTLE_OK)
+        return SETTLE_ERR_NOMEM;
+    settle_stream_on_event(exchange->stream, exchange->on_event, exchange->user);
+    return SETTLE_OK;
+}
+
+int64_t
+exchange_limit(const struct exchange *exchange)
+{
+    return exchange->stream_options.max_tokens;
 }
 
 void

@@ -20,16 +20,26 @@ struct exchange_terms {
     void *user;
 };
 
-/* Takes over `body`, also on failure. */
+/* Makes the request. It takes over `body`, also on failure. */
 settle_status exchange_open(struct exchange **out, const struct exchange_terms *terms,
-                            struct buf *body, int64_t now_ms);
+                            struct buf *body);
+
+/* Adds lines, which NULL ends, to its headers. SETTLE_ERR_USAGE comes with words in `error`. */
+settle_status exchange_add_headers(struct exchange *exchange, const char *const *lines,
+                                   struct buf *error);
+
+/* Makes the stream, and starts the timeouts, as the request is about to be sent. */
+settle_status exchange_start(struct exchange *exchange, int64_t now_ms);
+
+/* The token limit that the request has, or 0. */
+int64_t exchange_limit(const struct exchange *exchange);
 
 /* Frees it, and its stream unless that was taken. It gives no events. */
 void exchange_free(struct exchange *exchange);
 
 const settle_request *exchange_request(const struct exchange *exchange);
 
-/* NULL once it has been taken. */
+/* NULL before the start, and once it has been taken. */
 settle_stream *exchange_stream(const struct exchange *exchange);
 
 /* Takes back what its stream has shown, unless the stream was taken. */

@@ -3,13 +3,14 @@
 #define TURN_PARTS_H
 
 #include "turn/asked.h"
+#include "turn/hooks.h"
 #include "turn/pieces.h"
 #include "turn/searcher.h"
 #include "turn/shrinker.h"
 
 struct parts {
     const settle_config *config;
-    void *user; /* For hooks. */
+    struct hooks *hooks;
     struct pending *pending;
     struct attempts *attempts;
     struct asked *asked;
@@ -30,13 +31,31 @@ limit_use(const struct parts *parts)
     return is_summarising(parts) ? LIMIT_OF_SUMMARY : LIMIT_OF_ANSWER;
 }
 
+/* What is left of the turn's budget of output, or 0 if it has none. */
+static inline int64_t
+tokens_left(const struct parts *parts)
+{
+    int64_t budget = config_option(parts->config, SETTLE_OPTION_TURN_TOKENS);
+
+    return budget - MIN(attempts_output_tokens(parts->attempts), budget);
+}
+
+static inline bool
+is_out_of_tokens(const struct parts *parts)
+{
+    enum { LEAST_LIMIT = 16 }; /* OpenAI takes no lower one. */
+
+    return config_option(parts->config, SETTLE_OPTION_TURN_TOKENS) > 0 &&
+           attempts_output_tokens(parts->attempts) > 0 && tokens_left(parts) < LEAST_LIMIT;
+}
+
 static inline int64_t
 requests_left(const struct parts *parts)
 {
-    return config_option(parts->config, SETTLE_OPTION_REQUESTS) -
-           (int64_t)attempts_count(parts->attempts);
-}
+    int64_t cap = config_option(parts->config, SETTLE_OPTION_REQUESTS);
 
+    return is_out_of_tokens(parts) ? 0 : cap - (int64_t)attempts_count(parts->attempts);
+}
 /* Whose proposal a decision is, which says how it is carried out. */
 enum proposer { BY_TABLE, BY_SEARCHER, BY_SHRINKER };
 
@@ -45,7 +64,7 @@ struct setback {
     struct exchange *exchange;
     struct fault fault;
     struct situation situation;
-    settle_str note; /* The validate hook's. */
+    struct objection objection; /* What is wrong with an answer that is whole. */
 
     settle_decision decision;
     enum proposer proposer;

@@ -1,5 +1,6 @@
 #include "turn/pending.h"
 
+#include "base/utf8.h"
 #include "recovery/fault.h"
 
 #include <assert.h>
@@ -13,6 +14,7 @@ struct pending {
 
     struct chain chain;
     size_t first_new;
+    size_t first_piece; /* No record before this is part of the answer. */
     struct history_write write;
     settle_message *joined, *without_calls;
     bool has_lost; /* A commit has had `conflict`. */
@@ -78,7 +80,7 @@ pending_load(struct pending *pending)
 
     if (status != SETTLE_OK)
         chain_fini(&pending->chain);
-    pending->first_new = pending->chain.count;
+    pending->first_new = pending->first_piece = pending->chain.count;
     return status;
 }
 
@@ -205,7 +207,8 @@ pending_add(struct pending *pending, settle_message *record)
 static bool
 is_piece(const settle_message *record)
 {
-    return record->role == SETTLE_ROLE_ASSISTANT || (record->flags & MESSAGE_HELD);
+    return record->role == SETTLE_ROLE_ASSISTANT ||
+           (record->flags & (MESSAGE_HELD | MESSAGE_CORRECTED));
 }
 
 static bool
@@ -232,6 +235,7 @@ drop_new(struct pending *pending, bool (*is_dropped)(const settle_message *recor
         chain->records[kept++] = record;
     }
     chain->count = kept;
+    pending->first_piece = pending->first_new;
     settle_message_free(pending->joined);
     pending->joined = NULL;
 }
@@ -248,13 +252,72 @@ pending_drop_shaping(struct pending *pending)
     drop_new(pending, is_shaping);
 }
 
+/* Two calls with one id would make the very next request malformed. */
+static void
+rename_taken_calls(const struct chain *chain, settle_message *answer)
+{
+    struct map ids = {0};
+
+    for (size_t i = 0; message_has(answer, BLOCK_CALL) && chain->records[i] != answer; i++)
+        for (size_t j = 0; j < chain->records[i]->block_count; j++)
+            if (chain->records[i]->blocks[j].kind == BLOCK_CALL)
+                map_set(&ids, chain->records[i]->blocks[j].call.id, i);
+    for (struct block *block = answer->blocks; block < answer->blocks + answer->block_count;
+         block++)
+        if (block->kind == BLOCK_CALL && map_get(&ids, block->call.id) != MAP_NONE)
+            message_rename_call(answer, &block->call, (uint64_t)answer->depth);
+    answer->arena.failed |= ids.failed;
+    map_fini(&ids);
+}
+
+const settle_message *
+pending_set_aside(struct pending *pending)
+{
+    struct chain *chain = &pending->chain;
+    settle_message *answer = chain->records[chain->count - 1];
+
+    assert(answer->role == SETTLE_ROLE_ASSISTANT);
+    for (size_t i = pending->first_piece; i < chain->count; i++)
+        if (is_piece(chain->records[i]))
+            chain->records[i]->flags |= MESSAGE_CORRECTED;
+    answer->metadata = STR("");
+    rename_taken_calls(chain, answer);
+    pending->first_piece = chain->count;
+    settle_message_free(pending->joined);
+    pending->joined = NULL;
+    return answer->arena.failed ? NULL : answer;
+}
+
+settle_status
+pending_keep_only_text(struct pending *pending)
+{
+    settle_status status = SETTLE_OK;
+
+    for (size_t i = pending->first_piece; status == SETTLE_OK && i < pending->chain.count; i++) {
+        settle_message *piece = pending->chain.records[i];
+        size_t kept = 0;
+
+        if (piece->role != SETTLE_ROLE_ASSISTANT)
+            continue;
+        for (size_t j = 0; j < piece->block_count; j++) {
+            if (piece->blocks[j].kind != BLOCK_TEXT || utf8_is_blank(piece->blocks[j].prose.text))
+                continue;
+            piece->blocks[kept] = piece->blocks[j];
+            block_make_neutral(&piece->blocks[kept++]);
+        }
+        piece->block_count = kept;
+        status = message_index(piece);
+    }
+    return status;
+}
+
 /* The new record that the caller gets: the last piece of the answer, or else the summary. */
 static settle_message *
 find_outcome(const struct pending *pending)
 {
     settle_message *outcome = NULL;
 
-    for (size_t i = pending->first_new; i < pending->chain.count; i++) {
+    for (size_t i = pending->first_piece; i < pending->chain.count; i++) {
         settle_message *record = pending->chain.records[i];
 
         if (record->role == SETTLE_ROLE_ASSISTANT ||
@@ -268,8 +331,8 @@ find_outcome(const struct pending *pending)
 static settle_message *
 join_pieces(const struct pending *pending, bool with_calls)
 {
-    return message_join(pending->chain.records + pending->first_new,
-                        pending->chain.count - pending->first_new, with_calls);
+    return message_join(pending->chain.records + pending->first_piece,
+                        pending->chain.count - pending->first_piece, with_calls);
 }
 
 const settle_message *
@@ -280,11 +343,21 @@ pending_join(struct pending *pending)
 
     assert(outcome && !pending->joined);
     outcome->metadata = input_metadata(pending->input)->answer;
-    for (size_t i = pending->first_new; i < pending->chain.count; i++)
+    for (size_t i = pending->first_piece; i < pending->chain.count; i++)
         pieces += pending->chain.records[i]->role == SETTLE_ROLE_ASSISTANT;
     if (pieces <= 1)
         return outcome;
     return pending->joined = join_pieces(pending, true);
+}
+
+const settle_message *
+pending_join_nothing(struct pending *pending)
+{
+    assert(!find_outcome(pending) && !pending->joined);
+    pending->joined = join_pieces(pending, false);
+    if (pending->joined)
+        pending->joined->stop = SETTLE_STOP_INTERRUPTED;
+    return pending->joined;
 }
 
 const settle_message *
@@ -340,7 +413,7 @@ pending_commit(struct pending *pending, const char *fork)
     write->is_fork = false;
     if (status != SETTLE_OK)
         note_rejection(pending, status);
-    else if (pending->joined)
+    else if (pending->joined && find_outcome(pending))
         message_follow_stored(pending->joined, find_outcome(pending));
     return status;
 }

@@ -59,8 +59,17 @@ bool pending_reserve(struct pending *pending);
 /* Takes a record, as chain_add() does. */
 settle_status pending_add(struct pending *pending, settle_message *record);
 
-/* Frees the pieces of the answer, and the requests to go on from them. */
+/* Frees the pieces of the answer, the requests to go on from them, and corrected exchanges. */
 void pending_drop_pieces(struct pending *pending);
+
+/*
+ * Marks the pieces as a corrected answer, so that the next piece starts another. Returns the last,
+ * whose calls then have ids that no earlier record has; or NULL if memory runs out.
+ */
+const settle_message *pending_set_aside(struct pending *pending);
+
+/* Leaves the pieces only their text, which any origin takes. */
+settle_status pending_keep_only_text(struct pending *pending);
 
 /* Frees the new repairs and compactions. */
 void pending_drop_shaping(struct pending *pending);
@@ -68,7 +77,10 @@ void pending_drop_shaping(struct pending *pending);
 /* The answer that the pieces make; NULL if memory runs out. It lasts until the pieces change. */
 const settle_message *pending_join(struct pending *pending);
 
-/* The same without its calls, for an answer that was not committed. It lasts as `pending` does. */
+/* An interrupted answer with nothing in it, which is not stored. NULL if memory runs out. */
+const settle_message *pending_join_nothing(struct pending *pending);
+
+/* The answer without its calls, for one that was not committed. It lasts as `pending` does. */
 const settle_message *pending_without_calls(struct pending *pending);
 
 /* Journals the attempts that are not journalled yet. */

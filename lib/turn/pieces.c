@@ -1,5 +1,7 @@
 #include "turn/pieces.h"
 
+#include "base/utf8.h"
+
 #include <stdlib.h>
 
 struct pieces {
@@ -7,7 +9,7 @@ struct pieces {
     struct attempts *attempts;
     struct buf streams;               /* Of `settle_stream *`. */
     struct continuation continuation; /* Its token is the last stream's. */
-    bool has_text;
+    bool has_text, has_effects;
 };
 
 struct pieces *
@@ -75,7 +77,8 @@ pieces_hold(struct pieces *pieces, struct exchange *exchange, struct signer sign
     stream_give_up_message(stream);
     BUF_APPEND(&pieces->streams, void *, stream);
     note_continuation(pieces, stream_outcome(stream).fault);
-    pieces->has_text |= settle_message_text(record).size > 0;
+    pieces->has_text |= !utf8_is_blank(settle_message_text(record));
+    pieces->has_effects |= stream_outcome(stream).had_effects;
     attempts_note_useful(pieces->attempts);
     return pending_add(pieces->pending, record);
 }
@@ -95,6 +98,45 @@ pieces_add_silence(struct pieces *pieces, struct signer signer)
     return pending_add(pieces->pending, record);
 }
 
+settle_status
+pieces_interrupt(struct pieces *pieces, struct exchange *exchange, struct signer signer)
+{
+    settle_message *record = message_new(SETTLE_ROLE_ASSISTANT);
+    size_t held = stream_count(pieces);
+
+    if (!record || !buf_reserve(&pieces->streams, sizeof(void *))) {
+        settle_message_free(record);
+        return SETTLE_ERR_NOMEM;
+    }
+    if (exchange) {
+        settle_stream *stream = exchange_take_stream(exchange);
+
+        BUF_APPEND(&pieces->streams, void *, stream);
+        stream_keep_only_text(stream, record);
+        record->usage = attempts_last(pieces->attempts)->usage;
+    }
+    for (size_t i = held; i-- > 0;)
+        stream_keep_only_text(stream_at(pieces, i), NULL);
+    if (record->block_count > 0) {
+        pieces->has_text = true;
+        attempts_note_useful(pieces->attempts);
+    }
+    record->stop = SETTLE_STOP_INTERRUPTED;
+    sign(record, signer);
+    return pending_add(pieces->pending, record) == SETTLE_OK
+               ? pending_keep_only_text(pieces->pending)
+               : SETTLE_ERR_NOMEM;
+}
+
+settle_status
+pieces_correct(struct pieces *pieces, const struct objection *objection)
+{
+    const settle_message *answer = pending_set_aside(pieces->pending);
+
+    return answer ? pending_add(pieces->pending, objection_record(objection, answer))
+                  : SETTLE_ERR_NOMEM;
+}
+
 struct continuation
 pieces_continuation(const struct pieces *pieces)
 {
@@ -110,12 +152,8 @@ pieces_have_text(const struct pieces *pieces)
 bool
 pieces_had_effects(const struct pieces *pieces)
 {
-    for (size_t i = 0; i < stream_count(pieces); i++)
-        if (stream_outcome(stream_at(pieces, i)).had_effects)
-            return true;
-    return false;
+    return pieces->has_effects;
 }
-
 void
 pieces_retract(struct pieces *pieces)
 {
@@ -128,6 +166,7 @@ void
 pieces_drop(struct pieces *pieces)
 {
     pieces_retract(pieces);
+    pieces->has_effects = false;
     pending_drop_pieces(pieces->pending);
     attempts_waste_answers(pieces->attempts);
 }
@@ -138,5 +177,6 @@ pieces_release(struct pieces *pieces)
     for (size_t i = 0; i < stream_count(pieces); i++)
         settle_stream_free(stream_at(pieces, i));
     buf_fini(&pieces->streams);
-    *pieces = (struct pieces){.pending = pieces->pending, .attempts = pieces->attempts};
+    pieces->continuation = (struct continuation){0};
+    pieces->has_text = false;
 }

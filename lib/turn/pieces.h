@@ -8,6 +8,7 @@
 #define TURN_PIECES_H
 
 #include "turn/exchange.h"
+#include "turn/objection.h"
 #include "turn/pending.h"
 
 struct pieces;
@@ -31,6 +32,16 @@ settle_status pieces_hold(struct pieces *pieces, struct exchange *exchange, stru
 /* Adds the last piece for a model that has nothing to add. */
 settle_status pieces_add_silence(struct pieces *pieces, struct signer signer);
 
+/*
+ * Takes back all but text, and adds the last piece of an interrupted answer. That has the text of
+ * `exchange`, whose stream has ended, unless it is NULL.
+ */
+settle_status pieces_interrupt(struct pieces *pieces, struct exchange *exchange,
+                               struct signer signer);
+
+/* Closes an answer that has been retracted with the reply that asks for its correction. */
+settle_status pieces_correct(struct pieces *pieces, const struct objection *objection);
+
 /* How to ask for the rest of an answer that its server has paused with a token. */
 struct continuation {
     settle_str token;    /* It is empty if there is none. */
@@ -41,7 +52,7 @@ struct continuation pieces_continuation(const struct pieces *pieces);
 
 bool pieces_have_text(const struct pieces *pieces);
 
-/* Whether a server-run MCP call had begun in any of them. */
+/* Whether a server-run MCP call had begun in any of them, or in an answer that was corrected. */
 bool pieces_had_effects(const struct pieces *pieces);
 
 /* Takes back all that they showed. The records stay, so that the answer can still be committed. */

@@ -43,7 +43,7 @@ compact(const struct parts *parts, struct squeeze squeeze, const char **obstacle
     squeeze.named_window = named_window(parts);
     squeeze.binds_origin |= asked_is_fallback(parts->asked) && squeeze.motive != MOTIVE_REQUEST;
     squeeze.requests_left = requests_left(parts);
-    squeeze.user = parts->user;
+
     asked_restore_limits(parts->asked);
     return shrinker_compact(parts->shrinker, &squeeze, obstacle);
 }
@@ -153,6 +153,36 @@ end_answer(const struct parts *parts, const struct setback *setback)
     return status == SETTLE_OK ? pieces_add_silence(parts->pieces, signer_of(parts)) : status;
 }
 
+static void
+drop_shaping(const struct parts *parts)
+{
+    searcher_reset(parts->searcher);
+    shrinker_reset(parts->shrinker);
+    pending_drop_shaping(parts->pending);
+}
+
+void
+remedy_drop_all(const struct parts *parts)
+{
+    pieces_drop(parts->pieces);
+    drop_shaping(parts);
+}
+
+settle_status
+remedy_interrupt(const struct parts *parts, struct exchange *exchange)
+{
+    settle_status status;
+
+    /* Half a summary is of no use, and its text is no part of the answer. */
+    if (is_summarising(parts)) {
+        drop_shaping(parts);
+        exchange = NULL;
+    }
+    status = searcher_keep_trial(parts->searcher, &asked_target(parts->asked)->origin);
+    return status == SETTLE_OK ? pieces_interrupt(parts->pieces, exchange, signer_of(parts))
+                               : status;
+}
+
 /* The next model gets the conversation whole: no piece, repair or summary of this one's. */
 static settle_status
 fall_back(const struct parts *parts, struct setback *setback)
@@ -160,10 +190,7 @@ fall_back(const struct parts *parts, struct setback *setback)
     bool only_compacts = shrinker_was_requested(parts->shrinker);
 
     exchange_retract(setback->exchange);
-    pieces_drop(parts->pieces);
-    searcher_reset(parts->searcher);
-    shrinker_reset(parts->shrinker);
-    pending_drop_shaping(parts->pending);
+    remedy_drop_all(parts);
     asked_fall_back(parts->asked);
     return only_compacts ? remedy_compact_on_request(parts, &setback->obstacle)
                          : remedy_look_ahead(parts);
@@ -187,11 +214,25 @@ repair(const struct parts *parts, struct setback *setback)
     return searcher_repair_reasoning(parts->searcher, asked_target(parts->asked), fault);
 }
 
+/* An answer that is not corrected goes. If a hook asks again after its veto, its note is told. */
+static settle_status
+drop_whole_answer(const struct parts *parts, const struct setback *setback)
+{
+    pieces_drop(parts->pieces);
+    if (setback->fault.view.kind != SETTLE_FAULT_VETOED || !setback->fault.has_objection ||
+        setback->decision.kind == SETTLE_DECISION_FAIL)
+        return SETTLE_OK;
+    return tell_model(parts, setback->objection.words, 0);
+}
+
 settle_status
 remedy_carry_out(const struct parts *parts, struct setback *setback)
 {
-    if (setback->note.size > 0 && setback->decision.kind != SETTLE_DECISION_FAIL &&
-        tell_model(parts, setback->note, 0) != SETTLE_OK)
+    settle_fault_kind kind = setback->fault.view.kind;
+
+    if ((kind == SETTLE_FAULT_VETOED || kind == SETTLE_FAULT_INVALID_INPUT) &&
+        setback->decision.kind != SETTLE_DECISION_CORRECT &&
+        drop_whole_answer(parts, setback) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;
     if (setback->proposer == BY_SEARCHER)
         return take_step(parts, setback);
@@ -204,6 +245,8 @@ remedy_carry_out(const struct parts *parts, struct setback *setback)
         asked_raise_limit(parts->asked, limit_use(parts),
                           attempts_last(parts->attempts)->usage.output);
         break;
+    case SETTLE_DECISION_CORRECT:
+        return pieces_correct(parts->pieces, &setback->objection);
     case SETTLE_DECISION_CONTINUE:
         return hold_and_go_on(parts, setback);
     case SETTLE_DECISION_COMPACT:

@@ -142,7 +142,9 @@ roster_check_keys(const struct roster *roster, struct buf *error)
     struct arena words = {0};
     const char *problem = NULL;
 
-    for (size_t i = 0; !problem && i < roster_count(roster); i++)
+    /* The request hook may bring the key. */
+    for (size_t i = 0;
+         !problem && !config_hooks(roster->config)->request && i < roster_count(roster); i++)
         problem = model_find_problem(roster_model(roster, i),
                                      config_key_source(roster->config).uses_environment, &words);
     buf_add_text(error, problem ? problem : "");

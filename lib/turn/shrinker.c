@@ -21,6 +21,7 @@ struct shrinker {
 
     struct compactor *compactor; /* It is NULL unless a compaction is under way. */
     struct squeeze squeeze;
+    bool is_on_offer;
     size_t first_attempt;
     int overflows; /* So many of its parts have not fitted. */
 };
@@ -304,19 +305,43 @@ begin_compaction(struct shrinker *shrinker, const char **obstacle)
     return status;
 }
 
-static settle_status
-ask_hook(struct shrinker *shrinker)
+/* Gives up a compaction that has no request left for its summary. */
+static void
+check_spare(struct shrinker *shrinker, const char **obstacle)
 {
-    const settle_hooks *hooks = config_hooks(shrinker->config);
-    settle_str summary;
-
-    if (!hooks->compact || !compactor_wants_summary(shrinker->compactor))
-        return SETTLE_OK;
-    summary =
-        str_of(hooks->compact(compactor_transcript(shrinker->compactor), shrinker->squeeze.user));
-    return utf8_is_blank(summary) ? SETTLE_OK : compactor_take(shrinker->compactor, summary, true);
+    if (shrinker->compactor && spare_of(shrinker, shrinker->squeeze.requests_left) < 1) {
+        *obstacle = "the cap on requests leaves none for an answer after a summary";
+        end_compaction(shrinker, false);
+    }
 }
 
+bool
+shrinker_is_on_offer(const struct shrinker *shrinker)
+{
+    return shrinker->compactor && shrinker->is_on_offer;
+}
+
+settle_str
+shrinker_transcript(struct shrinker *shrinker)
+{
+    return compactor_transcript(shrinker->compactor);
+}
+
+settle_status
+shrinker_take_offer(struct shrinker *shrinker, settle_str summary)
+{
+    settle_status status =
+        utf8_is_blank(summary) ? SETTLE_OK : compactor_take(shrinker->compactor, summary, true);
+    const char *obstacle = NULL;
+
+    shrinker->is_on_offer = false;
+    if (status == SETTLE_OK)
+        status = finish_if_covered(shrinker, &obstacle);
+    check_spare(shrinker, &obstacle);
+    return status == SETTLE_OK && obstacle && shrinker->squeeze.motive != MOTIVE_FORESIGHT
+               ? SETTLE_ERR_LIMIT
+               : status;
+}
 settle_status
 shrinker_compact(struct shrinker *shrinker, const struct squeeze *squeeze, const char **obstacle)
 {
@@ -328,12 +353,9 @@ shrinker_compact(struct shrinker *shrinker, const struct squeeze *squeeze, const
     status = begin_compaction(shrinker, obstacle);
     if (!shrinker->compactor)
         return status;
-    status = ask_hook(shrinker);
-    if (status == SETTLE_OK)
-        status = finish_if_covered(shrinker, obstacle);
-    if (shrinker->compactor && spare_of(shrinker, squeeze->requests_left) < 1) {
-        *obstacle = "the cap on requests leaves none for an answer after a summary";
-        end_compaction(shrinker, false);
-    }
+    shrinker->is_on_offer = config_hooks(shrinker->config)->compact != NULL;
+    status = finish_if_covered(shrinker, obstacle);
+    if (!shrinker->is_on_offer)
+        check_spare(shrinker, obstacle);
     return status;
 }

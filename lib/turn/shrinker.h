@@ -37,7 +37,6 @@ struct squeeze {
     struct plan_terms trial;
     int64_t named_window;
     int64_t requests_left;
-    void *user; /* For the compact hook. */
 };
 
 settle_status shrinker_compact(struct shrinker *shrinker, const struct squeeze *squeeze,
@@ -45,6 +44,15 @@ settle_status shrinker_compact(struct shrinker *shrinker, const struct squeeze *
 
 /* Whether a compaction is under way, so that the next request is for a summary. */
 bool shrinker_wants_summary(const struct shrinker *shrinker);
+
+/* Whether it has only just begun, and there is a compact hook that is still to see it. */
+bool shrinker_is_on_offer(const struct shrinker *shrinker);
+
+/* All that is to be summarised, with a NUL after it. */
+settle_str shrinker_transcript(struct shrinker *shrinker);
+
+/* Takes that hook's summary, which may be blank. SETTLE_ERR_LIMIT: the turn cannot go on. */
+settle_status shrinker_take_offer(struct shrinker *shrinker, settle_str summary);
 
 /* Whether the last one to begin was the caller's own wish. */
 bool shrinker_was_requested(const struct shrinker *shrinker);

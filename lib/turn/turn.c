@@ -1,12 +1,15 @@
 /*
  * One turn: the state machine that the host steps. Its parts own all else.
  *
- *   NEW -> LOADING -> PREPARING -> RECEIVING -> COMMITTING -> DONE
- *                         ^            |
- *                         +------------+        any of them -> CLOSING -> DONE
+ *   NEW -> LOADING -> PREPARING -> SIGNING -> RECEIVING -> JUDGING -> COMMITTING -> DONE
+ *                         ^                                   |
+ *                         +-----------------------------------+
+ *
+ * Any of them may lead to CLOSING, and that to DONE. An interruption takes PREPARING to JUDGING,
+ * and the compact hook may take it to COMMITTING.
  *
  * Invariants:
- * 1. There is an exchange only in RECEIVING.
+ * 1. The turn has an exchange only in SIGNING and RECEIVING.
  * 2. All that was shown is retracted before the turn ends in any way but a commit.
  * 3. Once a commit has been tried it may have landed, so only the history can say how it ends.
  */
@@ -25,7 +28,9 @@ enum state {
     TURN_NEW,
     TURN_LOADING,
     TURN_PREPARING,
+    TURN_SIGNING, /* The request hook is to see the request. */
     TURN_RECEIVING,
+    TURN_JUDGING,
     TURN_COMMITTING,
     TURN_CLOSING, /* It has failed, and the journal is still to hear of it. */
     TURN_DONE
@@ -43,7 +48,7 @@ struct settle_turn {
     settle_history *history;
     struct course_terms terms;
     bool is_seeded;
-    atomic_bool is_cancelled;
+    atomic_bool is_cancelled, is_interrupted;
     const settle_runner *_Atomic runner;
     void *runner_slot;
 
@@ -58,6 +63,7 @@ struct settle_turn {
     int64_t resume_at;      /* Nothing is to be done before this. */
     bool has_found_it_busy; /* The store was busy in this state, first at `busy_since`. */
     int64_t busy_since;
+    bool has_open_attempt; /* What is being judged is a response, and not an interruption alone. */
 
     struct ending_of_turn ending;
     struct arena words; /* Those of the turn's own faults. */
@@ -75,12 +81,15 @@ settle_turn_new(settle_turn **out, const settle_config *config, settle_history *
     turn->history = history;
     turn->terms.config = config;
     atomic_init(&turn->is_cancelled, false);
+    atomic_init(&turn->is_interrupted, false);
     atomic_init(&turn->runner, NULL);
+    turn->terms.hooks = hooks_new(config_hooks(config));
     turn->terms.roster = roster_new(config);
     turn->input = input_new();
     turn->attempts = attempts_new();
     turn->pending = pending_new(history, conversation, turn->input, turn->attempts);
-    if (!turn->terms.roster || !turn->input || !turn->attempts || !turn->pending) {
+    if (!turn->terms.hooks || !turn->terms.roster || !turn->input || !turn->attempts ||
+        !turn->pending) {
         settle_turn_free(turn);
         return SETTLE_ERR_NOMEM;
     }
@@ -104,6 +113,7 @@ settle_turn_free(settle_turn *turn)
     attempts_free(turn->attempts);
     input_free(turn->input);
     roster_free(turn->terms.roster);
+    hooks_free(turn->terms.hooks);
     arena_fini(&turn->words);
     free(turn);
 }
@@ -113,6 +123,7 @@ settle_turn_on_event(settle_turn *turn, settle_event_fn *fn, void *user)
 {
     turn->terms.on_event = fn;
     turn->terms.user = user;
+    hooks_set_user(turn->terms.hooks, user);
 }
 
 void
@@ -173,17 +184,43 @@ settle_turn_set_runner(settle_turn *turn, const settle_runner *runner, void *slo
     return SETTLE_OK;
 }
 
-void
-settle_turn_cancel(settle_turn *turn)
+static void
+wake(const settle_runner *runner)
 {
-    const settle_runner *runner;
-
-    atomic_store(&turn->is_cancelled, true);
-    runner = atomic_load(&turn->runner);
     if (runner)
         runner->wake(runner->user);
 }
 
+void
+settle_turn_cancel(settle_turn *turn)
+{
+    atomic_store(&turn->is_cancelled, true);
+    wake(atomic_load(&turn->runner));
+}
+
+void
+settle_turn_interrupt(settle_turn *turn)
+{
+    atomic_store(turn->terms.only_compacts ? &turn->is_cancelled : &turn->is_interrupted, true);
+    wake(atomic_load(&turn->runner));
+}
+
+settle_status
+settle_turn_defer(settle_turn *turn)
+{
+    return hooks_defer(turn->terms.hooks);
+}
+
+settle_status
+settle_turn_resume(settle_turn *turn, const settle_hook_answer *answer)
+{
+    /* Once it has the answer, the turn's own thread may end it and free it. */
+    const settle_runner *runner = atomic_load(&turn->runner);
+    settle_status status = hooks_resume(turn->terms.hooks, answer);
+
+    wake(runner);
+    return status;
+}
 bool
 settle_turn_is_cancelled(const settle_turn *turn)
 {
@@ -197,15 +234,17 @@ enter(settle_turn *turn, enum state state)
 {
     static const unsigned legal[] = {
         [TURN_LOADING] = FROM(TURN_NEW),
-        [TURN_PREPARING] = FROM(TURN_LOADING) | FROM(TURN_RECEIVING),
-        [TURN_RECEIVING] = FROM(TURN_PREPARING),
-        [TURN_COMMITTING] = FROM(TURN_LOADING) | FROM(TURN_RECEIVING),
+        [TURN_PREPARING] = FROM(TURN_LOADING) | FROM(TURN_JUDGING),
+        [TURN_SIGNING] = FROM(TURN_PREPARING),
+        [TURN_RECEIVING] = FROM(TURN_SIGNING),
+        [TURN_JUDGING] = FROM(TURN_PREPARING) | FROM(TURN_RECEIVING),
+        [TURN_COMMITTING] = FROM(TURN_LOADING) | FROM(TURN_PREPARING) | FROM(TURN_JUDGING),
         [TURN_CLOSING] = FROM(TURN_CLOSING) - 1,
         [TURN_DONE] = FROM(TURN_NEW) | FROM(TURN_COMMITTING) | FROM(TURN_CLOSING),
     };
 
     assert(legal[state] & FROM(turn->state));
-    assert((turn->exchange != NULL) == (state == TURN_RECEIVING));
+    assert((turn->exchange != NULL) == (state == TURN_SIGNING || state == TURN_RECEIVING));
     (void)legal;
     turn->state = state;
     turn->has_found_it_busy = false;
@@ -276,6 +315,21 @@ static bool
 is_stopped(const settle_turn *turn)
 {
     return settle_turn_is_cancelled(turn) || turn->now >= turn->deadline;
+}
+
+static settle_fault_kind
+how_stopped(const settle_turn *turn)
+{
+    return settle_turn_is_cancelled(turn) ? SETTLE_FAULT_CANCELLED : SETTLE_FAULT_DEADLINE;
+}
+
+/* Whether there is an interruption that the turn can act on now. */
+static bool
+must_interrupt(const settle_turn *turn)
+{
+    return atomic_load(&turn->is_interrupted) &&
+           (turn->state == TURN_PREPARING || turn->state == TURN_RECEIVING) &&
+           !hooks_are_awaited(turn->terms.hooks) && !hooks_have_answered(turn->terms.hooks);
 }
 
 static const char *
@@ -371,53 +425,105 @@ load(settle_turn *turn)
         fail(turn, status, problem);
 }
 /* Says whether the host is to send the request. */
-static bool
+static void
 prepare(settle_turn *turn)
 {
-    if (course_ask(turn->course, turn->now, &turn->exchange) != SETTLE_OK) {
-        fail(turn, SETTLE_ERR_NOMEM, NULL);
-        return false;
+    settle_status status;
+
+    if (must_interrupt(turn)) {
+        course_interrupt(turn->course);
+        turn->resume_at = turn->now;
+        enter(turn, TURN_JUDGING);
+        return;
     }
-    enter(turn, TURN_RECEIVING);
-    emit(turn, (settle_event){.kind = SETTLE_EVENT_REQUEST});
-    return !is_stopped(turn);
+    status = course_offer_compaction(turn->course);
+    if (status == SETTLE_ERR_LIMIT) {
+        const struct fault fault =
+            fault_of(SETTLE_FAULT_OVERFLOW,
+                     "the conversation does not fit, and the compact hook has not made it smaller");
+
+        fail_with(turn, &fault.view);
+    } else if (status == SETTLE_OK && course_outcome(turn->course)) {
+        enter(turn, TURN_COMMITTING);
+    } else if (status != SETTLE_OK || course_is_ready_to_ask(turn->course)) {
+        if (status == SETTLE_OK && course_ask(turn->course, &turn->exchange) == SETTLE_OK)
+            enter(turn, TURN_SIGNING);
+        else
+            fail(turn, SETTLE_ERR_NOMEM, NULL);
+    }
 }
 
+/* Says whether the host is to send the request. */
 static bool
-has_response_ended(settle_turn *turn)
+sign(settle_turn *turn)
 {
-    if (is_stopped(turn))
-        stream_overrule(exchange_stream(turn->exchange),
-                        settle_turn_is_cancelled(turn) ? SETTLE_FAULT_CANCELLED
-                                                       : SETTLE_FAULT_DEADLINE,
-                        why_stopped(turn));
-    return exchange_watch(turn->exchange, turn->now);
+    const settle_hook_answer *answer =
+        hooks_request(turn->terms.hooks, exchange_request(turn->exchange));
+    struct buf error = {0};
+    settle_status status;
+
+    if (!answer)
+        return false;
+    status =
+        answer->headers ? exchange_add_headers(turn->exchange, answer->headers, &error) : SETTLE_OK;
+    if (status == SETTLE_OK)
+        status = exchange_start(turn->exchange, turn->now);
+    if (status == SETTLE_OK)
+        status = course_note_request(turn->course);
+    if (status == SETTLE_OK) {
+        enter(turn, TURN_RECEIVING);
+        emit(turn, (settle_event){.kind = SETTLE_EVENT_REQUEST});
+    } else {
+        fail(turn, status, buf_text(&error));
+    }
+    buf_fini(&error);
+    return status == SETTLE_OK && !is_stopped(turn) && !must_interrupt(turn);
 }
-
-static void
-conclude(settle_turn *turn)
+/* Says whether the response has ended. */
+static bool
+receive(settle_turn *turn)
 {
-    const settle_attempt *attempt = attempts_last(turn->attempts);
     struct exchange *exchange = turn->exchange;
+    bool is_interrupted = must_interrupt(turn) && !is_stopped(turn);
 
+    if (is_interrupted)
+        settle_stream_abort(exchange_stream(exchange), SETTLE_FAULT_CANCELLED,
+                            "the turn was interrupted");
+    else if (is_stopped(turn))
+        stream_overrule(exchange_stream(exchange), how_stopped(turn), why_stopped(turn));
+    if (!exchange_watch(exchange, turn->now))
+        return false;
     turn->exchange = NULL;
-    course_conclude(turn->course, exchange,
-                    turn->deadline == INT64_MAX ? INT64_MAX : turn->deadline - turn->now);
-    if (attempt->decision->kind == SETTLE_DECISION_FAIL)
+    turn->has_open_attempt = true;
+    enter(turn, TURN_JUDGING);
+    course_take(turn->course, exchange, is_interrupted);
+    return true;
+}
+static void
+judge(settle_turn *turn)
+{
+    const settle_attempt *attempt = turn->has_open_attempt ? attempts_last(turn->attempts) : NULL;
+
+    if (is_stopped(turn) && hooks_are_awaited(turn->terms.hooks))
+        course_overrule(turn->course, how_stopped(turn), why_stopped(turn));
+    if (!course_conclude(turn->course,
+                         turn->deadline == INT64_MAX ? INT64_MAX : turn->deadline - turn->now))
+        return;
+    turn->has_open_attempt = false;
+    if (course_failure(turn->course))
         course_retract(turn->course);
-    if (attempt->fault)
+    if (attempt && attempt->fault)
         emit(turn, (settle_event){.kind = SETTLE_EVENT_DECISION, .fault = attempt->fault});
-    if (attempt->decision->kind == SETTLE_DECISION_FAIL) {
+    if (course_failure(turn->course)) {
         fail_with(turn, course_failure(turn->course));
         return;
     }
     /* If the history is busy, the entry goes with a later write. */
     if (!course_outcome(turn->course))
         pending_journal(turn->pending);
-    turn->resume_at = turn->now + attempt->decision->wait_ms;
+    turn->resume_at = turn->now + (attempt ? attempt->decision->wait_ms : 0);
     go_on(turn);
 }
-
 static settle_status
 try_commit(settle_turn *turn, const char *fork)
 {
@@ -464,7 +570,14 @@ static bool
 can_stop_here(const settle_turn *turn)
 {
     return turn->state == TURN_LOADING || turn->state == TURN_PREPARING ||
+           turn->state == TURN_SIGNING ||
            (turn->state == TURN_COMMITTING && !turn->has_found_it_busy);
+}
+
+static bool
+awaits_hook(const settle_turn *turn)
+{
+    return turn->state < TURN_COMMITTING && hooks_are_awaited(turn->terms.hooks);
 }
 
 settle_step
@@ -477,7 +590,8 @@ settle_turn_step(settle_turn *turn, int64_t now_ms)
         if (is_stopped(turn) && can_stop_here(turn))
             fail(turn, settle_turn_is_cancelled(turn) ? SETTLE_ERR_CANCELLED : SETTLE_ERR_FAULT,
                  why_stopped(turn));
-        else if (turn->now < turn->resume_at && !is_stopped(turn))
+        else if ((turn->now < turn->resume_at || awaits_hook(turn)) && !is_stopped(turn) &&
+                 !must_interrupt(turn))
             return SETTLE_STEP_WAIT;
 
         switch (turn->state) {
@@ -485,13 +599,18 @@ settle_turn_step(settle_turn *turn, int64_t now_ms)
             load(turn);
             break;
         case TURN_PREPARING:
-            if (prepare(turn))
+            prepare(turn);
+            break;
+        case TURN_SIGNING:
+            if (sign(turn))
                 return SETTLE_STEP_SEND;
             break;
         case TURN_RECEIVING:
-            if (!has_response_ended(turn))
+            if (!receive(turn))
                 return SETTLE_STEP_RECEIVE;
-            conclude(turn);
+            break;
+        case TURN_JUDGING:
+            judge(turn);
             break;
         case TURN_COMMITTING:
             commit(turn);
@@ -508,9 +627,11 @@ settle_turn_deadline(const settle_turn *turn)
 {
     if (turn->state == TURN_DONE)
         return INT64_MAX;
-    if (turn->state == TURN_NEW || settle_turn_is_cancelled(turn))
+    if (turn->state == TURN_NEW || settle_turn_is_cancelled(turn) || must_interrupt(turn))
         return turn->now;
-    return MIN(turn->exchange ? exchange_deadline(turn->exchange) : turn->resume_at,
+    if (awaits_hook(turn))
+        return turn->deadline;
+    return MIN(turn->state == TURN_RECEIVING ? exchange_deadline(turn->exchange) : turn->resume_at,
                turn->deadline);
 }
 

@@ -17,7 +17,8 @@ Test(promises, hold_in_random_stories)
     }
 
     /* The stories must have been worth telling. */
-    cr_assert_eq(tally.recovered, (1U << SETTLE_DECISION_FAIL) - 1);
+    cr_assert_eq(tally.recovered,
+                 ((1U << SETTLE_DECISION_FAIL) - 1) | 1U << SETTLE_DECISION_CORRECT);
     cr_assert_eq(tally.statuses, 1U << SETTLE_OK | 1U << SETTLE_ERR_USAGE | 1U << SETTLE_ERR_FAULT |
                                      1U << SETTLE_ERR_CONFLICT | 1U << SETTLE_ERR_CANCELLED);
     cr_assert_gt(tally.summaries, 0);

@@ -48,7 +48,8 @@ describe_message(struct buf *out, const settle_message *message)
     char *json;
     size_t size;
 
-    describe_text(out, "role", str_of(settle_role_name(settle_message_role(message))));
+    describe_text(out, settle_message_is_corrected(message) ? "corrected" : "role",
+                  str_of(settle_role_name(settle_message_role(message))));
     describe_text(out, "stop", str_of(settle_stop_name(settle_message_stop(message))));
     describe_text(out, "model", str_of(settle_message_model(message)));
     describe_usage(out, settle_message_usage(message));
