@@ -25,6 +25,7 @@ strict_warnings = cc.get_supported_arguments(
 )
 
 yajl = dependency('yajl', version: '>=2.1', include_type: 'system')
+pcre2 = dependency('libpcre2-8', version: '>=10.34', include_type: 'system')
 sqlite = dependency('sqlite3', version: '>=3.35')
 xxhash = dependency('libxxhash', version: '>=0.8', include_type: 'system')
 curl = dependency('libcurl', version: '>=7.80', required: get_option('curl'))

@@ -6,6 +6,7 @@ subdir('base')
 subdir('os')
 subdir('sse')
 subdir('json')
+subdir('schema')
 subdir('message')
 subdir('recovery')
 subdir('endpoint')
@@ -23,7 +24,7 @@ subdir('client')
 
 private_headers = include_directories('.')
 library_args = ['-DSETTLE_VERSION="@0@"'.format(meson.project_version())]
-library_dependencies = [yajl, sqlite, system_llhttp, curl, libpq, dependency('iconv')]
+library_dependencies = [yajl, pcre2, sqlite, system_llhttp, curl, libpq, dependency('iconv')]
 if libpq.found()
   library_args += '-DSETTLE_HAVE_POSTGRESQL'
 endif

@@ -31,6 +31,7 @@
 #include <settle/media.h>
 #include <settle/message.h>
 #include <settle/names.h>
+#include <settle/schema.h>
 #include <settle/settings.h>
 #include <settle/sse.h>
 #include <settle/stream.h>
