@@ -42,20 +42,18 @@ run(const struct arguments *arguments)
     return code;
 }
 
+static const struct flag flags[] = {
+    {"keep-interrupted", "", FLAG_SWITCH, 0, "Ctrl-C commits the prompt and the text so far"},
+};
+static const struct flag_group own_flags = FLAG_GROUP("Options", flags);
 static const struct flag_group *const groups[] = {
-    &runner_flags,
-    &history_flags,
-    &model_flags,
-    &prompt_flags,
-    &request_flags,
-    &answer_flags,
-    &result_flags,
-    &metadata_flags,
-    &fallback_flags,
-    &recovery_flags,
-    &limit_flags,
-    &wording_flags,
-    NULL,
+    &own_flags,      &runner_flags,
+    &history_flags,  &model_flags,
+    &prompt_flags,   &request_flags,
+    &answer_flags,   &result_flags,
+    &metadata_flags, &fallback_flags,
+    &recovery_flags, &limit_flags,
+    &wording_flags,  NULL,
 };
 
 const struct command send_command = {

@@ -100,8 +100,12 @@ describe_usage(FILE *out, const settle_usage *usage)
 void
 describe_place(FILE *out, const settle_message *message)
 {
+    settle_role role = settle_message_role(message);
+
     fprintf(out, "turn %" PRId64 ": %s", settle_message_turn(message),
-            settle_role_name(settle_message_role(message)));
+            settle_message_is_note(message) ? "note" : settle_role_name(role));
+    if (settle_message_is_corrected(message))
+        fputs(role == SETTLE_ROLE_ASSISTANT ? ", corrected" : ", asking for a correction", out);
 }
 
 void

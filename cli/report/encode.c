@@ -81,6 +81,10 @@ encode_message(struct json *json, const settle_message *message)
     json_open(json, NULL, '{');
     json_number(json, "turn", settle_message_turn(message));
     json_text(json, "role", settle_role_name(settle_message_role(message)));
+    if (settle_message_is_note(message))
+        json_bool(json, "is_note", true);
+    if (settle_message_is_corrected(message))
+        json_bool(json, "is_corrected", true);
     if (settle_message_role(message) == SETTLE_ROLE_ASSISTANT) {
         json_text(json, "dialect", settle_dialect_name(settle_message_dialect(message)));
         json_text(json, "model", settle_message_model(message));
@@ -177,7 +181,9 @@ encode_committed(struct json *json, const settle_message *answer)
     json_str(json, "text", settle_message_text(answer));
     json_str(json, "thinking", settle_message_thinking(answer));
     encode_calls(json, "tool_calls", answer);
-    if (settle_message_role(answer) == SETTLE_ROLE_ASSISTANT)
+    /* Neither a summary nor a turn that was interrupted before any text has a provider's JSON. */
+    if (settle_message_role(answer) == SETTLE_ROLE_ASSISTANT &&
+        settle_message_dialect(answer) != SETTLE_DIALECT_AUTO)
         encode_provider_message(json, answer);
     encode_usage(json, "usage", settle_message_usage(answer));
     encode_stored_members(json, answer);

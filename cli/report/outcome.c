@@ -130,6 +130,8 @@ outcome_report(const settle_turn *turn, enum outcome_form form)
         print_calls(answer);
     }
     fflush(stdout);
+    if (!is_json && code == EXIT_DONE && settle_message_stop(answer) == SETTLE_STOP_INTERRUPTED)
+        fputs("settle: interrupted; the prompt and any text so far are kept\n", stderr);
     for (size_t i = 0; !is_json && settle_turn_loss(turn, i); i++) {
         fputs("settle: ", stderr);
         describe_loss(stderr, settle_turn_loss(turn, i));

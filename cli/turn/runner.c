@@ -31,15 +31,27 @@ cancel_running_turn(int number)
         settle_turn_cancel(turn);
 }
 
+static const struct sigaction cancel_once = {.sa_handler = cancel_running_turn,
+                                             .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+
+static void
+interrupt_running_turn(int number)
+{
+    settle_turn *turn = running_turn;
+
+    sigaction(number, &cancel_once, NULL);
+    if (turn)
+        settle_turn_interrupt(turn);
+}
+
 /* The handlers stay after the turn, so that a late signal cannot hide a commit. */
 static void
-catch_signals(void)
+catch_signals(bool keeps_interrupted)
 {
-    struct sigaction cancel = {.sa_handler = cancel_running_turn,
-                               .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    struct sigaction interrupt = {.sa_handler = interrupt_running_turn, .sa_flags = SA_RESTART};
 
-    sigaction(SIGINT, &cancel, NULL);
-    sigaction(SIGTERM, &cancel, NULL);
+    sigaction(SIGINT, keeps_interrupted ? &interrupt : &cancel_once, NULL);
+    sigaction(SIGTERM, &cancel_once, NULL);
     signal(SIGPIPE, SIG_IGN); /* a reader that leaves must not cost the answer */
 }
 
@@ -61,6 +73,7 @@ runner_prepare(struct runner *runner, const struct arguments *arguments)
 
     runner->is_json = flag_given(arguments, "json") != NULL;
     runner->prints_events = flag_given(arguments, "events") != NULL;
+    runner->keeps_interrupted = flag_given(arguments, "keep-interrupted") != NULL;
     if (status != SETTLE_OK)
         return complain("cannot start an HTTP client: %s", settle_status_text(status));
     return (!ca_file || use_ca_file(runner->client, ca_file)) &&
@@ -108,7 +121,7 @@ runner_run(struct runner *runner, settle_turn *turn, enum turn_purpose purpose)
     if (runner->recorder.folder)
         settle_turn_on_capture(turn, on_capture, runner);
     running_turn = turn;
-    catch_signals();
+    catch_signals(runner->keeps_interrupted);
     has_run = loop_run(runner->client, turn, &runner->view);
     runner->client = NULL;
     running_turn = NULL;

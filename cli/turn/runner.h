@@ -13,7 +13,7 @@ struct runner {
     settle_client *client;
     struct recorder recorder;
     struct view view;
-    bool is_json, prints_events;
+    bool is_json, prints_events, keeps_interrupted;
 };
 
 enum turn_purpose { TO_ANSWER, TO_SUMMARISE };
@@ -21,7 +21,10 @@ enum turn_purpose { TO_ANSWER, TO_SUMMARISE };
 /* Does all that can fail before a request. A failure is reported. */
 bool runner_prepare(struct runner *runner, const struct arguments *arguments);
 
-/* SIGINT and SIGTERM cancel the turn; the same signal again ends the process. */
+/*
+ * SIGINT and SIGTERM cancel the turn; the same signal again ends the process. With
+ * --keep-interrupted, one more SIGINT comes before those, and interrupts the turn.
+ */
 enum exit_code runner_run(struct runner *runner, settle_turn *turn, enum turn_purpose purpose);
 
 void runner_release(struct runner *runner);

@@ -1,0 +1,86 @@
+/* The flags that say what is asked of a model in one turn. */
+#include "cli/command.h"
+#include "cli/socket.h"
+#include "cli/traces.h"
+
+#define EXPORT(model, ...) SETTLE(0, "export", "--model", model, __VA_ARGS__, "Hi").out
+
+/* As Notepad saves it. */
+static const char *
+schema_file(void)
+{
+    return file_of(json_of("\xef\xbb\xbf{\r\n  'type': 'object',\r\n  'required': ['city'],\r\n"
+                           "  'properties': {'city': {'type': 'string'}}\r\n}\r\n"));
+}
+
+Test(settings, a_tool_choice_that_cannot_be_met_stores_and_sends_nothing)
+{
+    struct listener listener = listen_on_loopback();
+
+    SETTLE(0, SEND_TO(SERVE(call_trace)), "--tools", tools_file, "Pack.");
+    assert_has(SETTLE(2, SEND_TO(listener.url), "--tool-result", "toolu_demo=Saved",
+                      "--tool-choice", "read_file")
+                   .err,
+               "read_file");
+    SETTLE(2, SEND_TO(listener.url), "--tool-result", "toolu_demo=Saved", "--tools", file_of("[]"),
+           "--tool-choice", "required");
+    assert_lacks(log_json(), "Saved");
+    cr_assert_not(is_readable(listener.fd));
+}
+
+Test(settings, a_forced_call_goes_with_results)
+{
+    const char *url = SERVE("--repeat", call_trace);
+
+    SETTLE(0, SEND_TO(url), "--tools", tools_file, "Pack.");
+    assert_has(
+        SETTLE(0, SEND_TO(url), "--tool-result", "toolu_demo=Saved", "--tool-choice", "write_file")
+            .out,
+        " write_file {");
+    assert_has(log_json(), "Saved");
+}
+
+Test(settings, unchecked_commits_a_breach)
+{
+    const char *url = SERVE(answer_file("{}"));
+
+    cr_assert_str_eq(
+        SETTLE(0, SEND_TO(url), "--schema", schema_file(), "--unchecked", "Where?").out, "{}\n");
+}
+
+Test(settings, a_budget_of_tokens_caps_the_limit)
+{
+    struct listener listener = listen_on_loopback();
+    struct process send = start(
+        (struct launch){.words = WORDS(SEND_TO(listener.url), "--max-turn-tokens", "3000", "Hi")});
+
+    assert_has(answer_request(listener, 200, stream_of(text_block(0, "Well. "), "max_tokens")),
+               json_of("'max_tokens':3000"));
+    assert_has(answer_request(listener, 200, stream_of(text_block(0, "Hello."), "end_turn")),
+               json_of("'max_tokens':2995"));
+    expect(0, finish(&send));
+}
+
+Test(notes, go_before_the_prompt_and_are_marked_in_the_log)
+{
+    const char *body = EXPORT("gpt-6-luna", "--note", "First.", "--note", "Second.");
+
+    cr_assert(strstr(body, "First.") && strstr(body, "Second.") && strstr(body, "Hi"));
+    cr_assert(strstr(body, "First.") < strstr(body, "Second.") &&
+              strstr(body, "Second.") < strstr(body, "\"Hi\""));
+    SETTLE(0, SEND_TO(SERVE(answer_file("Seen."))), "--note", "a.c has changed.", "Look.");
+    assert_has(SETTLE(0, "log", "--history", "h").out,
+               "turn 1: note\n  text      a.c has changed.\nturn 1: user\n  text      Look.\n");
+    assert_has(log_json(),
+               json_of("'role':'user','is_note':true,'blocks':[{'kind':'text','text':'a.c"));
+    cr_assert_eq(count_of(log_json(), "is_note"), 1);
+}
+
+Test(notes, need_no_prompt)
+{
+    struct launch launch = {WORDS(SEND_TO(SERVE(answer_file("Seen."))), "--note", "It is noon."),
+                            .input = ""};
+
+    cr_assert_str_eq(expect(0, run(launch)).out, "Seen.\n");
+    assert_has(log_json(), "It is noon.");
+}
