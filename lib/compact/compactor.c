@@ -17,7 +17,7 @@ enum {
 };
 
 struct compactor {
-    size_t summarised_bytes, clip_bytes;
+    size_t summarised_bytes, summary_room, clip_bytes;
     int64_t kept_from; /* The first record that stays; 0 if none does. */
     int64_t prefix_end;
     struct buf kept_prompt, summary;
@@ -69,6 +69,7 @@ compactor_new(const struct plan *plan, struct scope scope, struct capacity capac
         return NULL;
     *compactor = (struct compactor){
         .summarised_bytes = scope.summarised_bytes,
+        .summary_room = scope.summary_room,
         .clip_bytes = scope.clip_bytes,
         .kept_from = depth_at(plan, scope.summarised, 0),
         .prefix_end = scope.repeated > 0 ? depth_at(plan, scope.repeated, INT64_MAX) : 0,
@@ -171,6 +172,22 @@ compactor_prompt(struct compactor *compactor, settle_str instruction, int64_t sp
     return prompt;
 }
 
+static settle_status
+clip_summary(struct compactor *compactor, size_t size)
+{
+    struct arena arena = {0};
+    settle_str clipped = clip_text(&arena, buf_str(&compactor->summary), size);
+    settle_status status = arena.failed ? SETTLE_ERR_NOMEM : buf_status(&compactor->summary);
+
+    if (status == SETTLE_OK && clipped.size < compactor->summary.size) {
+        compactor->coverage.dropped_bytes += compactor->summary.size - size;
+        buf_clear(&compactor->summary);
+        buf_add(&compactor->summary, clipped);
+    }
+    arena_fini(&arena);
+    return status;
+}
+
 settle_status
 compactor_take(struct compactor *compactor, settle_str summary, bool covers_all)
 {
@@ -187,7 +204,9 @@ compactor_take(struct compactor *compactor, settle_str summary, bool covers_all)
     compactor->coverage.has_summary = true;
     buf_clear(&compactor->summary);
     utf8_add_mended(&compactor->summary, str_trim(summary));
-    return buf_status(&compactor->summary);
+    /* A summary that outgrows a part would keep the next one from fitting. */
+    return clip_summary(compactor,
+                        compactor_wants_summary(compactor) ? compactor->part_bytes : SIZE_MAX);
 }
 
 bool
@@ -212,13 +231,40 @@ compactor_reject_part(struct compactor *compactor, int64_t spare)
     if (middle < to && spare - 2 >= MIN(later_parts, spare / 2)) {
         compactor->half_end = middle;
         compactor->rejected_end = to;
-        return;
+    } else {
+        compactor_leave_out_part(compactor);
     }
-    compactor->covered = spare > 0 ? to : end_of(compactor);
-    compactor->coverage.dropped_bytes += compactor->covered - from;
+}
+
+void
+compactor_leave_out_part(struct compactor *compactor)
+{
+    compactor->coverage.dropped_bytes += compactor->asked - compactor->covered;
     compactor->coverage.has_rejected = true;
+    compactor->covered = compactor->asked;
     /* The prompt may be the very thing that was rejected. */
     buf_clear(&compactor->kept_prompt);
+}
+
+void
+compactor_leave_out_rest(struct compactor *compactor)
+{
+    compactor->asked = end_of(compactor);
+    compactor_leave_out_part(compactor);
+}
+
+settle_status
+compactor_fit_summary(struct compactor *compactor, settle_str introduction)
+{
+    size_t beside = introduction.size + compactor->kept_prompt.size, room = compactor->summary_room;
+
+    if (beside + compactor->summary.size >= compactor->summarised_bytes) {
+        /* Clipped results alone may be enough, and then the older turns stay whole. */
+        if (compactor->clip_bytes > 0 && !compactor->coverage.has_rejected)
+            return SETTLE_OK;
+        room = MIN(room, share_of(compactor->summarised_bytes, WORDY_SHARE));
+    }
+    return clip_summary(compactor, MAX(room - MIN(room, beside), (size_t)LEAST_CLIP_BYTES));
 }
 
 struct coverage

@@ -39,8 +39,15 @@ bool compactor_shrink_parts(struct compactor *compactor, struct capacity capacit
 /* Halves the last part after it was rejected; or leaves it out, if `spare` requests are too few. */
 void compactor_reject_part(struct compactor *compactor, int64_t spare);
 
+/* These give up on the last part, and on all that is not covered yet. */
+void compactor_leave_out_part(struct compactor *compactor);
+void compactor_leave_out_rest(struct compactor *compactor);
+
+/* Clips a finished summary that would leave the request too large, if that can help. */
+settle_status compactor_fit_summary(struct compactor *compactor, settle_str introduction);
+
 struct coverage {
-    size_t dropped_bytes; /* So much of the transcript has reached no model. */
+    size_t dropped_bytes; /* So much has reached no model, or was clipped from a summary. */
     bool has_rejected;    /* Some of that is because it was rejected. */
     bool has_summary;
 };

@@ -31,12 +31,13 @@
 /* If clipping alone brings a request within this share of the room, no summary is paid for. */
 #define CLIPPING_SUFFICES_SHARE 0.8
 
-/* A summary that nothing forces must stand for this share of the room, or it is not worth its cost.
- */
+/* A summary that nothing forces is worth its cost only for this share of the room. */
 #define WORTHWHILE_SHARE 0.125
 
-/* Without numbers, results are clipped only once the older turns are under this share of a request.
- */
+/* A summary that is needed, but is no shorter than what it stands for, keeps this share of that. */
+#define WORDY_SHARE 0.5
+
+/* Without numbers, results are clipped only if older turns are under this share of a request. */
 #define MINOR_SHARE 0.25
 
 /* Without numbers, older turns under this share of a request cannot be why it does not fit. */

@@ -5,6 +5,9 @@
 /* Less than this is not worth taking from a model that has not seen it. */
 enum { LEAST_UNSEEN_BYTES = 4096 };
 
+/* A mere guess at the room is no reason to clip a summary of the usual length. */
+enum { LEAST_GUESSED_SUMMARY_BYTES = 4096 };
+
 static bool
 is_prompt(const struct planned *message)
 {
@@ -162,6 +165,15 @@ room_from(struct scale scale, size_t cut, struct capacity capacity)
     return MAX(capacity.bytes, fixed + capacity_of(rest, total - fixed, 0).bytes);
 }
 
+static size_t
+room_for_summary(struct scale scale, size_t kept_bytes, size_t room)
+{
+    size_t left = room - MIN(room, kept_bytes);
+
+    return scale.counts_tokens ? share_of(left, SAFE_SHARE)
+                               : MAX(left, (size_t)LEAST_GUESSED_SUMMARY_BYTES);
+}
+
 /* The scope that keeps all from `cut`, which may take up `share` of the room before clipping. */
 static struct scope
 scope_from(struct scale scale, size_t cut, struct capacity capacity, double share)
@@ -186,6 +198,8 @@ scope_from(struct scale scale, size_t cut, struct capacity capacity, double shar
         return (struct scope){.obstacle = "too little but the new input is left to compact"};
     scope.summarised = keep_recent(scale, cut, clip, share_of(room, RECENT_SHARE));
     scope.summarised_bytes = weigh(scale, 0, scope.summarised, SIZE_MAX);
+    scope.summary_room =
+        room_for_summary(scale, weigh_request(scale, scope.summarised, clip), room);
     scope.kept_prompt = find_kept_prompt(scale, scope.summarised, room);
     scope.repeated =
         scale.counts_tokens ? choose_repeated(scale, scope.summarised, cut, capacity.bytes) : 0;
@@ -236,11 +250,29 @@ scope_of_seen(const struct plan *plan, struct capacity capacity, bool has_open_c
 }
 
 struct scope
-scope_of_stored(const struct plan *plan, int64_t first_new_depth)
+scope_of_stored(const struct plan *plan, struct capacity capacity, int64_t first_new_depth)
 {
     size_t own = find_own(plan, first_new_depth);
 
     if (own == 0)
         return (struct scope){.obstacle = "nothing that is stored can be the cause"};
-    return (struct scope){.summarised = own, .summarised_bytes = SIZE_MAX};
+    return (struct scope){.summarised = own,
+                          .summarised_bytes = SIZE_MAX,
+                          .summary_room =
+                              room_for_summary((struct scale){plan, false}, 0, capacity.bytes)};
+}
+
+bool
+may_blame_attachments(const struct plan *plan, struct capacity capacity, int64_t first_new_depth)
+{
+    const struct attachment *attachments = BUF_ITEMS(&plan->attachments, struct attachment);
+    size_t own_bytes =
+        weigh_request((struct scale){plan, true}, find_own(plan, first_new_depth), 0);
+
+    if (has_numbers(capacity.count) && (int64_t)(own_bytes / BYTES_PER_TOKEN) > capacity.count.room)
+        return false;
+    for (size_t i = 0; i < BUF_COUNT(&plan->attachments, struct attachment); i++)
+        if (attachments[i].place.depth < first_new_depth)
+            return true;
+    return false;
 }

@@ -12,9 +12,10 @@
 struct scope {
     size_t summarised; /* So many of the plan's messages, from its start. */
     size_t summarised_bytes;
-    size_t repeated;   /* So many fit in a request that repeats the cached prefix; or 0. */
-    size_t clip_bytes; /* It is 0 if nothing is clipped. */
-    bool takes_unseen; /* It summarises a prompt or a result that no model has answered. */
+    size_t summary_room; /* The bytes that what stays leaves for the summary. */
+    size_t repeated;     /* So many fit in a request that repeats the cached prefix; or 0. */
+    size_t clip_bytes;   /* It is 0 if nothing is clipped. */
+    bool takes_unseen;   /* It summarises a prompt or a result that no model has answered. */
     const struct planned *kept_prompt; /* What holds the prompt that is to follow the summary. */
     const char *obstacle;              /* Static words for why nothing can be done; else NULL. */
 };
@@ -27,6 +28,14 @@ struct scope scope_to_fit(const struct plan *plan, struct capacity capacity,
 struct scope scope_of_seen(const struct plan *plan, struct capacity capacity, bool has_open_calls);
 
 /* Takes all that was stored before the turn. */
-struct scope scope_of_stored(const struct plan *plan, int64_t first_new_depth);
+struct scope scope_of_stored(const struct plan *plan, struct capacity capacity,
+                             int64_t first_new_depth);
+
+/*
+ * Whether stored attachments may be why a request does not fit, though by weight they are not. A
+ * link or a small PDF can cost any number of tokens.
+ */
+bool may_blame_attachments(const struct plan *plan, struct capacity capacity,
+                           int64_t first_new_depth);
 
 #endif

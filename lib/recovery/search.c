@@ -1,10 +1,10 @@
 #include "recovery/search.h"
 
 enum {
-    /* Of the default cap of 16, a summary needs this many: its parts, and two tries at an answer.
-     */
+    /* Of the default cap, summaries need this many: their parts, and the tries at an answer. */
     SUMMARY_SHARE = 6,
     DEFAULT_CAP = 16,
+    LEAST_FOR_TWO_SUMMARIES = 5, /* Each has a part and an answer, and one request has no past. */
 
     SINGLE_MEASURES = ((1 << MEASURE_COUNT) - 1) & ~MEASURE_REASONING,
     BULK_MEASURES = MEASURE_NAMED_MEDIA | MEASURE_OLDER_MEDIA | MEASURE_ALL_MEDIA,
@@ -91,8 +91,7 @@ first_of(unsigned measures)
     return measures & -measures;
 }
 
-/* The next measures to try together, or 0. With one request to spare, only all losses are worth it.
- */
+/* The next measures to try together, or 0. The last request to spare goes to all losses. */
 static unsigned
 next_together(const struct search *search, unsigned useful, bool is_last)
 {
@@ -113,7 +112,7 @@ static bool
 may_repeat(const struct search *search, const struct fault *fault,
            const struct situation *situation)
 {
-    return !search->has_repeated && search->present == 0 && search->summaries == 0 &&
+    return !search->has_repeated && search->present == 0 && search->last_summary == STEP_NONE &&
            fault->view.kind != SETTLE_FAULT_STALE_REASONING &&
            recovery_back_off(fault, situation).kind == SETTLE_DECISION_BACKOFF;
 }
@@ -132,10 +131,13 @@ summary(const struct search *search, const struct situation *situation)
 {
     int64_t left = situation->options->of[SETTLE_OPTION_REQUESTS] - situation->spent.requests;
 
-    if (search->summaries > 1 || left < 2 || situation->options->of[SETTLE_OPTION_COMPACTIONS] == 0)
+    if (search->last_summary == STEP_NO_PAST || (search->last_summary == STEP_NONE && left < 2) ||
+        situation->options->of[SETTLE_OPTION_COMPACTIONS] == 0)
         return give_up("no plainer request was taken");
+    if (search->last_summary == STEP_FULL_SUMMARY || left < 2)
+        return step_of(STEP_NO_PAST, SETTLE_DECISION_COMPACT, "even the summary may be rejected");
     /* A summary of the older turns is worth trying only if one of them all can still follow. */
-    if (search->summaries == 0 && left >= 4)
+    if (search->last_summary == STEP_NONE && left >= LEAST_FOR_TWO_SUMMARIES)
         return step_of(STEP_SUMMARY, SETTLE_DECISION_COMPACT,
                        "the request may not fit, or older turns may be rejected");
     return step_of(STEP_FULL_SUMMARY, SETTLE_DECISION_COMPACT, "any stored turn may be rejected");
@@ -165,14 +167,14 @@ next_step(const struct search *search, const struct prospects *prospects, const 
 
     if (!prospects->has_stored && untried == 0)
         return give_up("nothing that is stored can be the cause");
-    if (spare <= 0 || search->summaries > 1)
+    if (spare <= 0 || search->last_summary >= STEP_FULL_SUMMARY)
         return summary(search, situation);
     /* A server's error may pass by itself, whatever it points at. */
     if (spare > 1 && (named == 0 || fault->view.status >= 500) &&
         may_repeat(search, fault, situation))
         return repeat(fault, situation);
     /* Withholding each turn's results would starve a loop that has only outgrown its window. */
-    if (prospects->was_starved && !is_filtered && named == 0 && search->summaries == 0)
+    if (prospects->was_starved && !is_filtered && named == 0 && search->last_summary == STEP_NONE)
         return summary(search, situation);
     if (untried != 0 && (spare > 1 || together == 0) && search->together == 0)
         return plainer(search, first_of(named != 0 ? named : untried));
@@ -219,14 +221,14 @@ search_take(struct search *search, const struct step *step)
         search->together |= measures;
     else
         search->tried_alone |= measures;
-    if (step->kind == STEP_SUMMARY || step->kind == STEP_FULL_SUMMARY)
-        search->summaries = step->kind == STEP_SUMMARY ? 1 : 2;
+    if (step->kind >= STEP_SUMMARY)
+        search->last_summary = step->kind;
 }
 
 void
 search_note_full_summary(struct search *search)
 {
-    search->summaries = 2;
+    search->last_summary = STEP_FULL_SUMMARY;
 }
 
 static void
@@ -249,6 +251,6 @@ search_describe(const struct search *search, struct buf *words)
     for (size_t i = 0; i < MEASURE_COUNT; i++)
         if ((tried & 1U << i) && measure_words[i].summary)
             add_to_list(words, start, measure_words[i].summary);
-    if (search->summaries > 0)
+    if (search->last_summary != STEP_NONE)
         add_to_list(words, start, "a summary");
 }

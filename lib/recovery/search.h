@@ -36,6 +36,15 @@ struct prospects {
     bool was_starved;   /* The turn before had its results withheld. */
 };
 
+enum step_kind {
+    STEP_NONE,         /* Nothing is left to try. */
+    STEP_SAME,         /* The request goes again as it was. */
+    STEP_PLAINER,      /* It goes with `measures`. */
+    STEP_SUMMARY,      /* Older turns are summarised, as for an overflow without numbers. */
+    STEP_FULL_SUMMARY, /* All that is stored is summarised. */
+    STEP_NO_PAST       /* Even the summary is left out, so only a note stands for what is stored. */
+};
+
 /* How far a search has come. Zeroed, it has not begun. */
 struct search {
     int steps;
@@ -44,15 +53,7 @@ struct search {
     unsigned together;    /* The most that have been tried together. */
     unsigned present;     /* The measures of the request under way. */
     bool drops_reasoning; /* A change has made signatures stale, so each step leaves them out. */
-    int summaries;
-};
-
-enum step_kind {
-    STEP_NONE,        /* Nothing is left to try. */
-    STEP_SAME,        /* The request goes again as it was. */
-    STEP_PLAINER,     /* It goes with `measures`. */
-    STEP_SUMMARY,     /* Older turns are summarised, as for an overflow without numbers. */
-    STEP_FULL_SUMMARY /* All that is stored is summarised. */
+    enum step_kind last_summary; /* The latest step that compacted, or STEP_NONE. */
 };
 
 struct step {

@@ -61,8 +61,10 @@ add_repairs(struct clearing *clearing)
     if (status != SETTLE_OK)
         return status;
     return losses_find(&clearing->losses,
-                       &(struct reckoning){pending_chain(clearing->pending), &any_model,
-                                           pending_first_depth(clearing->pending), 0});
+                       &(struct reckoning){pending_chain(clearing->pending),
+                                           &any_model,
+                                           pending_first_depth(clearing->pending),
+                                           {0}});
 }
 
 static settle_status

@@ -50,22 +50,17 @@ counsel_reinterpret(const struct parts *parts, int64_t sent_limit, struct fault 
 }
 
 /* Whether the table has something to try that loses less than a step of the search would. */
-static bool
-table_goes_first(const struct parts *parts, const struct setback *setback)
+static settle_status
+table_goes_first(const struct parts *parts, const struct setback *setback, bool *does)
 {
     const struct fault *fault = &setback->fault;
+    settle_decision_kind kind = setback->decision.kind;
 
-    switch (setback->decision.kind) {
-    case SETTLE_DECISION_FALLBACK:
-        return fault->view.kind == SETTLE_FAULT_FILTERED;
-    case SETTLE_DECISION_BACKOFF:
-        return fault->retry_advice == RETRY_ASKED;
-    case SETTLE_DECISION_REPAIR:
-        return !is_summarising(parts) &&
-               searcher_may_repair_reasoning(parts->searcher, asked_target(parts->asked));
-    default:
-        return false;
-    }
+    if (kind == SETTLE_DECISION_REPAIR && !is_summarising(parts))
+        return searcher_may_repair_reasoning(parts->searcher, asked_target(parts->asked), does);
+    *does = (kind == SETTLE_DECISION_FALLBACK && fault->view.kind == SETTLE_FAULT_FILTERED) ||
+            (kind == SETTLE_DECISION_BACKOFF && fault->retry_advice == RETRY_ASKED);
+    return SETTLE_OK;
 }
 
 static settle_status
@@ -86,7 +81,9 @@ hear_searcher(const struct parts *parts, struct setback *setback, const struct p
 static void
 hear_shrinker(const struct parts *parts, struct setback *setback, bool may_blame_part)
 {
-    const char *reason = shrinker_propose(parts->shrinker, &setback->fault, may_blame_part);
+    const char *reason = shrinker_propose(
+        parts->shrinker, &setback->fault,
+        (struct summary_outlook){may_blame_part, setback->decision.kind, requests_left(parts)});
 
     if (reason && requests_left(parts) > 0 && !setback->fault.view.had_effects) {
         setback->decision = (settle_decision){.kind = SETTLE_DECISION_COMPACT, .reason = reason};
@@ -106,10 +103,13 @@ counsel_propose(const struct parts *parts, struct setback *setback)
     struct pointer pointer;
     settle_status status = pointer_read(fault, asked_target(parts->asked)->params, &pointer);
     bool may_be_stored = search_suits(fault, pointer_is_inward(&pointer));
+    bool is_tables = false;
 
     setback->proposer = BY_TABLE;
     setback->decision = recovery_decide(fault, &setback->situation);
-    if (status != SETTLE_OK || table_goes_first(parts, setback))
+    if (status == SETTLE_OK)
+        status = table_goes_first(parts, setback, &is_tables);
+    if (status != SETTLE_OK || is_tables)
         return status;
     if (is_summarising(parts))
         hear_shrinker(parts, setback, may_be_stored && !pointer_blames_settings(&pointer));

@@ -115,7 +115,7 @@ set_outcome(struct course *course, const settle_message *outcome)
     const struct parts *parts = &course->parts;
     const struct reckoning reckoning = {pending_chain(parts->pending), asked_target(parts->asked),
                                         pending_first_depth(parts->pending),
-                                        shrinker_dropped_bytes(parts->shrinker)};
+                                        shrinker_unseen(parts->shrinker)};
 
     if (!outcome || losses_find(&course->losses, &reckoning) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;

@@ -17,10 +17,16 @@ static const struct {
                              "left out even of the summary"},
 };
 
+static size_t
+growth(size_t after, size_t before)
+{
+    return after - MIN(after, before);
+}
+
 static void
 add_loss(struct losses *losses, settle_loss_kind kind, size_t after, size_t before)
 {
-    size_t amount = after - MIN(after, before);
+    size_t amount = growth(after, before);
 
     if (amount == 0)
         return;
@@ -63,6 +69,35 @@ count_messages(const struct chain *chain, int64_t from_depth, int64_t until_dept
     return count;
 }
 
+/* Makes `after`, and beside it the plan of the same records as they were before the new ones. */
+static settle_status
+plan_both(struct plan *after, struct plan *before, const struct reckoning *reckoning)
+{
+    settle_status status = plan_make(after, reckoning->chain);
+
+    before->terms = (struct plan_terms){.before_depth = after->terms.before_depth,
+                                        .unshaped_from = reckoning->first_new_depth,
+                                        .tally_from = after->first_depth};
+    return status == SETTLE_OK ? plan_make(before, reckoning->chain) : status;
+}
+
+settle_status
+losses_add_unseen(struct reckoning *reckoning, struct plan_terms trial, int64_t kept_from)
+{
+    struct plan after = {.target = reckoning->target}, before = after;
+    settle_status status;
+
+    after.terms = trial;
+    after.terms.before_depth = kept_from;
+    status = plan_both(&after, &before, reckoning);
+    reckoning->unseen.clipped_bytes +=
+        growth(after.tally.clipped_bytes, before.tally.clipped_bytes);
+    reckoning->unseen.results += growth(after.tally.results, before.tally.results);
+    plan_fini(&after);
+    plan_fini(&before);
+    return status;
+}
+
 settle_status
 losses_find(struct losses *losses, const struct reckoning *reckoning)
 {
@@ -73,24 +108,23 @@ losses_find(struct losses *losses, const struct reckoning *reckoning)
     losses->count = 0;
     if (!news.reshapes)
         return SETTLE_OK;
-    status = plan_make(&after, reckoning->chain);
-    before.terms = (struct plan_terms){.unshaped_from = reckoning->first_new_depth,
-                                       .tally_from = after.first_depth};
-    if (status == SETTLE_OK)
-        status = plan_make(&before, reckoning->chain);
+    status = plan_both(&after, &before, reckoning);
     add_loss(losses, SETTLE_LOSS_REASONING, after.tally.reasoning, before.tally.reasoning);
     add_loss(losses, SETTLE_LOSS_SERVER_BLOCKS, after.tally.server_blocks,
              before.tally.server_blocks);
     add_loss(losses, SETTLE_LOSS_MEDIA, after.tally.attachments, before.tally.attachments);
-    add_loss(losses, SETTLE_LOSS_CLIPPED, after.tally.clipped_bytes, before.tally.clipped_bytes);
-    add_loss(losses, SETTLE_LOSS_WITHHELD, after.tally.results, before.tally.results);
+    add_loss(losses, SETTLE_LOSS_CLIPPED,
+             after.tally.clipped_bytes + reckoning->unseen.clipped_bytes,
+             before.tally.clipped_bytes);
+    add_loss(losses, SETTLE_LOSS_WITHHELD, after.tally.results + reckoning->unseen.results,
+             before.tally.results);
     /* A summary that stands only for the one before it still replaces a message. */
     if (news.summarises)
         add_loss(
             losses, SETTLE_LOSS_SUMMARISED,
             MAX(count_messages(reckoning->chain, before.first_depth, after.first_depth), (size_t)1),
             0);
-    add_loss(losses, SETTLE_LOSS_DROPPED, reckoning->dropped_bytes, 0);
+    add_loss(losses, SETTLE_LOSS_DROPPED, reckoning->unseen.dropped_bytes, 0);
     plan_fini(&after);
     plan_fini(&before);
     return status;

@@ -15,13 +15,25 @@ struct losses {
     char words[LOSS_KIND_COUNT][LOSS_WORDS_SIZE];
 };
 
+/* What new summaries stand for, but was kept from the model that wrote them. */
+struct unseen {
+    size_t dropped_bytes, clipped_bytes, results;
+};
+
 struct reckoning {
     const struct chain *chain;
     const struct target *target;
     int64_t first_new_depth;
-    size_t dropped_bytes; /* What the new summaries stand for but have not seen. */
+    struct unseen unseen;
 };
 
 settle_status losses_find(struct losses *losses, const struct reckoning *reckoning);
+
+/*
+ * Adds to the reckoning's `unseen` what the new records and `trial` keep from a summary of all
+ * before `kept_from`. Once that summary is recorded, no plan would show it.
+ */
+settle_status losses_add_unseen(struct reckoning *reckoning, struct plan_terms trial,
+                                int64_t kept_from);
 
 #endif

@@ -86,6 +86,10 @@ take_step(const struct parts *parts, struct setback *setback)
 
     if (kind != STEP_SAME)
         before_reshaping(parts);
+    if (kind == STEP_NO_PAST) {
+        squeeze.motive = MOTIVE_NO_PAST;
+        return compact(parts, squeeze, &setback->obstacle);
+    }
     if (kind == STEP_SUMMARY)
         status = compact(parts, squeeze, &setback->obstacle);
     if (status == SETTLE_OK && (kind == STEP_FULL_SUMMARY || setback->obstacle)) {
@@ -102,7 +106,7 @@ go_on_summarising(const struct parts *parts, struct setback *setback)
     asked_restore_limits(parts->asked);
     return shrinker_take_fault(
         parts->shrinker,
-        &(struct summary_fault){.is_overflow = setback->fault.view.kind == SETTLE_FAULT_OVERFLOW,
+        &(struct summary_fault){.kind = setback->fault.view.kind,
                                 .count = count_in(&setback->fault),
                                 .request_size = exchange_request(setback->exchange)->body.size,
                                 .requests_left = requests_left(parts)},
@@ -200,13 +204,17 @@ static settle_status
 repair(const struct parts *parts, struct setback *setback)
 {
     const struct fault *fault = &setback->fault;
+    bool may = false;
 
     if (fault->view.kind == SETTLE_FAULT_LIMIT_TOO_HIGH) {
         setback->obstacle = asked_lower_limit(parts->asked, limit_use(parts), fault);
         return SETTLE_OK;
     }
-    if (is_summarising(parts) ||
-        !searcher_may_repair_reasoning(parts->searcher, asked_target(parts->asked))) {
+    if (!is_summarising(parts) &&
+        searcher_may_repair_reasoning(parts->searcher, asked_target(parts->asked), &may) !=
+            SETTLE_OK)
+        return SETTLE_ERR_NOMEM;
+    if (!may) {
         setback->obstacle = "the request has no reasoning to leave out";
         return SETTLE_OK;
     }

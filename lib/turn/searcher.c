@@ -165,17 +165,16 @@ has_reasoning(const struct plan *plan)
     return false;
 }
 
-bool
-searcher_may_repair_reasoning(const struct searcher *searcher, const struct target *target)
+settle_status
+searcher_may_repair_reasoning(const struct searcher *searcher, const struct target *target,
+                              bool *may)
 {
     struct plan plan = {.target = target};
-    /* If memory has run out, the repair itself finds that out. */
-    bool may =
-        searcher->trial_count == 0 &&
-        (plan_make(&plan, pending_chain(searcher->pending)) != SETTLE_OK || has_reasoning(&plan));
+    settle_status status = plan_make(&plan, pending_chain(searcher->pending));
 
+    *may = status == SETTLE_OK && searcher->trial_count == 0 && has_reasoning(&plan);
     plan_fini(&plan);
-    return may;
+    return status;
 }
 
 /* Points a repair at the stored block that a planned one was copied from. */

@@ -45,7 +45,8 @@ settle_status searcher_keep_trial(struct searcher *searcher, const struct origin
 const settle_fault *searcher_describe(const struct searcher *searcher, struct buf *tried);
 
 /* Whether no search is under way, and the request has reasoning that a repair would take out. */
-bool searcher_may_repair_reasoning(const struct searcher *searcher, const struct target *target);
+settle_status searcher_may_repair_reasoning(const struct searcher *searcher,
+                                            const struct target *target, bool *may);
 
 /* Leaves out the reasoning that a fault's words name, and all after it. */
 settle_status searcher_repair_reasoning(struct searcher *searcher, const struct target *target,

@@ -7,17 +7,17 @@
 
 #include <stdlib.h>
 
-enum {
-    /* If the answer after its summary is rejected, a search needs one more of each. */
-    SEARCH_RESERVE = 3,
-    ANSWER_RESERVE = 1
-};
+/* The requests that a summary leaves: for the answer, and for the steps that may follow it. */
+static const int64_t reserves[] = {
+    [MOTIVE_OVERFLOW] = 1, [MOTIVE_FORESIGHT] = 1,   [MOTIVE_REQUEST] = 0,
+    [MOTIVE_SEARCH] = 4,   [MOTIVE_LAST_RESORT] = 2, [MOTIVE_NO_PAST] = 1};
 
 struct shrinker {
     const settle_config *config;
     struct pending *pending;
     struct attempts *attempts;
-    size_t dropped_bytes;
+    struct unseen unseen;
+    bool has_no_past; /* The last compaction left out all that is stored. */
 
     struct compactor *compactor; /* It is NULL unless a compaction is under way. */
     struct squeeze squeeze;
@@ -56,7 +56,8 @@ end_compaction(struct shrinker *shrinker, bool is_summary_used)
 void
 shrinker_reset(struct shrinker *shrinker)
 {
-    shrinker->first_attempt = shrinker->dropped_bytes = 0;
+    shrinker->first_attempt = 0;
+    shrinker->unseen = (struct unseen){0};
     end_compaction(shrinker, false);
 }
 
@@ -72,20 +73,24 @@ shrinker_was_requested(const struct shrinker *shrinker)
     return shrinker->squeeze.motive == MOTIVE_REQUEST;
 }
 
-size_t
-shrinker_dropped_bytes(const struct shrinker *shrinker)
+struct unseen
+shrinker_unseen(const struct shrinker *shrinker)
 {
-    return shrinker->dropped_bytes;
+    return shrinker->unseen;
+}
+
+/* Whether the turn cannot go on without this compaction, so that a poor one is better than none. */
+static bool
+is_forced(const struct shrinker *shrinker)
+{
+    return !shrinker_was_requested(shrinker) && shrinker->squeeze.motive != MOTIVE_FORESIGHT;
 }
 
 /* The requests that the summary may yet use. */
 static int64_t
 spare_of(const struct shrinker *shrinker, int64_t requests_left)
 {
-    if (shrinker_was_requested(shrinker))
-        return requests_left;
-    return requests_left -
-           (shrinker->squeeze.motive == MOTIVE_SEARCH ? SEARCH_RESERVE : ANSWER_RESERVE);
+    return requests_left - reserves[shrinker->squeeze.motive];
 }
 
 settle_status
@@ -124,6 +129,18 @@ shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens, int64_t re
 }
 
 static settle_status
+note_unseen(struct shrinker *shrinker, int64_t kept_from)
+{
+    struct reckoning reckoning = {pending_chain(shrinker->pending), shrinker->squeeze.target,
+                                  pending_first_depth(shrinker->pending), shrinker->unseen};
+    settle_status status = losses_add_unseen(&reckoning, shrinker->squeeze.trial, kept_from);
+
+    shrinker->unseen = reckoning.unseen;
+    shrinker->unseen.dropped_bytes += compactor_coverage(shrinker->compactor).dropped_bytes;
+    return status;
+}
+
+static settle_status
 add_record(struct shrinker *shrinker, settle_str introduction)
 {
     const struct squeeze *squeeze = &shrinker->squeeze;
@@ -132,6 +149,11 @@ add_record(struct shrinker *shrinker, settle_str introduction)
         compactor_record(shrinker->compactor, pending_next_depth(shrinker->pending), introduction);
     settle_status status;
 
+    if (record && record->compaction->kept_from > 0 &&
+        note_unseen(shrinker, record->compaction->kept_from) != SETTLE_OK) {
+        settle_message_free(record);
+        return SETTLE_ERR_NOMEM;
+    }
     if (record) {
         /* What one server has rejected, another may well take. */
         record->compaction->binds_origin =
@@ -171,11 +193,14 @@ finish_if_covered(struct shrinker *shrinker, const char **obstacle)
 
     if (compactor_wants_summary(shrinker->compactor))
         return SETTLE_OK;
+    if (is_forced(shrinker) &&
+        compactor_fit_summary(shrinker->compactor, introduction) != SETTLE_OK)
+        return SETTLE_ERR_NOMEM;
     found = find_obstacle(shrinker, introduction);
     status = found ? SETTLE_OK : add_record(shrinker, introduction);
     is_used = !found && compactor_summary_helps(shrinker->compactor, introduction);
-    if (is_used)
-        shrinker->dropped_bytes += compactor_coverage(shrinker->compactor).dropped_bytes;
+    shrinker->has_no_past = shrinker->squeeze.motive == MOTIVE_LAST_RESORT &&
+                            !compactor_coverage(shrinker->compactor).has_summary;
     *obstacle = shrinker->squeeze.motive == MOTIVE_FORESIGHT ? NULL : found;
     end_compaction(shrinker, is_used);
     return status;
@@ -199,12 +224,30 @@ is_models_doing(settle_fault_kind kind)
            kind == SETTLE_FAULT_REPETITION;
 }
 
+/* Whether the model was given a part and wrote no summary of it, though no filter stepped in. */
+static bool
+is_failure_to_summarise(settle_fault_kind kind)
+{
+    return kind == SETTLE_FAULT_MAX_TOKENS ||
+           (is_models_doing(kind) && kind != SETTLE_FAULT_FILTERED);
+}
+
+static bool
+is_last_try(const struct shrinker *shrinker, struct summary_outlook outlook)
+{
+    return outlook.by_table == SETTLE_DECISION_FAIL ||
+           (outlook.by_table != SETTLE_DECISION_FALLBACK &&
+            spare_of(shrinker, outlook.requests_left) < 1);
+}
+
 const char *
-shrinker_propose(const struct shrinker *shrinker, const struct fault *fault, bool may_blame_part)
+shrinker_propose(const struct shrinker *shrinker, const struct fault *fault,
+                 struct summary_outlook outlook)
 {
     settle_fault_kind kind = fault->view.kind;
     bool is_unfit = kind == SETTLE_FAULT_OVERFLOW || kind == SETTLE_FAULT_BAD_REQUEST ||
-                    may_blame_part || is_models_doing(kind);
+                    outlook.may_blame_part || is_models_doing(kind) ||
+                    (kind == SETTLE_FAULT_MAX_TOKENS && is_last_try(shrinker, outlook));
 
     if (fault->is_guardrail)
         return NULL;
@@ -215,9 +258,12 @@ shrinker_propose(const struct shrinker *shrinker, const struct fault *fault, boo
     if (shrinker->squeeze.motive == MOTIVE_FORESIGHT)
         return is_unfit || kind == SETTLE_FAULT_MAX_TOKENS ? "the request may fit without a summary"
                                                            : NULL;
-    if ((may_blame_part || kind == SETTLE_FAULT_FILTERED) &&
-        config_option(shrinker->config, SETTLE_OPTION_SEARCH_STEPS) > 0)
+    if (config_option(shrinker->config, SETTLE_OPTION_SEARCH_STEPS) == 0)
+        return NULL;
+    if (outlook.may_blame_part || kind == SETTLE_FAULT_FILTERED)
         return "the server may reject something in the part";
+    if (is_forced(shrinker) && is_failure_to_summarise(kind) && is_last_try(shrinker, outlook))
+        return "the model writes no summary of the part, so it is left out";
     return NULL;
 }
 
@@ -229,7 +275,7 @@ shrinker_take_fault(struct shrinker *shrinker, const struct summary_fault *fault
     int64_t spare = spare_of(shrinker, fault->requests_left);
     bool had_prefix = compactor_prefix_end(compactor) > 0;
     bool has_shrunk =
-        fault->is_overflow &&
+        fault->kind == SETTLE_FAULT_OVERFLOW &&
         compactor_shrink_parts(
             compactor, capacity_of(fault->count, fault->request_size, shrinker->overflows++));
 
@@ -240,7 +286,13 @@ shrinker_take_fault(struct shrinker *shrinker, const struct summary_fault *fault
         end_compaction(shrinker, false);
         return SETTLE_OK;
     }
-    compactor_reject_part(compactor, spare);
+    /* A rejected request is free, but each try that the model fails at is paid for. */
+    if (spare <= 0)
+        compactor_leave_out_rest(compactor);
+    else if (is_failure_to_summarise(fault->kind))
+        compactor_leave_out_part(compactor);
+    else
+        compactor_reject_part(compactor, spare);
     return finish_if_covered(shrinker, obstacle);
 }
 
@@ -259,7 +311,12 @@ choose_scope(const struct shrinker *shrinker, const struct plan *plan, struct ca
         settle_message_free(open);
         break;
     case MOTIVE_LAST_RESORT:
-        *scope = scope_of_stored(plan, first_new_depth);
+        *scope = scope_of_stored(plan, capacity, first_new_depth);
+        break;
+    case MOTIVE_NO_PAST:
+        *scope = scope_of_stored(plan, capacity, first_new_depth);
+        if (shrinker->has_no_past)
+            scope->obstacle = "nothing that is stored can be the cause";
         break;
     case MOTIVE_FORESIGHT:
         *scope = scope_to_fit(plan, capacity, first_new_depth);
@@ -268,8 +325,15 @@ choose_scope(const struct shrinker *shrinker, const struct plan *plan, struct ca
             scope->summarised_bytes < share_of(capacity.bytes, WORTHWHILE_SHARE))
             scope->obstacle = "a summary is not worth its cost yet";
         break;
-    default:
+    case MOTIVE_SEARCH:
         *scope = scope_to_fit(plan, capacity, first_new_depth);
+        /* It may be their content that is rejected, so the summary need not be shorter. */
+        scope->summarised_bytes = SIZE_MAX;
+        break;
+    case MOTIVE_OVERFLOW:
+        *scope = scope_to_fit(plan, capacity, first_new_depth);
+        if (scope->obstacle && may_blame_attachments(plan, capacity, first_new_depth))
+            *scope = scope_of_stored(plan, capacity, first_new_depth);
     }
 
     /* A server would run its own tools, and the cached settings would get a call or JSON. */
@@ -309,7 +373,9 @@ begin_compaction(struct shrinker *shrinker, const char **obstacle)
 static void
 check_spare(struct shrinker *shrinker, const char **obstacle)
 {
-    if (shrinker->compactor && spare_of(shrinker, shrinker->squeeze.requests_left) < 1) {
+    int64_t for_answer = shrinker_was_requested(shrinker) ? 0 : 1;
+
+    if (shrinker->compactor && shrinker->squeeze.requests_left <= for_answer) {
         *obstacle = "the cap on requests leaves none for an answer after a summary";
         end_compaction(shrinker, false);
     }
@@ -342,6 +408,7 @@ shrinker_take_offer(struct shrinker *shrinker, settle_str summary)
                ? SETTLE_ERR_LIMIT
                : status;
 }
+
 settle_status
 shrinker_compact(struct shrinker *shrinker, const struct squeeze *squeeze, const char **obstacle)
 {
@@ -353,6 +420,8 @@ shrinker_compact(struct shrinker *shrinker, const struct squeeze *squeeze, const
     status = begin_compaction(shrinker, obstacle);
     if (!shrinker->compactor)
         return status;
+    if (squeeze->motive == MOTIVE_NO_PAST)
+        compactor_leave_out_rest(shrinker->compactor);
     shrinker->is_on_offer = config_hooks(shrinker->config)->compact != NULL;
     status = finish_if_covered(shrinker, obstacle);
     if (!shrinker->is_on_offer)

@@ -7,6 +7,7 @@
 
 #include "compact/weight.h"
 #include "recovery/fault.h"
+#include "turn/losses.h"
 #include "turn/pending.h"
 
 struct shrinker;
@@ -21,10 +22,11 @@ void shrinker_reset(struct shrinker *shrinker);
 
 enum motive {
     MOTIVE_OVERFLOW,
-    MOTIVE_FORESIGHT,  /* The window is nearly full, so the request may well go without it. */
-    MOTIVE_REQUEST,    /* The caller asked for it. */
-    MOTIVE_SEARCH,     /* The older turns may be why the request was rejected. */
-    MOTIVE_LAST_RESORT /* Any stored turn may be. */
+    MOTIVE_FORESIGHT,   /* The window is nearly full, so the request may well go without it. */
+    MOTIVE_REQUEST,     /* The caller asked for it. */
+    MOTIVE_SEARCH,      /* The older turns may be why the request was rejected. */
+    MOTIVE_LAST_RESORT, /* Any stored turn may be. */
+    MOTIVE_NO_PAST      /* So may their summary, so only a note stands for them. */
 };
 
 /* What is known of the turn when a compaction begins. */
@@ -64,15 +66,18 @@ settle_status shrinker_write_request(struct shrinker *shrinker, int64_t max_toke
 settle_status shrinker_take_summary(struct shrinker *shrinker, settle_str summary,
                                     const char **obstacle);
 
-/*
- * How the compaction can go on after its request had a fault, as a decision's reason; else NULL.
- * `may_blame_part` says that the fault may be about something in the request.
- */
+struct summary_outlook {
+    bool may_blame_part;           /* The fault may be about something in the request. */
+    settle_decision_kind by_table; /* What is decided if the compaction proposes nothing. */
+    int64_t requests_left;
+};
+
+/* How the compaction can go on after its request had a fault, as a decision's reason; else NULL. */
 const char *shrinker_propose(const struct shrinker *shrinker, const struct fault *fault,
-                             bool may_blame_part);
+                             struct summary_outlook outlook);
 
 struct summary_fault {
-    bool is_overflow;
+    settle_fault_kind kind;
     struct token_count count;
     size_t request_size;
     int64_t requests_left;
@@ -82,7 +87,6 @@ struct summary_fault {
 settle_status shrinker_take_fault(struct shrinker *shrinker, const struct summary_fault *fault,
                                   const char **obstacle);
 
-/* How many bytes its summaries stand for but have not seen. */
-size_t shrinker_dropped_bytes(const struct shrinker *shrinker);
+struct unseen shrinker_unseen(const struct shrinker *shrinker);
 
 #endif

@@ -77,12 +77,15 @@ Test(compaction, a_cut_or_empty_summary_is_a_fault)
     assert_has(rig_last_body(), "\"max_tokens\":32000");
 }
 
-Test(compaction, a_summary_that_is_no_shorter_fails_the_turn)
+Test(compaction, a_summary_that_is_no_shorter_is_clipped)
 {
     talk(1);
-    ASSERT_STATUS(RUN("now", overflow(2100, 2000), says(repeated("long ", 3000))),
-                  SETTLE_ERR_FAULT);
-    assert_has(settle_turn_attempt(rig.turn, rig.count - 1)->decision->reason, "no shorter");
+    ASSERT_OK(
+        RUN("now", overflow(2100, 2000), says(text_of("START %sEND", repeated("long ", 3000)))));
+    cr_assert_lt(strlen(rig_last_body()), strlen(rig.bodies[0]) * 2 / 3);
+    assert_has(rig_last_body(), "START long");
+    assert_has(rig_last_body(), "long END");
+    cr_assert_eq(settle_turn_loss(rig.turn, 1)->kind, SETTLE_LOSS_DROPPED);
 }
 
 Test(compaction, nothing_is_paid_when_the_prompt_alone_cannot_fit)
