@@ -1,13 +1,15 @@
 /* Memory runs out in a config, and in whole turns. */
 #include "oracle/describe.h"
 #include "oracle/require.h"
+#include "oracle/standoff.h"
+#include "oracle/stickler.h"
 #include "oracle/story.h"
 #include "starve.h"
 #include "support/scratch.h"
 
 #include <inttypes.h>
 
-enum { MOST_TURNS = 4, MOST_SEEDS = 2000 };
+enum { MOST_TURNS = 4, MOST_SEEDS = 2000, MOST_STANDOFF_BYTES = 12000 };
 
 /* A setter that fails changes nothing, so it can be called again. */
 #define INSIST(call) ((void)(SURVIVES(call) || (REQUIRE_OK(call), true)))
@@ -116,4 +118,59 @@ Test(memory, turns_that_fail)
 {
     starve_story(&(struct tally){.statuses = 1 << SETTLE_ERR_FAULT | 1 << SETTLE_ERR_CANCELLED});
     starve_story(&(struct tally){.statuses = 1 << SETTLE_ERR_CONFLICT});
+}
+
+static void
+stand_off(const void *seed, struct buf *outcome)
+{
+    struct standoff_tally tally = {0};
+
+    tell_standoff(&(struct dice){.state = mix_bits(*(const uint64_t *)seed)}, MOST_TURNS, &tally);
+    buf_printf(outcome, "%" PRIu64, tally.hash);
+}
+
+/* Starves the first short standoff that is of a kind. */
+static void
+starve_standoff(const struct standoff_tally *kind)
+{
+    for (uint64_t seed = 0; seed < MOST_SEEDS; seed++) {
+        struct standoff_tally tally = {0};
+
+        tell_standoff(&(struct dice){.state = mix_bits(seed)}, MOST_TURNS, &tally);
+        if ((tally.losses & kind->losses) == kind->losses &&
+            (tally.summarisers & kind->summarisers) == kind->summarisers &&
+            tally.foresights >= kind->foresights && tally.clearings >= kind->clearings &&
+            tally.bytes <= MOST_STANDOFF_BYTES) {
+            starve(text_of("standoff %" PRIu64, seed), stand_off, &seed);
+            return;
+        }
+    }
+    cr_assert_fail("no standoff is of that kind");
+}
+
+Test(memory, turns_that_search)
+{
+    starve_standoff(&(struct standoff_tally){.losses = 1 << SETTLE_LOSS_REASONING |
+                                                       1 << SETTLE_LOSS_SERVER_BLOCKS});
+    starve_standoff(&(struct standoff_tally){.losses = 1 << SETTLE_LOSS_MEDIA});
+    starve_standoff(&(struct standoff_tally){.losses = 1 << SETTLE_LOSS_WITHHELD});
+}
+
+Test(memory, turns_that_search_as_far_as_a_summary)
+{
+    starve_standoff(
+        &(struct standoff_tally){.losses = 1 << SETTLE_LOSS_CLIPPED | 1 << SETTLE_LOSS_SUMMARISED});
+    starve_standoff(&(struct standoff_tally){.losses = 1 << SETTLE_LOSS_DROPPED,
+                                             .summarisers = 1 << SUMMARISER_WORDY});
+}
+
+Test(memory, turns_that_look_ahead)
+{
+    starve_standoff(
+        &(struct standoff_tally){.losses = 1 << SETTLE_LOSS_SUMMARISED, .foresights = 1});
+}
+
+Test(memory, clearing)
+{
+    starve_standoff(&(struct standoff_tally){.clearings = 1});
 }

@@ -3,7 +3,7 @@
 /*
  * Each is a run of events' data, each ended by |, with ' for " and ` for \". $w stands for the
  * words, $s for the serial number and $p for the one before, $i for the index, $c for a call's id,
- * $} for the brace that ends its arguments, and $r for the reason.
+ * $} for the brace that ends its arguments, $u for the prompt's tokens, and $r for the reason.
  */
 struct phrases {
     const char *start, *thinking, *server_tool, *text_start, *delta, *text_end, *call, *finish;
@@ -17,7 +17,7 @@ struct phrases {
 
 static const struct phrases anthropic = {
     .start = "{'type':'message_start','message':{'id':'msg_$s','content':[],"
-             "'usage':{'input_tokens':9}}}|",
+             "'usage':{'input_tokens':$u}}}|",
     .thinking = BLOCK_START("{'type':'thinking','thinking':''}")
         BLOCK_DELTA("{'type':'thinking_delta','thinking':'$w'}")
             BLOCK_DELTA("{'type':'signature_delta','signature':'sig$s'}") BLOCK_STOP,
@@ -48,7 +48,7 @@ static const struct phrases chat = {
     .call = CHUNK("{'tool_calls':[{'index':$i,'id':'$c','function':{'name':'look'}}]}")
         CHUNK("{'tool_calls':[{'index':$i,'function':{'arguments':'{`at`:`$w`$}'}}]}"),
     .finish = "{'choices':[{'index':0,'delta':{},'finish_reason':'$r'}]}|",
-    .last = "{'choices':[],'usage':{'prompt_tokens':9,'completion_tokens':7}}|[DONE]|",
+    .last = "{'choices':[],'usage':{'prompt_tokens':$u,'completion_tokens':7}}|[DONE]|",
     .reasons = {"stop", "length", "novel", "content_filter", "novel"},
 };
 
@@ -66,7 +66,8 @@ static const struct phrases responses = {
     .text_end = ITEM("done", "{'type':'message','id':'msg_$s'}"),
     .call = ITEM("done", "{'type':'function_call','id':'fc_$s_$i','call_id':'$c','name':'look',"
                          "'arguments':'{`at`:`$w`$}'}"),
-    .finish = "{'type':'response.done','response':{$r,'usage':{'output_tokens':7}}}|",
+    .finish =
+        "{'type':'response.done','response':{$r,'usage':{'input_tokens':$u,'output_tokens':7}}}|",
     .reasons = {"'status':'completed'", INCOMPLETE("max_output_tokens"),
                 "'status':'completed','end_turn':false", INCOMPLETE("content_filter"),
                 INCOMPLETE("novel")},
@@ -79,7 +80,7 @@ static const struct phrases gemini = {
     .server_tool = PART("{'executableCode':{'code':'$w'}}"),
     .delta = PART("{'text':'$w'}"),
     .call = PART("{'functionCall':{'id':'$c','name':'look','args':{'at':'$w'$}}}"),
-    .finish = "{'candidates':[{'finishReason':'$r'}],'usageMetadata':{'promptTokenCount':9}}|",
+    .finish = "{'candidates':[{'finishReason':'$r'}],'usageMetadata':{'promptTokenCount':$u}}|",
     .reasons = {"STOP", "MAX_TOKENS", "NOVEL", "SAFETY", "NOVEL"},
 };
 
@@ -104,6 +105,8 @@ expand_variable(const struct writer *writer, char name)
         expand(writer, answer->call_id ? answer->call_id : "call_$s_$i");
     else if (name == 'r')
         expand(writer, dialects[answer->dialect]->reasons[answer->finish]);
+    else if (name == 'u')
+        buf_printf(writer->out, "%zu", answer->prompt_tokens);
     else if (name == '}')
         expand(writer, answer->has_cut_arguments ? "" : "}");
     else

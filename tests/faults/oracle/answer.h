@@ -21,7 +21,8 @@ struct answer {
     bool leaves_server_call;   /* anthropic: it ends with a server's call that has no result */
     bool finishes_server_call; /* anthropic: it starts with the result for the serial before */
     size_t deltas, calls;
-    const char *call_id; /* for all its calls; NULL gives each its own */
+    size_t prompt_tokens; /* as its usage reports them */
+    const char *call_id;  /* for all its calls; NULL gives each its own */
     bool has_cut_arguments;
     enum finish finish; /* where the dialect has no pause, that is an unknown reason */
     const char *error;  /* unless NULL, an error's JSON comes instead of the finish */

@@ -7,6 +7,13 @@
 #define TOOLS \
     "[{\"name\":\"look\",\"description\":\"Look.\",\"input_schema\":{\"type\":\"object\"}}]"
 #define PNG "\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+#define SYSTEM "Be brief."
+
+enum { TINY_WINDOW_TOKENS = 200 };
+
+/* The defaults, as the docs give them. */
+static const int64_t usual[OPTION_KINDS] = {16,     4,     2,      3,       8, 3,       1, 1000,
+                                            300000, 30000, 300000, 7200000, 0, 1800000, 12};
 
 static void
 maybe_cancel(struct cast *cast)
@@ -52,12 +59,13 @@ compact(settle_str transcript, void *user)
     struct cast *cast = user;
 
     REQUIRE(!str_has(transcript, SPOILT), "a transcript has words that were discarded");
+    SPARED(promises_on_compact(&cast->promises));
     maybe_cancel(cast);
     return PICK(cast->dice, summaries);
 }
 
 static void
-add_model(struct cast *cast, size_t index)
+add_model(struct cast *cast, size_t index, int64_t context_window)
 {
     static const char *const structured[] = {
         [SETTLE_DIALECT_ANTHROPIC] = "{\"output_format\":{\"type\":\"json_schema\"}}",
@@ -66,8 +74,11 @@ add_model(struct cast *cast, size_t index)
         [SETTLE_DIALECT_GEMINI] = "{\"generationConfig\":{\"responseMimeType\":\"a/json\"}}"};
     const char name[] = {(char)('a' + index), '\0'};
     /* No request is ever sent. */
-    settle_model model = {
-        .size = sizeof model, .name = name, .url = "http://127.0.0.1:1", .key = DUMMY_KEY};
+    settle_model model = {.size = sizeof model,
+                          .name = name,
+                          .url = "http://127.0.0.1:1",
+                          .key = DUMMY_KEY,
+                          .context_window = context_window};
 
     model.dialect = (settle_dialect)(1 + roll(cast->dice, SETTLE_DIALECT_GEMINI));
     model.max_tokens = one_in(cast->dice, 2) ? 100 : 0;
@@ -78,15 +89,14 @@ add_model(struct cast *cast, size_t index)
 static void
 choose_options(struct cast *cast, int64_t *options)
 {
-    static const int64_t usual[] = {16,     4,     2,      3,       8, 3,       1, 1000,
-                                    300000, 30000, 300000, 7200000, 0, 1800000, 12};
-
     memcpy(options, usual, sizeof usual);
     if (one_in(cast->dice, 3)) {
         size_t budget = roll(cast->dice, SETTLE_OPTION_REPAIRS + 1);
 
         options[budget] = (budget == SETTLE_OPTION_REQUESTS) + (int64_t)roll(cast->dice, 4);
     }
+    if (one_in(cast->dice, 3))
+        options[SETTLE_OPTION_SEARCH_STEPS] = (int64_t)roll(cast->dice, 3);
     if (one_in(cast->dice, 6))
         options[SETTLE_OPTION_TURN_TIMEOUT_MS] = 5000;
     if (one_in(cast->dice, 6))
@@ -103,7 +113,7 @@ choose_config(struct cast *cast, struct terms *terms)
 
     REQUIRE_OK(settle_config_new(&cast->config));
     for (size_t i = 0, count = 1 + roll(cast->dice, MOST_MODELS); i < count; i++)
-        add_model(cast, i);
+        add_model(cast, i, one_in(cast->dice, 6) ? TINY_WINDOW_TOKENS : 0);
     choose_options(cast, terms->options);
     if (one_in(cast->dice, 2))
         REQUIRE_OK(settle_config_set_tools(cast->config, TOOLS, strlen(TOOLS)));
@@ -112,6 +122,16 @@ choose_config(struct cast *cast, struct terms *terms)
     hooks.compact = one_in(cast->dice, 4) ? compact : NULL;
     REQUIRE_OK(settle_config_set_hooks(cast->config, &hooks));
     terms->has_decide_hook = hooks.decide != NULL;
+}
+
+void
+choose_usual_config(struct cast *cast, struct terms *terms, int64_t context_window)
+{
+    REQUIRE_OK(settle_config_new(&cast->config));
+    add_model(cast, 0, context_window);
+    memcpy(terms->options, usual, sizeof usual);
+    REQUIRE_OK(settle_config_set_system(cast->config, SYSTEM, strlen(SYSTEM)));
+    REQUIRE_OK(settle_config_set_tools(cast->config, TOOLS, strlen(TOOLS)));
 }
 
 static void

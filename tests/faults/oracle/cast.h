@@ -3,6 +3,7 @@
 #define ORACLE_CAST_H
 
 #include "oracle/promises.h"
+#include "oracle/stickler.h"
 
 struct cast {
     struct dice *dice;
@@ -10,13 +11,17 @@ struct cast {
     settle_config *config;
     settle_turn *turn;
     int64_t now;
-    size_t serial;           /* for whatever must be unique */
-    bool has_results;        /* the last answer had calls */
-    size_t events_to_cancel; /* 0 if no callback will */
+    size_t serial;             /* for whatever must be unique */
+    bool has_results;          /* the last answer had calls */
+    struct stickler *stickler; /* unless NULL, it gives each reply, and nothing else goes wrong */
+    size_t events_to_cancel;   /* 0 if no callback will */
 };
 
 /* caller.c: makes `config`, with hooks that roll the dice, and notes its options in `terms`. */
 void choose_config(struct cast *cast, struct terms *terms);
+
+/* The same with one model, a system prompt, tools, the default budgets and no hooks. */
+void choose_usual_config(struct cast *cast, struct terms *terms, int64_t context_window);
 
 /* Gives results for some of the open calls. */
 void hand_in_results(struct cast *cast);

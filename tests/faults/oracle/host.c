@@ -63,8 +63,8 @@ deliver(struct cast *cast, const struct reply *reply)
                                  strlen(reply->retry_after));
     delivery.step = take_step(cast);
     if (delivery.step == SETTLE_STEP_RECEIVE)
-        in_pieces(buf_str(&reply->body), PICK(cast->dice, piece_sizes), &cuts, deliver_piece,
-                  &delivery);
+        in_pieces(buf_str(&reply->body), cast->stickler ? SIZE_MAX : PICK(cast->dice, piece_sizes),
+                  &cuts, deliver_piece, &delivery);
     if (delivery.step != SETTLE_STEP_RECEIVE)
         return delivery.step;
     if (reply->closing == CLOSING_CLEAN)
@@ -81,8 +81,10 @@ serve(struct cast *cast)
 {
     const settle_attempt *attempt =
         settle_turn_attempt(cast->turn, cast->promises.turn.requests - 1);
-    struct reply reply = compose_reply(cast->dice, attempt,
-                                       settle_turn_request(cast->turn)->body.size, ++cast->serial);
+    settle_str body = settle_turn_request(cast->turn)->body;
+    struct reply reply = cast->stickler
+                             ? stickler_reply(cast->stickler, attempt, body, ++cast->serial)
+                             : compose_reply(cast->dice, attempt, body.size, ++cast->serial);
     settle_step step;
 
     promises_on_request(&cast->promises, cast->turn, &reply);
@@ -119,7 +121,7 @@ drive_turn(struct cast *cast)
     settle_step step = take_step(cast);
 
     for (size_t steps = 0; step != SETTLE_STEP_DONE; steps++) {
-        size_t chance = roll(cast->dice, 64);
+        size_t chance = cast->stickler ? 0 : roll(cast->dice, 64);
 
         REQUIRE(steps < MOST_STEPS, "the turn does not end");
         if (chance == 63)

@@ -65,54 +65,16 @@ check_fault(const struct progress *turn, const settle_fault *fault)
             "a good answer was discarded: %s", fault->message);
 }
 
-/* The budget that a decision is charged to; or the cap on requests, if it has none of its own. */
-static settle_option
-budget_of(const struct promises *promises, const settle_attempt *attempt)
-{
-    const settle_fault *fault = attempt->fault;
-
-    switch (attempt->decision->kind) {
-    case SETTLE_DECISION_BACKOFF:
-        return fault->wait_ms > 0 && promises->turn.asked_wait_ms <=
-                                         promises->terms.options[SETTLE_OPTION_MAX_WAIT_MS]
-                   ? SETTLE_OPTION_REQUESTS
-                   : SETTLE_OPTION_BACKOFFS;
-    case SETTLE_DECISION_RAISE:
-        return SETTLE_OPTION_RAISES;
-    case SETTLE_DECISION_CONTINUE:
-        return fault->kind == SETTLE_FAULT_PAUSED ? SETTLE_OPTION_PAUSES : SETTLE_OPTION_CONTINUES;
-    case SETTLE_DECISION_COMPACT:
-        return fault->kind == SETTLE_FAULT_OVERFLOW && fault->status != 413 && !attempt->is_summary
-                   ? SETTLE_OPTION_COMPACTIONS
-                   : SETTLE_OPTION_REQUESTS;
-    case SETTLE_DECISION_REPAIR:
-        return fault->kind == SETTLE_FAULT_BAD_REQUEST ? SETTLE_OPTION_SEARCH_STEPS
-                                                       : SETTLE_OPTION_REQUESTS;
-    default:
-        return SETTLE_OPTION_REQUESTS;
-    }
-}
-
 static void
 charge(struct promises *promises, const settle_attempt *attempt)
 {
     struct progress *turn = &promises->turn;
-    settle_option budget;
 
-    turn->asked_wait_ms +=
-        attempt->decision->kind == SETTLE_DECISION_BACKOFF ? MAX(attempt->fault->wait_ms, 0) : 0;
-    budget = budget_of(promises, attempt);
-    REQUIRE(++turn->spent[budget] <= promises->terms.options[budget] ||
+    REQUIRE(budgets_charge(&turn->budgets, promises->terms.options, attempt) ||
                 promises->terms.has_decide_hook,
-            "a budget is overspent");
-    if (attempt->decision->kind == SETTLE_DECISION_FALLBACK) {
-        REQUIRE(++turn->fallbacks < MOST_MODELS, "there are too many fallbacks");
-        turn->spent[SETTLE_OPTION_BACKOFFS] = turn->spent[SETTLE_OPTION_COMPACTIONS] =
-            turn->asked_wait_ms = 0;
-    }
-    if (attempt->decision->kind == SETTLE_DECISION_FALLBACK ||
-        attempt->decision->kind == SETTLE_DECISION_CONTINUE)
-        turn->spent[SETTLE_OPTION_SEARCH_STEPS] = 0;
+            "a budget is overspent, as %s", attempt->decision->reason);
+    turn->fallbacks += attempt->decision->kind == SETTLE_DECISION_FALLBACK;
+    REQUIRE(turn->fallbacks < MOST_MODELS, "there are too many fallbacks");
 }
 
 static void
@@ -140,6 +102,13 @@ on_decision(struct promises *promises, const settle_attempt *attempt, int64_t no
     }
 }
 
+void
+promises_on_compact(struct promises *promises)
+{
+    promises->turn.is_reshaped = true;
+    rewind_requests(promises);
+}
+
 static void
 on_request_event(struct promises *promises, const settle_attempt *attempt, int64_t now)
 {
@@ -153,6 +122,8 @@ on_request_event(struct promises *promises, const settle_attempt *attempt, int64
             turn->held_blocks);
     turn->model = (size_t)(attempt->model[0] - 'a');
     turn->is_summary = attempt->is_summary;
+    if (turn->is_summary)
+        promises_on_compact(promises);
 }
 
 void
@@ -231,6 +202,14 @@ promises_on_result(struct promises *promises, const char *call_id)
 
     REQUIRE(call_id ? str_has(growth, call_id) : growth.size == 0,
             "a result is not stored as was reported");
+}
+
+void
+promises_on_clear(struct promises *promises, bool has_losses)
+{
+    REQUIRE((read_growth(promises).size > 0) == has_losses, "a clearing is not as was reported");
+    for (size_t i = 0; has_losses && i < MOST_MODELS; i++)
+        buf_clear(&promises->settled[i]);
 }
 
 void

@@ -1,11 +1,12 @@
 /*
  * Holds the turns of one conversation to settle's six promises, through the public API alone:
- * 1. All or nothing.   2. Always sendable.   3. Nothing provisional escapes.
+ * 1. All or nothing.   2. Always a way on.   3. Nothing provisional escapes.
  * 4. Append-only.      5. Bounded.           6. Errors are values.
  */
 #ifndef ORACLE_PROMISES_H
 #define ORACLE_PROMISES_H
 
+#include "oracle/budgets.h"
 #include "oracle/reply.h"
 #include "oracle/screen.h"
 
@@ -14,11 +15,7 @@
 #define CONVERSATION "story"
 
 /* A model's name is one letter: "a" for the first. */
-enum {
-    MOST_MODELS = 3,
-    DECISION_KINDS = SETTLE_DECISION_FAIL + 1,
-    OPTION_KINDS = SETTLE_OPTION_SEARCH_STEPS + 1
-};
+enum { MOST_MODELS = 3, DECISION_KINDS = SETTLE_DECISION_FAIL + 1 };
 
 /* What a turn was given. */
 struct terms {
@@ -34,7 +31,8 @@ struct progress {
     struct buf at_start;          /* the conversation then */
     struct buf sent[MOST_MODELS]; /* what each model's next request must start with */
     size_t model, requests, journalled, held_blocks, endings;
-    int64_t spent[OPTION_KINDS], asked_wait_ms, fallbacks, not_before;
+    struct budgets budgets;
+    int64_t fallbacks, not_before;
     bool is_reshaped;      /* a record has changed how earlier ones are rendered */
     bool may_abandon_call; /* a server's, which a later request would then leave out */
     bool is_paused, is_overtaken, is_summary, reply_is_good, reply_is_error;
@@ -58,6 +56,12 @@ void promises_on_validate(const struct promises *promises, const settle_message 
 
 /* A result was stored for this call; with NULL, one was refused. */
 void promises_on_result(struct promises *promises, const char *call_id);
+
+/* A summary has been asked for, which may be with no fault before it. */
+void promises_on_compact(struct promises *promises);
+
+/* The caller has asked for old results or media to be cleared. */
+void promises_on_clear(struct promises *promises, bool has_losses);
 
 /* Another writer has committed a turn. */
 void promises_on_rival(struct promises *promises);

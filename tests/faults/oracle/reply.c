@@ -117,6 +117,7 @@ compose_reply(struct dice *dice, const settle_attempt *attempt, size_t request_s
         struct buf error = {0};
 
         answer.serial = serial;
+        answer.prompt_tokens = request_size / 4;
         if (mishap == MISHAP_ERROR_EVENT) {
             write_error(&error, dice, request_size);
             answer.error = buf_text(&error);

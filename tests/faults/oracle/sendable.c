@@ -250,6 +250,38 @@ static const struct {
     [SETTLE_DIALECT_GEMINI] = {"contents", check_gemini},
 };
 
+enum speaker { SPEAKER_SYSTEM, SPEAKER_USER, SPEAKER_MODEL, SPEAKER_TOOL };
+
+static enum speaker
+speaker_of(struct json *element)
+{
+    struct json *role = json_get(element, "role");
+
+    if (json_is(role, "tool") || json_is(json_get(element, "type"), "function_call_output"))
+        return SPEAKER_TOOL;
+    if (json_is(role, "system"))
+        return SPEAKER_SYSTEM;
+    return json_is(role, "user") ? SPEAKER_USER : SPEAKER_MODEL;
+}
+
+/* Each result may be an element of its own, and in Responses so is each item of an answer. */
+static bool
+roles_alternate(settle_dialect dialect, struct json *conversation)
+{
+    enum speaker last = SPEAKER_SYSTEM;
+
+    JSON_EACH (element, conversation) {
+        enum speaker speaker = speaker_of(element);
+
+        if (speaker == SPEAKER_USER ? last == SPEAKER_USER || last == SPEAKER_TOOL
+                                    : speaker == SPEAKER_MODEL && last == SPEAKER_MODEL &&
+                                          dialect != SETTLE_DIALECT_OPENAI_RESPONSES)
+            return false;
+        last = speaker;
+    }
+    return true;
+}
+
 struct sendable
 require_sendable(settle_dialect dialect, settle_str body)
 {
@@ -265,11 +297,51 @@ require_sendable(settle_dialect dialect, settle_str body)
         forms[dialect].check(&request, element);
     REFUSE_UNLESS(&request, request.has_prompt, "it has no prompt");
     REFUSE_UNLESS(&request, !is_waiting(&request), "the last call lacks its result");
-    sendable =
-        (struct sendable){{conversation->at + 1, conversation->size - 2}, request.is_in_answer};
+    sendable = (struct sendable){{conversation->at + 1, conversation->size - 2},
+                                 request.is_in_answer,
+                                 roles_alternate(dialect, conversation)};
     json_tape_fini(&tape);
     arena_fini(&request.arena);
     map_fini(&request.ids);
     buf_fini(&request.calls);
     return sendable;
+}
+
+const char *
+conversation_member(settle_dialect dialect)
+{
+    return forms[dialect].member;
+}
+
+int64_t
+element_with(settle_dialect dialect, settle_str body, const char *text)
+{
+    struct json_tape tape = {.max_depth = JSON_MAX_DEPTH};
+    struct json *root;
+    int64_t index = 0, found = -1;
+
+    REQUIRE_OK(json_parse(&tape, body, &root));
+    JSON_EACH (element, json_get(root, forms[dialect].member)) {
+        if (found < 0 && str_has(json_raw(element), text))
+            found = index;
+        index++;
+    }
+    json_tape_fini(&tape);
+    return found;
+}
+
+void
+describe_setup(struct buf *out, settle_dialect dialect, settle_str body)
+{
+    struct json_tape tape = {.max_depth = JSON_MAX_DEPTH};
+    struct json *root;
+
+    REQUIRE_OK(json_parse(&tape, body, &root));
+    for (const char *const *name = NAMES("system", "instructions", "systemInstruction", "tools");
+         *name; name++)
+        buf_add(out, json_raw(json_get(root, *name)));
+    JSON_EACH (element, json_get(root, forms[dialect].member))
+        if (speaker_of(element) == SPEAKER_SYSTEM)
+            buf_add(out, json_raw(element));
+    json_tape_fini(&tape);
 }
