@@ -1,6 +1,7 @@
 #include "turn/course.h"
 
 #include "base/utf8.h"
+#include "check/check.h"
 #include "plan/body.h"
 #include "turn/counsel.h"
 #include "turn/losses.h"
@@ -303,17 +304,23 @@ object(struct course *course, settle_fault_kind kind)
 }
 
 /* Joins the pieces, which `status` says have all been added. */
+/* Joins the pieces, if `status` says that they have all been added, and checks the whole. */
 static void
 offer_answer(struct course *course, settle_status status)
 {
     const struct parts *parts = &course->parts;
+    struct setup setup = setup_of(chain_last(pending_chain(parts->pending), SETTLE_ROLE_SYSTEM));
+    struct objection *objection = &course->setback.objection;
 
     course->stage = STAGE_VALIDATING;
     course->candidate = status == SETTLE_OK ? pending_join(parts->pending) : NULL;
-    if (!course->candidate)
+    if (course->candidate && !course->is_interrupted && roster_wants_checks(course->terms.roster))
+        status = check_answer(course->candidate, &setup, asked_target(parts->asked), objection);
+    if (!course->candidate || status != SETTLE_OK)
         meet_fault(course, out_of_memory());
+    else if (objection->words.size > 0)
+        object(course, SETTLE_FAULT_INVALID_INPUT);
 }
-
 static void
 conclude_with(struct course *course, const settle_message *outcome)
 {
@@ -342,7 +349,8 @@ validate(struct course *course)
     } else if (course->is_interrupted) {
         conclude_with_input(course);
     } else {
-        objection->words = utf8_copy_mended(&objection->arena, str_of(answer->note));
+        objection->of_calls = NULL;
+ objection->words = utf8_copy_mended(&objection->arena, str_of(answer->note));
         object(course, SETTLE_FAULT_VETOED);
     }
     return true;

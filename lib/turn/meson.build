@@ -9,7 +9,6 @@ sources += files(
   'hooks.c',
   'input.c',
   'losses.c',
-  'objection.c',
   'opening.c',
   'outcome.c',
   'pending.c',

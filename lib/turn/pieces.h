@@ -8,7 +8,7 @@
 #define TURN_PIECES_H
 
 #include "turn/exchange.h"
-#include "turn/objection.h"
+#include "check/objection.h"
 #include "turn/pending.h"
 
 struct pieces;

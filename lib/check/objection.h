@@ -1,6 +1,6 @@
 /* What is wrong with a whole answer, and the record that tells its model so. */
-#ifndef TURN_OBJECTION_H
-#define TURN_OBJECTION_H
+#ifndef CHECK_OBJECTION_H
+#define CHECK_OBJECTION_H
 
 #include "message/message.h"
 

@@ -1,4 +1,4 @@
-#include "turn/objection.h"
+#include "check/objection.h"
 
 #define NOT_RUN "This call was not run. "
 #define ANOTHER_IS_WRONG "Another call in the same message was wrong, so make this one again."

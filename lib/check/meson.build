@@ -1,0 +1,6 @@
+sources += files(
+  'astray.c',
+  'check.c',
+  'objection.c',
+  'toolbox.c',
+)
