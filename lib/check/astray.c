@@ -37,7 +37,8 @@ runs_to_end(settle_str inside, const struct envelope *envelope)
 
     if (rest.data)
         return has_only_closing_tags(rest);
-    return inside.size > 0 && (inside.data[inside.size - 1] == '}' || inside.data[inside.size - 1] == '>');
+    return inside.size > 0 &&
+           (inside.data[inside.size - 1] == '}' || inside.data[inside.size - 1] == '>');
 }
 
 static settle_str
@@ -69,7 +70,8 @@ name_in(settle_str inside)
 settle_str
 astray_tool(settle_str text)
 {
-    for (const struct envelope *envelope = envelopes; envelope < envelopes + COUNT_OF(envelopes); envelope++) {
+    for (const struct envelope *envelope = envelopes; envelope < envelopes + COUNT_OF(envelopes);
+         envelope++) {
         settle_str inside = after_last(text, envelope->opener);
 
         if (inside.data && runs_to_end(str_trim(inside), envelope))

@@ -29,7 +29,8 @@ check_input(struct toolbox *toolbox, const struct call *call, struct buf *words)
     struct arena arena = {0};
     settle_str input = call_arguments(&arena, call);
     const settle_schema *schema;
-    settle_status status = arena.failed ? SETTLE_ERR_NOMEM : toolbox_schema(toolbox, call->name, &schema);
+    settle_status status =
+        arena.failed ? SETTLE_ERR_NOMEM : toolbox_schema(toolbox, call->name, &schema);
 
     if (status == SETTLE_OK)
         status = hold_to_schema(schema, input, "The input breaks the tool's schema. ", words);
@@ -38,13 +39,15 @@ check_input(struct toolbox *toolbox, const struct call *call, struct buf *words)
 }
 
 static settle_status
-check_call(struct toolbox *toolbox, const struct asking *asking, const struct block *block, struct buf *words)
+check_call(struct toolbox *toolbox, const struct asking *asking, const struct block *block,
+           struct buf *words)
 {
     const struct call *call = &block->call;
 
     if (asking->tool_choice == SETTLE_TOOL_CHOICE_NONE) {
         buf_add_text(words, "No tool may be called now, so answer in text.");
-    } else if (asking->tool_choice == SETTLE_TOOL_CHOICE_NAMED && !str_equal(call->name, asking->tool)) {
+    } else if (asking->tool_choice == SETTLE_TOOL_CHOICE_NAMED &&
+               !str_equal(call->name, asking->tool)) {
         buf_printf(words, "Only the tool %.*s may be called now.", NAME_ARG(asking->tool));
     } else if (str_has(block->members, "\"toolset_name\"")) {
         return SETTLE_OK;
@@ -59,12 +62,14 @@ check_call(struct toolbox *toolbox, const struct asking *asking, const struct bl
 }
 
 static settle_status
-check_calls(const settle_message *answer, struct toolbox *toolbox, const struct asking *asking, struct objection *objection)
+check_calls(const settle_message *answer, struct toolbox *toolbox, const struct asking *asking,
+            struct objection *objection)
 {
     settle_status status = SETTLE_OK;
     size_t number = 0;
 
-    objection->of_calls = arena_alloc(&objection->arena, answer->block_count * sizeof *objection->of_calls);
+    objection->of_calls =
+        arena_alloc(&objection->arena, answer->block_count * sizeof *objection->of_calls);
     for (size_t i = 0; objection->of_calls && status == SETTLE_OK && i < answer->block_count; i++) {
         struct buf words = {0};
 
@@ -87,7 +92,8 @@ check_structure(settle_str text, settle_str schema_text, struct buf *words)
     settle_status status = schema_compile(schema_text, &schema, &cause);
 
     if (status == SETTLE_OK)
-        status = hold_to_schema(schema, text, "Answer again, with nothing but JSON that fits the schema. ", words);
+        status = hold_to_schema(
+            schema, text, "Answer again, with nothing but JSON that fits the schema. ", words);
     settle_schema_free(schema);
     buf_fini(&cause);
     return status == SETTLE_ERR_NOMEM ? status : SETTLE_OK;
@@ -95,27 +101,35 @@ check_structure(settle_str text, settle_str schema_text, struct buf *words)
 
 /* An answer without calls. A tool that the server ran itself leaves a block, and meets a choice. */
 static settle_status
-check_text(const settle_message *answer, const struct toolbox *toolbox, const struct asking *asking, struct buf *words)
+check_text(const settle_message *answer, const struct toolbox *toolbox, const struct asking *asking,
+           struct buf *words)
 {
     settle_str text = settle_message_text(answer), tool = toolbox ? astray_tool(text) : STR("");
 
-    if (tool.size > 0 && toolbox_has(toolbox, tool) && asking->tool_choice != SETTLE_TOOL_CHOICE_NONE)
-        buf_printf(words, "Your call to %.*s came as text, so it was not run. Make it again as a real tool call.", NAME_ARG(tool));
+    if (tool.size > 0 && toolbox_has(toolbox, tool) &&
+        asking->tool_choice != SETTLE_TOOL_CHOICE_NONE)
+        buf_printf(
+            words,
+            "Your call to %.*s came as text, so it was not run. Make it again as a real tool call.",
+            NAME_ARG(tool));
     else if (!asking_forces_call(asking) || message_has(answer, BLOCK_OPAQUE))
         return asking->schema.size > 0 ? check_structure(text, asking->schema, words) : SETTLE_OK;
     else if (asking->tool_choice == SETTLE_TOOL_CHOICE_NAMED)
-        buf_printf(words, "Your answer has no call. Call the tool %.*s now.", NAME_ARG(asking->tool));
+        buf_printf(words, "Your answer has no call. Call the tool %.*s now.",
+                   NAME_ARG(asking->tool));
     else
         buf_add_text(words, "Your answer has no call. Call one of your tools now.");
     return SETTLE_OK;
 }
 
 settle_status
-check_answer(const settle_message *answer, const struct setup *setup, const struct target *target, struct objection *objection)
+check_answer(const settle_message *answer, const struct setup *setup, const struct target *target,
+             struct objection *objection)
 {
     bool has_calls = message_has(answer, BLOCK_CALL);
     /* Most answers are plain text, and need no table of tools. */
-    bool needs_tools = setup->tool_count > 0 && (has_calls || astray_tool(settle_message_text(answer)).size > 0);
+    bool needs_tools =
+        setup->tool_count > 0 && (has_calls || astray_tool(settle_message_text(answer)).size > 0);
     struct toolbox *toolbox = needs_tools ? toolbox_new(setup, target->params) : NULL;
     settle_status status = needs_tools && !toolbox ? SETTLE_ERR_NOMEM : SETTLE_OK;
     struct buf words = {0};

@@ -38,7 +38,8 @@ static settle_str
 schema_in(struct json *tool)
 {
     JSON_EACH_MEMBER (key, tool)
-        if (json_is_any(key, NAMES("input_schema", "parameters", "parametersJsonSchema", "parameters_json_schema")))
+        if (json_is_any(key, NAMES("input_schema", "parameters", "parametersJsonSchema",
+                                   "parameters_json_schema")))
             return json_raw(key + 1);
     return STR("");
 }
@@ -53,7 +54,8 @@ add_from_params(struct toolbox *toolbox, struct json *tool)
     JSON_EACH (item, tool)
         add_from_params(toolbox, item);
     JSON_EACH_MEMBER (key, tool) {
-        if (json_is_any(key, NAMES("function", "custom", "tools", "functionDeclarations", "function_declarations")))
+        if (json_is_any(key, NAMES("function", "custom", "tools", "functionDeclarations",
+                                   "function_declarations")))
             add_from_params(toolbox, key + 1);
         toolbox->has_toolset |= names_toolset(json_body(key));
     }
@@ -81,7 +83,8 @@ toolbox_new(const struct setup *setup, settle_str params)
     if (status == SETTLE_OK)
         add_from_params(toolbox, json_get(object, "tools"));
     json_tape_fini(&tape);
-    if (status == SETTLE_OK && !toolbox->entries.failed && !toolbox->names.failed && !toolbox->arena.failed)
+    if (status == SETTLE_OK && !toolbox->entries.failed && !toolbox->names.failed &&
+        !toolbox->arena.failed)
         return toolbox;
     toolbox_free(toolbox);
     return NULL;
@@ -115,9 +118,12 @@ toolbox_has_toolset(const struct toolbox *toolbox)
 settle_status
 toolbox_schema(struct toolbox *toolbox, settle_str name, const settle_schema **out)
 {
-    struct entry *entry = BUF_ITEMS(&toolbox->entries, struct entry) + map_get(&toolbox->names, name);
+    struct entry *entry =
+        BUF_ITEMS(&toolbox->entries, struct entry) + map_get(&toolbox->names, name);
     struct buf cause = {0};
-    settle_status status = entry->schema_text.size > 0 ? schema_compile(entry->schema_text, &entry->schema, &cause) : SETTLE_OK;
+    settle_status status = entry->schema_text.size > 0
+                               ? schema_compile(entry->schema_text, &entry->schema, &cause)
+                               : SETTLE_OK;
 
     buf_fini(&cause);
     entry->schema_text = STR("");

@@ -347,6 +347,16 @@ draft_retract_all(struct draft *draft)
         draft_retract(draft, draft_block_at(draft, i));
 }
 
+size_t
+draft_written_size(const struct draft *draft)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < draft_block_count(draft); i++)
+        size += text_of(draft_block_at(draft, i)).size;
+    return size;
+}
+
 void
 draft_keep_only_text(struct draft *draft, settle_message *into)
 {

@@ -189,6 +189,9 @@ void draft_close(struct draft *draft, struct draft_block *block);
 void draft_retract(struct draft *draft, struct draft_block *block);
 void draft_retract_all(struct draft *draft);
 
+/* The bytes that the model has written in all its blocks, retracted or not. */
+size_t draft_written_size(const struct draft *draft);
+
 /* Retracts all but text that is not blank. Unless `into` is NULL, it gets a copy of that text. */
 void draft_keep_only_text(struct draft *draft, settle_message *into);
 

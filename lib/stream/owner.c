@@ -38,6 +38,12 @@ stream_outcome(const settle_stream *stream)
     };
 }
 
+size_t
+stream_written_size(const settle_stream *stream)
+{
+    return draft_written_size(&stream->draft);
+}
+
 void
 stream_give_up_message(settle_stream *stream)
 {

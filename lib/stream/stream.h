@@ -51,6 +51,9 @@ struct stream_outcome {
 
 struct stream_outcome stream_outcome(const settle_stream *stream);
 
+/* The bytes of text, thinking and calls that the model has written. */
+size_t stream_written_size(const settle_stream *stream);
+
 /* Makes the outcome's message the caller's, who keeps it until the stream's last retraction. */
 void stream_give_up_message(settle_stream *stream);
 

@@ -133,7 +133,7 @@ attempts_note_stream(struct attempts *attempts, const settle_stream *stream)
 {
     struct stream_outcome outcome = stream_outcome(stream);
     int64_t estimate =
-        (int64_t)((stream_progress(stream).content_bytes + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
+        (int64_t)((stream_written_size(stream) + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
     /* A response that broke off may have only the count from its start. */
     bool is_counted = outcome.usage.output > 0 &&
                       (!outcome.fault || outcome.fault->view.stop != SETTLE_STOP_NONE);

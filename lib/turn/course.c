@@ -350,7 +350,7 @@ validate(struct course *course)
         conclude_with_input(course);
     } else {
         objection->of_calls = NULL;
- objection->words = utf8_copy_mended(&objection->arena, str_of(answer->note));
+        objection->words = utf8_copy_mended(&objection->arena, str_of(answer->note));
         object(course, SETTLE_FAULT_VETOED);
     }
     return true;

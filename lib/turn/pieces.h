@@ -7,8 +7,8 @@
 #ifndef TURN_PIECES_H
 #define TURN_PIECES_H
 
-#include "turn/exchange.h"
 #include "check/objection.h"
+#include "turn/exchange.h"
 #include "turn/pending.h"
 
 struct pieces;

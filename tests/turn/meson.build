@@ -1,6 +1,6 @@
 suites += {
   'turn': {
-    'sources': files('commit.c', 'compaction.c', 'config.c', 'hooks.c', 'recovery.c', 'replies.c', 'rig.c'),
+    'sources': files('checks.c', 'commit.c', 'deferring.c', 'interrupting.c', 'own_settings.c', 'compaction.c', 'config.c', 'hooks.c', 'recovery.c', 'replies.c', 'rig.c'),
   },
 }
 if curl.found()

@@ -86,11 +86,13 @@ note_request(void)
     rig.sent_at[rig.count++] = rig.now;
 }
 
-static void
-respond(const char *response)
+void
+rig_respond(const char *response)
 {
     settle_capture *capture;
     settle_status status;
+
+    note_request();
 
     ASSERT_OK(settle_capture_new(&capture, SETTLE_CAPTURE_WIRE, settle_turn_stream(rig.turn)));
     status = settle_capture_feed(capture, response, strlen(response));
@@ -103,8 +105,7 @@ rig_drive(const char *const *responses)
 {
     for (settle_step step; (step = settle_turn_step(rig.turn, rig.now)) != SETTLE_STEP_DONE;) {
         if (step == SETTLE_STEP_SEND) {
-            note_request();
-            respond(*responses);
+            rig_respond(*responses);
             responses += responses[1] != NULL;
         } else {
             cr_assert_lt(settle_turn_deadline(rig.turn), INT64_MAX);

@@ -36,6 +36,9 @@ void rig_add_model(const char *name);
 /* Makes the next turn. `prompt` may be NULL. */
 void rig_begin(const char *prompt);
 
+/* Notes the request that the turn has just made, and gives it a response. */
+void rig_respond(const char *response);
+
 /* Runs it. Responses end at NULL; the last one repeats. */
 settle_status rig_drive(const char *const *responses);
 

@@ -97,3 +97,46 @@ Test(threads, a_cancel_that_races_the_commit_agrees_with_the_history)
         cr_assert_eq(status, after == before ? SETTLE_ERR_CANCELLED : SETTLE_OK);
     }
 }
+
+static bool
+validate_later(const settle_message *answer, const char **note, void *user)
+{
+    (void)answer, (void)note, (void)user;
+    ASSERT_OK(settle_turn_defer(live.turn));
+    sem_post(&moment);
+    return false;
+}
+
+static void *
+pass_answer(void *unused)
+{
+    sem_wait(&moment);
+    if (settle_turn_resume(live.turn, &(settle_hook_answer){.size = sizeof(settle_hook_answer)}) !=
+        SETTLE_OK)
+        settle_turn_cancel(live.turn);
+    return unused;
+}
+
+Test(threads, another_thread_answers_a_hook)
+{
+    live_use(PLAYING(WITH(says("ok")))->url);
+    ASSERT_OK(settle_config_set_hooks(
+        live.config, &(settle_hooks){.size = sizeof(settle_hooks), .validate = validate_later}));
+    for (int i = 0; i < 20; i++)
+        ASSERT_OK(run_beside(pass_answer, SETTLE_EVENT_FAIL));
+}
+
+static void *
+interrupt_turn(void *unused)
+{
+    sem_wait(&moment);
+    settle_turn_interrupt(live.turn);
+    return unused;
+}
+
+Test(threads, another_thread_interrupts_a_stream)
+{
+    live_use(PLAYING(WITH(http_unended(stream_of(text_block(0, "kept"), NULL))))->url);
+    ASSERT_OK(run_beside(interrupt_turn, SETTLE_EVENT_DELTA));
+    assert_str(settle_message_text(settle_turn_message(live.turn)), "kept");
+}
