@@ -29,7 +29,7 @@ Test(agent, tells_the_model_of_an_unknown_tool)
 {
     RUN(0, EXAMPLE("agent"), SERVING(SOURCE_ROOT "/docs/examples/traces/packing-list.sse", ANSWER),
         "h", "Pack.");
-    assert_has(RUN(0, COMMAND, "log", "--history", "h").out, "The only tool is count_bytes");
+    assert_has(RUN(0, COMMAND, "log", "--history", "h").out, "The tools are: count_bytes.");
 }
 
 Test(agent, is_under_a_hundred_lines)
