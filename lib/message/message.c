@@ -193,6 +193,28 @@ message_join(settle_message *const *records, size_t count, bool with_calls)
     return whole;
 }
 
+settle_status
+message_pass_on_calls(settle_message *piece, settle_message *next)
+{
+    const struct block *own = next->blocks;
+    size_t own_count = next->block_count, first = 0;
+
+    while (first < piece->block_count && piece->blocks[first].kind != BLOCK_CALL)
+        first++;
+    if (first == piece->block_count)
+        return SETTLE_OK;
+    next->blocks = NULL;
+    next->block_count = next->capacity = 0;
+    for (size_t i = first; i < piece->block_count; i++)
+        message_add_copy(next, &piece->blocks[i]);
+    for (size_t i = 0; i < own_count; i++)
+        message_add(next, own[i]);
+    piece->block_count = first;
+    if (next->stop == SETTLE_STOP_END)
+        next->stop = SETTLE_STOP_TOOL_USE;
+    return message_index(piece) == SETTLE_OK ? message_index(next) : SETTLE_ERR_NOMEM;
+}
+
 /* Only the last piece can have calls, so its blocks are the last of the joined answer. */
 void
 message_follow_stored(settle_message *joined, const settle_message *last)

@@ -155,6 +155,12 @@ settle_status message_index(settle_message *message);
  */
 settle_message *message_join(settle_message *const *records, size_t count, bool with_calls);
 
+/*
+ * Moves the blocks of one piece, from its first call on, to the start of the next, since only an
+ * answer's last piece may have calls. Both are indexed again.
+ */
+settle_status message_pass_on_calls(settle_message *piece, settle_message *next);
+
 /* Gives a joined answer what the history has since settled in its last piece: ids and the time. */
 void message_follow_stored(settle_message *joined, const settle_message *last);
 

@@ -118,8 +118,11 @@ check_content(struct draft *draft, settle_message *message)
         return false;
     }
     if (message->stop == SETTLE_STOP_PAUSE && draft->continuation.size > 0) {
+        check_calls(draft, message);
+        if (draft->has_failed)
+            return false;
         draft_fail(draft, SETTLE_FAULT_PAUSED, "the server has more of the answer to send");
-        return !has_calls;
+        return true;
     }
     if (message->stop == SETTLE_STOP_MAX_TOKENS) {
         draft_fail(draft, SETTLE_FAULT_MAX_TOKENS, "the answer reached the token limit %s",

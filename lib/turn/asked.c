@@ -24,6 +24,7 @@ struct asked {
     struct limit limits[LIMIT_USE_COUNT];
     int64_t highest_limit; /* What the server has named, or 0. */
     int64_t named_window;
+    bool is_on_probation;
 };
 
 static void
@@ -79,17 +80,21 @@ asked_is_fallback(const struct asked *asked)
     return asked->index > 0;
 }
 
-bool
-asked_was_stood_in_for(const struct asked *asked, const settle_message *answer, int64_t unix_ms)
+void
+asked_note_last_answer(struct asked *asked, const settle_message *answer, int64_t unix_ms)
 {
     if (!answer || unix_ms - answer->time_ms >= PROBATION_MS)
-        return false;
-    for (size_t i = 0; i < roster_count(asked->roster); i++)
+        return;
+    for (size_t i = roster_count(asked->roster); i-- > 0;)
         if (target_is_origin(roster_target(asked->roster, i), &answer->origin))
-            return i > 0;
-    return false;
+            asked->is_on_probation = i > 0;
 }
 
+bool
+asked_is_on_probation(const struct asked *asked)
+{
+    return asked->is_on_probation;
+}
 int64_t
 asked_named_window(const struct asked *asked)
 {

@@ -17,9 +17,9 @@ const struct target *asked_target(const struct asked *asked);
 bool asked_has_fallback(const struct asked *asked);
 bool asked_is_fallback(const struct asked *asked);
 
-/* Whether `answer`, which may be NULL, is one that a fallback gave a moment before `unix_ms`. */
-bool asked_was_stood_in_for(const struct asked *asked, const settle_message *answer,
-                            int64_t unix_ms);
+/* Puts the first model on probation if a fallback gave `answer` a moment ago. It may be NULL. */
+void asked_note_last_answer(struct asked *asked, const settle_message *answer, int64_t unix_ms);
+bool asked_is_on_probation(const struct asked *asked);
 
 /* Moves on to the next model, and forgets all that was learned. */
 void asked_fall_back(struct asked *asked);

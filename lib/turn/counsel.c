@@ -38,7 +38,10 @@ counsel_reinterpret(const struct parts *parts, int64_t sent_limit, struct fault 
 {
     settle_fault_kind kind = fault->view.kind;
 
-    fault->has_piece &= !is_summarising(parts);
+    /* After a call only a token can continue an answer: a request in words would need its result.
+     */
+    fault->has_piece &= !is_summarising(parts) &&
+                        (!pieces_have_calls(parts->pieces) || fault->continuation.size > 0);
     if ((kind == SETTLE_FAULT_MAX_TOKENS && !fault->has_piece &&
          was_cut_by_window(parts, sent_limit)) ||
         (kind == SETTLE_FAULT_LIMIT_TOO_HIGH && fault->shares_window &&

@@ -14,6 +14,7 @@ sources += files(
   'pending.c',
   'pieces.c',
   'remedy.c',
+  'review.c',
   'roster.c',
   'searcher.c',
   'shrinker.c',

@@ -204,6 +204,17 @@ pending_add(struct pending *pending, settle_message *record)
     return chain_add(&pending->chain, record);
 }
 
+settle_status
+pending_add_piece(struct pending *pending, settle_message *piece)
+{
+    struct chain *chain = &pending->chain;
+    settle_message *before =
+        chain->count > pending->first_piece ? chain->records[chain->count - 1] : NULL;
+    settle_status status = chain_add(chain, piece);
+
+    return status == SETTLE_OK && before ? message_pass_on_calls(before, piece) : status;
+}
+
 static bool
 is_piece(const settle_message *record)
 {

@@ -59,6 +59,9 @@ bool pending_reserve(struct pending *pending);
 /* Takes a record, as chain_add() does. */
 settle_status pending_add(struct pending *pending, settle_message *record);
 
+/* Adds a piece of the answer in the same way. It takes over the calls of the piece before it. */
+settle_status pending_add_piece(struct pending *pending, settle_message *piece);
+
 /* Frees the pieces of the answer, the requests to go on from them, and corrected exchanges. */
 void pending_drop_pieces(struct pending *pending);
 

@@ -9,7 +9,7 @@ struct pieces {
     struct attempts *attempts;
     struct buf streams;               /* Of `settle_stream *`. */
     struct continuation continuation; /* Its token is the last stream's. */
-    bool has_text, has_effects;
+    bool has_text, has_calls, has_effects;
 };
 
 struct pieces *
@@ -78,9 +78,10 @@ pieces_hold(struct pieces *pieces, struct exchange *exchange, struct signer sign
     BUF_APPEND(&pieces->streams, void *, stream);
     note_continuation(pieces, stream_outcome(stream).fault);
     pieces->has_text |= !utf8_is_blank(settle_message_text(record));
+    pieces->has_calls |= message_has(record, BLOCK_CALL);
     pieces->has_effects |= stream_outcome(stream).had_effects;
     attempts_note_useful(pieces->attempts);
-    return pending_add(pieces->pending, record);
+    return pending_add_piece(pieces->pending, record);
 }
 
 settle_status
@@ -95,7 +96,7 @@ pieces_add_silence(struct pieces *pieces, struct signer signer)
         message_index(record);
     }
     attempts_note_useful(pieces->attempts);
-    return pending_add(pieces->pending, record);
+    return pending_add_piece(pieces->pending, record);
 }
 
 settle_status
@@ -150,6 +151,12 @@ pieces_have_text(const struct pieces *pieces)
 }
 
 bool
+pieces_have_calls(const struct pieces *pieces)
+{
+    return pieces->has_calls;
+}
+
+bool
 pieces_had_effects(const struct pieces *pieces)
 {
     return pieces->has_effects;
@@ -178,5 +185,5 @@ pieces_release(struct pieces *pieces)
         settle_stream_free(stream_at(pieces, i));
     buf_fini(&pieces->streams);
     pieces->continuation = (struct continuation){0};
-    pieces->has_text = false;
+    pieces->has_text = pieces->has_calls = false;
 }

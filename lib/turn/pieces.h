@@ -51,6 +51,7 @@ struct continuation {
 struct continuation pieces_continuation(const struct pieces *pieces);
 
 bool pieces_have_text(const struct pieces *pieces);
+bool pieces_have_calls(const struct pieces *pieces);
 
 /* Whether a server-run MCP call had begun in any of them, or in an answer that was corrected. */
 bool pieces_had_effects(const struct pieces *pieces);

@@ -56,6 +56,7 @@ struct settle_turn {
     struct attempts *attempts;
     struct pending *pending;
     struct course *course;
+    struct review *review; /* The course's. */
     struct exchange *exchange;
 
     enum state state;
@@ -374,6 +375,7 @@ begin(settle_turn *turn)
         status = roster_check_keys(turn->terms.roster, &error);
     if (status == SETTLE_OK)
         turn->course = course_new(&turn->terms, turn->pending, turn->attempts);
+    turn->review = turn->course ? course_review(turn->course) : NULL;
     if (turn->course)
         enter(turn, TURN_LOADING);
     else
@@ -384,7 +386,7 @@ begin(settle_turn *turn)
 static void
 go_on(settle_turn *turn)
 {
-    enter(turn, course_outcome(turn->course) ? TURN_COMMITTING : TURN_PREPARING);
+    enter(turn, review_outcome(turn->review) ? TURN_COMMITTING : TURN_PREPARING);
 }
 
 /* Adds the input to a conversation that has been read. The history's error says why not. */
@@ -431,7 +433,7 @@ prepare(settle_turn *turn)
     settle_status status;
 
     if (must_interrupt(turn)) {
-        course_interrupt(turn->course);
+        review_interrupt(turn->review);
         turn->resume_at = turn->now;
         enter(turn, TURN_JUDGING);
         return;
@@ -443,7 +445,7 @@ prepare(settle_turn *turn)
                      "the conversation does not fit, and the compact hook has not made it smaller");
 
         fail_with(turn, &fault.view);
-    } else if (status == SETTLE_OK && course_outcome(turn->course)) {
+    } else if (status == SETTLE_OK && review_outcome(turn->review)) {
         enter(turn, TURN_COMMITTING);
     } else if (status != SETTLE_OK || course_is_ready_to_ask(turn->course)) {
         if (status == SETTLE_OK && course_ask(turn->course, &turn->exchange) == SETTLE_OK)
@@ -496,7 +498,7 @@ receive(settle_turn *turn)
     turn->exchange = NULL;
     turn->has_open_attempt = true;
     enter(turn, TURN_JUDGING);
-    course_take(turn->course, exchange, is_interrupted);
+    review_take(turn->review, exchange, is_interrupted);
     return true;
 }
 static void
@@ -505,21 +507,21 @@ judge(settle_turn *turn)
     const settle_attempt *attempt = turn->has_open_attempt ? attempts_last(turn->attempts) : NULL;
 
     if (is_stopped(turn) && hooks_are_awaited(turn->terms.hooks))
-        course_overrule(turn->course, how_stopped(turn), why_stopped(turn));
-    if (!course_conclude(turn->course,
+        review_overrule(turn->review, how_stopped(turn), why_stopped(turn));
+    if (!review_conclude(turn->review,
                          turn->deadline == INT64_MAX ? INT64_MAX : turn->deadline - turn->now))
         return;
     turn->has_open_attempt = false;
-    if (course_failure(turn->course))
+    if (review_failure(turn->review))
         course_retract(turn->course);
     if (attempt && attempt->fault)
         emit(turn, (settle_event){.kind = SETTLE_EVENT_DECISION, .fault = attempt->fault});
-    if (course_failure(turn->course)) {
-        fail_with(turn, course_failure(turn->course));
+    if (review_failure(turn->review)) {
+        fail_with(turn, review_failure(turn->review));
         return;
     }
     /* If the history is busy, the entry goes with a later write. */
-    if (!course_outcome(turn->course))
+    if (!review_outcome(turn->review))
         pending_journal(turn->pending);
     turn->resume_at = turn->now + (attempt ? attempt->decision->wait_ms : 0);
     go_on(turn);
@@ -531,7 +533,7 @@ try_commit(settle_turn *turn, const char *fork)
 
     if (status == SETTLE_OK) {
         course_note_commit(turn->course);
-        turn->ending = (struct ending_of_turn){.message = course_outcome(turn->course)};
+        turn->ending = (struct ending_of_turn){.message = review_outcome(turn->review)};
     }
     return status;
 }
@@ -741,5 +743,5 @@ settle_turn_attempt(const settle_turn *turn, size_t index)
 const settle_loss *
 settle_turn_loss(const settle_turn *turn, size_t index)
 {
-    return settle_turn_status(turn) == SETTLE_OK ? course_loss(turn->course, index) : NULL;
+    return settle_turn_status(turn) == SETTLE_OK ? review_loss(turn->review, index) : NULL;
 }

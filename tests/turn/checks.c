@@ -212,3 +212,32 @@ Test(checks, a_veto_with_a_note_is_corrected_in_the_same_way)
     assert_has(rig_last_body(), "not run. Ask first.");
     cr_assert_eq(open_calls(), 0);
 }
+
+#define GEMINI_REPLY(parts, ending)                                                             \
+    http(200, "",                                                                               \
+         json_of("data: {'candidates':[{'content':{'role':'model','parts':[" parts "]}," ending \
+                 "}]}\n\n"))
+
+Test(checks, a_call_before_a_continuation_joins_the_rest_of_its_answer)
+{
+    const settle_model gemini = {.size = sizeof gemini,
+                                 .name = "gemini-4-argon",
+                                 .url = LOCAL_URL,
+                                 .dialect = SETTLE_DIALECT_GEMINI};
+    const char *hop = GEMINI_REPLY("{'text':'So.'},{'functionCall':{'name':'plan','args':{}}}",
+                                   "'finishReason':'CONTINUATION','continuationToken':'dG9r'");
+    const char *endings[] = {
+        GEMINI_REPLY("{'functionCall':{'name':'book','args':{}}}", "'finishReason':'STOP'"),
+        GEMINI_REPLY("", "'finishReason':'STOP'")};
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        rig_begin("go");
+        ASSERT_OK(settle_turn_set_model(rig.turn, &gemini));
+        ASSERT_OK(DRIVE(hop, endings[i]));
+        assert_has(rig_last_body(), "dG9r");
+        cr_assert_eq(settle_message_stop(settle_turn_message(rig.turn)), SETTLE_STOP_TOOL_USE);
+        cr_assert_str_eq(settle_block_name(settle_message_call(settle_turn_message(rig.turn), 0)),
+                         "plan");
+        cr_assert_eq(open_calls(), 2 - i);
+    }
+}
