@@ -198,8 +198,8 @@ Test(answers, get_an_id_that_the_target_takes_in_call_and_result_alike)
 
 Test(answers, keep_an_unusual_name_that_is_declared)
 {
-    talk.tools = "[{'name':'fs.ls','input_schema':{}}]";
     talk_turn(GEMINI_MODEL, "Go", NAMES(G_CALL("'name':'fs.ls'") G_CALL("'name':'fs.rm'") G_END("STOP")));
+    talk.tools = "[{'name':'fs.ls','input_schema':{}}]";
     ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "'functionCall':{'name':'fs.ls'");
     ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "'functionCall':{'name':'fs_rm'");
 }
