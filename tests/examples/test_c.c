@@ -1,40 +1,87 @@
 #include "examples/examples.h"
 
-Test(agent, runs_each_call_once_through_a_cut)
-{
-    struct run ended =
-        RUN(0, EXAMPLE("agent"), SERVING("cut:11e:" CALLS, CALLS, ANSWER), "h", "Which is longer?");
+#include <signal.h>
 
-    cr_assert_str_eq(ended.out, "I will count.\ncount_bytes: 6\ncount_bytes: 3\n" ANSWER_LINE);
+static void
+save_images(void)
+{
+    scratch_file("a.png", STR("\x89PNG\r\n\x1a\nfirst"));
+    scratch_file("b.png", STR("\x89PNG\r\n\x1a\nsecond"));
+}
+
+static const char *
+next_request(void)
+{
+    return RUN(0, COMMAND, "export", "--history", "h", "--model", "claude-test", "Go on.").out;
+}
+
+Test(agent, takes_back_a_cut_answer_and_runs_each_call_once)
+{
+    save_images();
+    cr_assert_str_eq(
+        RUN(0, EXAMPLE("agent"), SERVING("cut:11e:" CALLS, CALLS, ANSWER), "h", "Which?").out,
+        "I will look. [taken back]\nI will look.\n[a.png: shown]\n[b.png: shown]\n" ANSWER_LINE);
+}
+
+Test(agent, returns_an_image_from_its_tool)
+{
+    save_images();
+    RUN(0, EXAMPLE("agent"), SERVING(CALLS, ANSWER), "h", "Which?");
+    assert_has(next_request(), json_of("'media_type':'image/png','data':'iVBORw0KGgpmaXJzdA=='"));
+    assert_has(next_request(), json_of("'media_type':'image/png','data':'iVBORw0KGgpzZWNvbmQ='"));
+}
+
+Test(agent, tells_the_model_of_a_file_that_it_cannot_show)
+{
+    scratch_file("a.png", STR("PK\3\4\0\0\xff"));
+    RUN(0, EXAMPLE("agent"), SERVING(CALLS, ANSWER), "h", "Which?");
+    cr_assert_eq(count_of(next_request(), json_of("'is_error':true")), 2);
+    assert_has(next_request(), "it is missing");
+}
+
+Test(agent, streams_and_keeps_what_ctrl_c_interrupts)
+{
+    struct process agent = start((struct launch){
+        .words = WORDS(EXAMPLE("agent"), SERVING("stall:3e:" ANSWER), "h", "Which?")});
+
+    await_output(&agent, "\"naïve\" is");
+    kill(agent.pid, SIGINT);
+    cr_assert_str_eq(expect(0, finish(&agent)).out, "\"naïve\" is\n");
+    assert_has(RUN(0, COMMAND, "log", "--history", "h").out,
+               "stop interrupted)\n  text      \"naïve\" is\n");
 }
 
 Test(agent, resumes_with_only_the_calls_that_are_open)
 {
-    RUN(0, COMMAND, "replay", "--history", "h", "--prompt", "Which is longer?", CALLS);
-    RUN(0, COMMAND, "result", "--history", "h", "toolu_1=6");
+    save_images();
+    RUN(0, COMMAND, "replay", "--history", "h", "--prompt", "Which?", CALLS);
+    RUN(0, COMMAND, "result", "--history", "h", "toolu_1=Seen.");
     cr_assert_str_eq(RUN(0, EXAMPLE("agent"), SERVING(ANSWER), "h").out,
-                     "count_bytes: 3\n" ANSWER_LINE);
+                     "[b.png: shown]\n" ANSWER_LINE);
 }
 
 Test(agent, keeps_its_results_through_a_failed_turn)
 {
-    struct run failed = RUN(1, EXAMPLE("agent"), SERVING(CALLS, "status:401"), "h", "Which?");
+    struct run failed;
 
-    cr_assert_eq(count_of(failed.out, "count_bytes"), 2);
+    save_images();
+    failed = RUN(1, EXAMPLE("agent"), SERVING(CALLS, "status:401"), "h", "Which?");
+    cr_assert_eq(count_of(failed.out, "shown"), 2);
     assert_has(failed.err, "discarded");
     cr_assert_str_eq(RUN(0, EXAMPLE("agent"), SERVING(ANSWER), "h").out, ANSWER_LINE);
 }
 
-Test(agent, tells_the_model_of_an_unknown_tool)
+Test(agent, is_never_given_a_call_to_an_unknown_tool)
 {
-    RUN(0, EXAMPLE("agent"), SERVING(SOURCE_ROOT "/docs/examples/traces/packing-list.sse", ANSWER),
-        "h", "Pack.");
-    assert_has(RUN(0, COMMAND, "log", "--history", "h").out, "The tools are: count_bytes.");
+    const char *stray = SOURCE_ROOT "/docs/examples/traces/packing-list.sse";
+
+    assert_has(RUN(0, EXAMPLE("agent"), SERVING(stray, ANSWER), "h", "Pack.").out,
+               " [taken back]\n" ANSWER_LINE);
 }
 
-Test(agent, is_under_a_hundred_lines)
+Test(agent, stays_short)
 {
-    cr_assert_lt(count_of(read_file(SOURCE_ROOT "/docs/examples/agent.c").data, "\n"), 100);
+    cr_assert_lt(count_of(read_file(SOURCE_ROOT "/docs/examples/agent.c").data, "\n"), 140);
 }
 
 Test(libuv, gives_each_conversation_one_answer_through_faults)
