@@ -56,10 +56,12 @@ read_body(struct buf *outcome, settle_str body, const struct terms *terms, struc
 static void
 add_substance(struct buf *text, struct buf *calls, const settle_message *answer)
 {
+    struct arena arena = {0};
+
     for (const struct block *block = answer->blocks; block < answer->blocks + answer->block_count;
          block++) {
         struct buf *out = block->kind == BLOCK_CALL ? calls : text;
-        settle_str rest = block->kind == BLOCK_CALL   ? block->call.input
+        settle_str rest = block->kind == BLOCK_CALL   ? call_arguments(&arena, &block->call)
                           : block->kind == BLOCK_TEXT ? block->prose.text
                                                       : STR("");
 
@@ -72,6 +74,7 @@ add_substance(struct buf *text, struct buf *calls, const settle_message *answer)
             rest = str_after(rest, character.size);
         }
     }
+    arena_fini(&arena);
 }
 
 static void

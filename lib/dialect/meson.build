@@ -16,6 +16,7 @@ sources += files(
   'openai-chat/tools.c',
   'openai-chat/write.c',
   'openai-responses/read.c',
+  'openai-responses/read_call.c',
   'openai-responses/read_item.c',
   'openai-responses/settings.c',
   'openai-responses/tools.c',

@@ -13,7 +13,10 @@ enum server_trait {
     SERVER_QUOTA_IS_RATE = 1 << 7, /* its insufficient_quota is a limit on tokens a minute */
     SERVER_ENCRYPTS_REASONING = 1 << 8,
     SERVER_CHECKS_THINKING = 1 << 9, /* refuses thinking without Claude's signature */
-    SERVER_LEAVES_CALLS_UNSIGNED = 1 << 10
+    SERVER_LEAVES_CALLS_UNSIGNED = 1 << 10,
+    SERVER_TAKES_FREE_FORM = 1 << 11, /* has custom tools in openai-chat too */
+    SERVER_ONLY_FUNCTIONS = 1 << 12,  /* has them in no dialect */
+    SERVER_TEXT_RESULTS = 1 << 13     /* takes no media inside a result, though its dialect does */
 };
 
 #endif

@@ -133,8 +133,13 @@ static void
 add_flat(struct arena *pool, settle_message *message, const struct flat_block *flat)
 {
     if (flat->kind == SETTLE_BLOCK_TOOL) {
-        message->setup->tools[message->setup->tool_count++] = (struct tool){
-            flat->name, flat->text, flat->wrapper, flat->members, flat->flags & FLAT_STRICT_TOOL};
+        message->setup->tools[message->setup->tool_count++] =
+            (struct tool){.name = flat->name,
+                          .description = flat->text,
+                          .schema = flat->wrapper,
+                          .members = flat->members,
+                          .grammar = STR(""),
+                          .is_strict = flat->flags & FLAT_STRICT_TOOL};
     } else if (message->role == SETTLE_ROLE_SYSTEM) {
         message->setup->system = flat->text;
     } else if (message->role == SETTLE_ROLE_COMPACTION) {

@@ -42,6 +42,9 @@ static const struct field tool_fields[] = {
     [3] = FIELD(REQUIRED, STRING, struct tool, schema),
     [4] = FIELD(REQUIRED, STRING, struct tool, members),
     [5] = FIELD(REQUIRED, BOOL, struct tool, is_strict),
+    [6] = ENUM_FIELD(REQUIRED, INPUT_PATCH, struct tool, form),
+    [7] = FIELD(REQUIRED, STRING, struct tool, grammar),
+    [8] = FIELD(REQUIRED, BOOL, struct tool, has_regex),
 };
 
 static const struct field compaction_fields[] = {
@@ -89,7 +92,7 @@ static const struct field call_fields[] = {
     [8] = FIELD(REQUIRED, STRING, struct block, call.id),
     [9] = FIELD(REQUIRED, STRING, struct block, call.name),
     [10] = FIELD(REQUIRED, STRING, struct block, call.input),
-    [11] = ENUM_FIELD(REQUIRED, INPUT_FREE_FORM, struct block, call.form),
+    [11] = ENUM_FIELD(REQUIRED, INPUT_PATCH, struct block, call.form),
     [12] = FIELD(REQUIRED, BOOL, struct block, call.has_local_id),
 };
 

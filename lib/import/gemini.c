@@ -30,7 +30,7 @@ read_declaration(struct importer *importer, struct json *declaration)
 {
     struct json *schema = gemini_get(declaration, "parametersJsonSchema", "parameters_json_schema");
     struct tool *tool = setup_add_tool(import_tools(importer), declaration,
-                                        schema ? schema : json_get(declaration, "parameters"));
+                                       schema ? schema : json_get(declaration, "parameters"));
 
     if (tool && !schema)
         lower_types(import_tools(importer), tool);
@@ -54,6 +54,8 @@ read_settings(struct importer *importer, struct json *body)
     }
 }
 
+static void read_user_part(struct importer *importer, struct json *part);
+
 static void
 read_result(struct importer *importer, struct json *result)
 {
@@ -64,6 +66,9 @@ read_result(struct importer *importer, struct json *result)
 
     import_result(importer, json_get(result, "id"), json_get(result, "name"),
                   is_wrapped ? key + 1 : response, is_wrapped && json_is(key, "error"));
+    JSON_EACH (part, json_get(result, "parts"))
+        if (!gemini_get(part, "functionResponse", "function_response"))
+            read_user_part(importer, part);
 }
 
 static void

@@ -166,7 +166,9 @@ mend_call(struct mender *mender, settle_message *answer, struct call *call)
 {
     struct importer *importer = mender->importer;
     settle_str given = call->input;
-    settle_status status = mend_arguments(&mender->tape, &answer->arena, &call->input);
+    settle_status status = call->form == INPUT_JSON
+                               ? mend_arguments(&mender->tape, &answer->arena, &call->input)
+                               : SETTLE_OK;
     struct buf wrapped = {0};
 
     import_check_memory(importer, status == SETTLE_ERR_NOMEM);

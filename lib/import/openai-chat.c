@@ -14,7 +14,7 @@ recognises(struct json *object)
         if (json_is_any(key, NAMES("tool_calls", "tool_call_id", "function_call",
                                    "reasoning_content", "reasoning_details", "stream_options")))
             return true;
-    return json_find(object, "/tools/0/function") ||
+    return json_find(object, "/tools/0/function") || json_find(object, "/tools/0/custom") ||
            (json_get(object, "role") && json_has_text(json_get(object, "reasoning")));
 }
 
@@ -22,9 +22,11 @@ static void
 read_settings(struct importer *importer, struct json *body)
 {
     JSON_EACH (tool, json_get(body, "tools")) {
-        struct json *function = json_get(tool, "function");
+        struct json *function = json_get(tool, "function"), *custom = json_get(tool, "custom");
 
-        if (import_is_function(importer, json_has_text(json_get(function, "name"))))
+        if (json_has_text(json_get(custom, "name")))
+            import_is_function(importer, setup_add_free_form_tool(import_tools(importer), custom));
+        else if (import_is_function(importer, json_has_text(json_get(function, "name"))))
             setup_add_tool(import_tools(importer), function, json_get(function, "parameters"));
     }
 }

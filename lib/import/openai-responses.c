@@ -9,9 +9,22 @@ recognises(struct json *object)
     JSON_EACH (part, json_get(object, "content"))
         if (json_is_any(json_get(part, "type"), NAMES("input_text", "input_image", "output_text")))
             return true;
-    return json_is_any(json_get(object, "type"),
-                       NAMES("reasoning", "function_call", "function_call_output")) ||
-           json_get(object, "input");
+    return responses_kind_of(object) == ITEM_REASONING || responses_kind_of(object) == ITEM_CALL ||
+           responses_is_result(object) || json_get(object, "input");
+}
+
+static void
+read_tool(struct importer *importer, struct json *tool)
+{
+    struct json *type = json_get(tool, "type");
+    bool has_name = json_has_text(json_get(tool, "name"));
+
+    if (json_is(type, "apply_patch"))
+        setup_add_patch_tool(import_tools(importer));
+    else if (has_name && json_is(type, "custom"))
+        import_is_function(importer, setup_add_free_form_tool(import_tools(importer), tool));
+    else if (import_is_function(importer, has_name && json_is(type, "function")))
+        setup_add_tool(import_tools(importer), tool, json_get(tool, "parameters"));
 }
 
 static void
@@ -19,9 +32,7 @@ read_settings(struct importer *importer, struct json *body)
 {
     import_system(importer, json_get(body, "instructions"));
     JSON_EACH (tool, json_get(body, "tools"))
-        if (import_is_function(importer, json_is(json_get(tool, "type"), "function") &&
-                                             json_has_text(json_get(tool, "name"))))
-            setup_add_tool(import_tools(importer), tool, json_get(tool, "parameters"));
+        read_tool(importer, tool);
 }
 
 static void
@@ -57,8 +68,9 @@ read_message(struct importer *importer, struct json *json)
         read_prompt(importer, json_get(json, "content"));
     } else if (json_is_any(role, NAMES("system", "developer"))) {
         import_system(importer, json_get(json, "content"));
-    } else if (json_is(type, "function_call_output")) {
-        import_result(importer, json_get(json, "call_id"), NULL, json_get(json, "output"), false);
+    } else if (responses_is_result(json)) {
+        import_result(importer, json_get(json, "call_id"), NULL, json_get(json, "output"),
+                      json_is(json_get(json, "status"), "failed"));
         JSON_EACH (part, json_get(json, "output"))
             if (json_get(part, "type") && !json_get(part, "text"))
                 read_attachment(importer, part);
@@ -66,7 +78,7 @@ read_message(struct importer *importer, struct json *json)
                (!role && json_has_text(type) && !json_is(type, "item_reference"))) {
         struct draft *draft = import_answer(importer);
         struct item *item =
-            draft->has_failed ? NULL : responses_add_item(draft, responses_kind_of(json), json, -1);
+            draft->has_failed ? NULL : responses_add_item(draft, responses_type_of(json), json, -1);
 
         if (item)
             responses_finish_item(draft, item, json);

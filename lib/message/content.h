@@ -27,8 +27,9 @@ struct prose {
 };
 
 enum input_form {
-    INPUT_JSON,     /* The input is a JSON object. */
-    INPUT_FREE_FORM /* It is any text, which reads as {"input": TEXT} where JSON is needed. */
+    INPUT_JSON,      /* The input is a JSON object. */
+    INPUT_FREE_FORM, /* It is any text, which reads as {"input": TEXT} where JSON is needed. */
+    INPUT_PATCH      /* It is such a text, which stands for one operation as patch.h has it. */
 };
 
 /* The model asks the host to run a tool. */
@@ -47,8 +48,9 @@ struct result {
     size_t part_count;
     bool is_error;
     bool is_stand_in; /* Only in a plan: its text is a note, and not what the tool gave. */
-    /* These two repeat the call's. They are not stored, and only a plan or an import has them. */
+    /* These repeat the call's. They are not stored, and only a plan or an import has them. */
     bool has_local_id;
+    enum input_form form;
     settle_str tool_name;
 };
 

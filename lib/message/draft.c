@@ -1,6 +1,7 @@
 #include "message/draft.h"
 
 #include "message/extras.h"
+#include "message/free_form.h"
 #include "json/preview.h"
 #include "json/text.h"
 
@@ -158,8 +159,15 @@ emit(struct draft *draft, settle_event_kind kind, struct draft_block *block, set
         draft->sink.on_event(&event, draft->sink.user);
 }
 
-static struct draft_block *
-open_named(struct draft *draft, settle_block_kind kind, settle_str name)
+settle_str
+draft_shown_name(const struct draft *draft, const struct draft_block *block)
+{
+    return block->kind == SETTLE_BLOCK_CALL ? aliases_own_name(draft->aliases, block->name)
+                                            : block->name;
+}
+
+struct draft_block *
+draft_open_named(struct draft *draft, settle_block_kind kind, settle_str name)
 {
     struct draft_block *block = draft_alloc(draft, sizeof *block);
 
@@ -177,14 +185,14 @@ open_named(struct draft *draft, settle_block_kind kind, settle_str name)
     block->name = name;
     if (kind == SETTLE_BLOCK_OTHER)
         buf_add_char(&block->own.members, '{'); /* they become its text, without a copy */
-    emit(draft, SETTLE_EVENT_BLOCK_START, block, block->name);
+    emit(draft, SETTLE_EVENT_BLOCK_START, block, draft_shown_name(draft, block));
     return block;
 }
 
 struct draft_block *
 draft_open(struct draft *draft, settle_block_kind kind, struct json *name)
 {
-    return open_named(draft, kind, draft_copy(draft, name));
+    return draft_open_named(draft, kind, draft_copy(draft, name));
 }
 
 static bool
@@ -285,11 +293,23 @@ draft_restart(struct draft *draft, struct draft_block *block)
     struct draft_block *fresh;
 
     draft_retract(draft, block);
-    fresh = open_named(draft, block->kind, block->name);
+    fresh = draft_open_named(draft, block->kind, block->name);
     fresh->flags = block->flags;
+    fresh->form = block->form;
     fresh->rank = block->rank;
     fresh->id = block->id;
     return fresh;
+}
+
+struct draft_block *
+draft_replace_text(struct draft *draft, struct draft_block *block, settle_str whole)
+{
+    block->high_surrogate = 0;
+    if (!str_equal(str_prefix(whole, block->text.size), buf_str(&block->text)) &&
+        !draft->has_failed)
+        block = draft_restart(draft, block);
+    draft_append_text(draft, block, str_after(whole, block->text.size));
+    return block;
 }
 
 struct draft_block *
@@ -303,10 +323,7 @@ draft_replace(struct draft *draft, struct draft_block *block, struct json *strin
         return block;
     json_decode(draft->tape->scans, &whole, json_body(string), JSON_WHOLE);
     charge(draft, 0, whole.failed);
-    if (!str_equal(str_prefix(buf_str(&whole), block->text.size), buf_str(&block->text)) &&
-        !draft->has_failed)
-        block = draft_restart(draft, block);
-    draft_append_text(draft, block, str_after(buf_str(&whole), block->text.size));
+    block = draft_replace_text(draft, block, buf_str(&whole));
     buf_fini(&whole);
     return block;
 }
@@ -323,7 +340,10 @@ draft_close(struct draft *draft, struct draft_block *block)
 {
     if (block->state != DRAFT_OPEN)
         return;
-    draft_append_text(draft, block, block->text.size == 0 ? block->whole_input : STR(""));
+    if (block->form != INPUT_JSON)
+        draft_append_text(draft, block, free_form_ending(block));
+    else
+        draft_append_text(draft, block, block->text.size == 0 ? block->whole_input : STR(""));
     if (draft->has_failed)
         return;
     block->state = DRAFT_CLOSED;

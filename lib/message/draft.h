@@ -14,6 +14,7 @@
 #define MESSAGE_DRAFT_H
 
 #include "base/map.h"
+#include "message/aliases.h"
 #include "message/limits.h"
 #include "message/message.h"
 #include "message/stops.h"
@@ -52,10 +53,11 @@ struct draft_block {
     unsigned flags;
     int32_t high_surrogate; /* that ended the last delta; else 0 */
     uint64_t number;        /* its id in events */
-    int64_t rank; /* the message has its blocks in this order; at first twice the number */
-    settle_str id, name;
+    int64_t rank;        /* the message has its blocks in this order; at first twice the number */
+    settle_str id, name; /* A call has the name that is on the wire. */
     settle_str whole_input; /* its text, if no fragment comes */
     bool has_input;         /* of SETTLE_BLOCK_OTHER: its text is its member "input" */
+    enum input_form form;   /* Of a call. See free_form.h for those that are not INPUT_JSON. */
     enum fragments fragments;
     size_t last_fragment; /* While they are cumulative, the last starts at this byte of `text`. */
     /* An earlier call that this one may only be sending again. It is dropped if it is the same. */
@@ -91,7 +93,8 @@ enum { DRAFT_STATE_BYTES = 48 };
 struct draft {
     struct shape_sink sink;
     const struct limits *limits;
-    struct json_tape *tape; /* the frame's; draft_seal() parses with it too */
+    const struct aliases *aliases; /* By these, events and the message get the caller's names. */
+    struct json_tape *tape;        /* the frame's; draft_seal() parses with it too */
     struct shape_effect effect;
     bool has_changed;
     void *state; /* the dialect's: DRAFT_STATE_BYTES, zeroed at first */
@@ -166,6 +169,12 @@ settle_str draft_adopt(struct draft *draft, struct buf *text);
 /* Starts a block. `name` may be absent. */
 struct draft_block *draft_open(struct draft *draft, settle_block_kind kind, struct json *name);
 
+/* The same with a name that lasts as long as the draft. */
+struct draft_block *draft_open_named(struct draft *draft, settle_block_kind kind, settle_str name);
+
+/* A block's name as the caller knows it. */
+settle_str draft_shown_name(const struct draft *draft, const struct draft_block *block);
+
 /* Appends a JSON string's text. Any other value adds nothing. */
 void draft_append(struct draft *draft, struct draft_block *block, struct json *string);
 
@@ -181,6 +190,10 @@ struct draft_block *draft_restart(struct draft *draft, struct draft_block *block
 /* Makes a string the block's whole text. If that contradicts what was shown, gives a new block. */
 struct draft_block *draft_replace(struct draft *draft, struct draft_block *block,
                                   struct json *string);
+
+/* The same with valid UTF-8. */
+struct draft_block *draft_replace_text(struct draft *draft, struct draft_block *block,
+                                       settle_str whole);
 
 /* Whether a block's text is one closed JSON object so far. */
 bool draft_input_is_whole(struct draft *draft, struct draft_block *block);

@@ -150,7 +150,11 @@ message_add_tool(settle_message *message)
     if (!tools)
         return NULL;
     setup->tools = tools;
-    tools[setup->tool_count] = (struct tool){STR(""), STR(""), STR(""), STR(""), false};
+    tools[setup->tool_count] = (struct tool){.name = STR(""),
+                                             .description = STR(""),
+                                             .schema = STR(""),
+                                             .members = STR(""),
+                                             .grammar = STR("")};
     return &tools[setup->tool_count++];
 }
 

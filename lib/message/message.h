@@ -31,8 +31,11 @@ struct origin {
 struct tool {
     settle_str name;
     settle_str description;
-    settle_str schema;  /* The JSON Schema of its input. */
+    settle_str schema; /* The JSON Schema of its input. For a free-form tool, of {"input": TEXT}. */
     settle_str members; /* What else its declaration had, in Anthropic's spelling. */
+    settle_str grammar; /* What a free-form tool's text has to match, or empty. */
+    enum input_form form;
+    bool has_regex; /* Its grammar is a regular expression, and not in Lark's syntax. */
     bool is_strict;
 };
 

@@ -2,6 +2,7 @@
 
 #include "message/echo.h"
 #include "message/extras.h"
+#include "message/free_form.h"
 #include "json/text.h"
 #include "json/write.h"
 
@@ -97,11 +98,24 @@ server_step_of(const struct draft_block *block)
     return block->flags & DRAFT_SERVER_RESULT ? SERVER_STEP_RESULT : SERVER_STEP_NONE;
 }
 
+static settle_str
+input_of(const struct draft *draft, const struct draft_block *call, settle_str json,
+         struct arena *arena)
+{
+    struct buf text = {0};
+
+    if (call->form == INPUT_JSON)
+        return json;
+    free_form_add_input(&text, draft, json);
+    return arena_adopt(arena, &text);
+}
+
 static struct block
 release_block(const struct draft *draft, struct draft_block *from, settle_str text,
               struct arena *arena)
 {
-    settle_str id = arena_copy(arena, from->id), name = arena_copy(arena, from->name);
+    settle_str id = arena_copy(arena, from->id),
+               name = arena_copy(arena, draft_shown_name(draft, from));
     struct block block = {.form = from->flags & DRAFT_FORM_BITS,
                           .is_signed = from->flags & DRAFT_SIGNED,
                           .is_joined = from->flags & DRAFT_JOINED,
@@ -116,7 +130,10 @@ release_block(const struct draft *draft, struct draft_block *from, settle_str te
     }
     if (from->kind == SETTLE_BLOCK_CALL) {
         block.kind = BLOCK_CALL;
-        block.call = (struct call){.id = id, .name = name, .input = text};
+        block.call = (struct call){.id = id,
+                                   .name = name,
+                                   .input = input_of(draft, from, text, arena),
+                                   .form = from->form};
     } else {
         block.kind = from->kind == SETTLE_BLOCK_TEXT ? BLOCK_TEXT : BLOCK_THINKING;
         block.prose = (struct prose){.text = text,

@@ -28,4 +28,10 @@ struct tool *setup_add_tool(settle_message *record, struct json *declaration, st
 /* Adds one that is declared as {name, description, input_schema}, with any further members. */
 void setup_add_standard_tool(settle_message *record, struct json *declaration);
 
+/* Adds one from its name, description and format. Returns false if that format is unknown. */
+bool setup_add_free_form_tool(settle_message *record, struct json *declaration);
+
+/* Adds OpenAI's apply_patch. */
+void setup_add_patch_tool(settle_message *record);
+
 #endif

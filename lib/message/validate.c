@@ -46,7 +46,9 @@ static void
 check_call(struct draft *draft, struct draft_block *shown, settle_message *message,
            struct call *call)
 {
-    settle_status status = mend_arguments(draft->tape, &message->arena, &call->input);
+    settle_status status = call->form == INPUT_JSON
+                               ? mend_arguments(draft->tape, &message->arena, &call->input)
+                               : SETTLE_OK;
 
     if (status == SETTLE_ERR_INPUT && shown->fragments != FRAGMENTS_UNWATCHED)
         status = read_echoes(draft, shown, &message->arena, &call->input);

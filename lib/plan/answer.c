@@ -1,6 +1,7 @@
 /* What a target gets of an answer: its own whole, and another origin's as text and calls. */
 #include "base/utf8.h"
 #include "plan/clip.h"
+#include "plan/forms.h"
 #include "plan/internal.h"
 #include "plan/names.h"
 
@@ -31,12 +32,16 @@ static struct call
 fit_call(struct plan *plan, const settle_message *answer, size_t index,
          const struct shaping *shaping)
 {
-    struct call call = fit_names(plan, answer->blocks[index].call, &answer->origin);
+    struct call call = fit_names(plan, fit_form(plan, answer->blocks[index].call, &answer->origin),
+                                 &answer->origin);
 
     if (call.input.size > OVERSIZED_BYTES &&
         shaping_covers(shaping, REPAIR_CLIP, (struct position){answer->depth, (int64_t)index})) {
         call.input = plan_clip(plan, answer, call.input, OVERSIZED_CLIP_BYTES);
-        call.form = INPUT_FREE_FORM;
+        if (call.form == INPUT_JSON) {
+            call.form = INPUT_FREE_FORM;
+            call = call_as_function(&plan->arena, call);
+        }
     }
     return call;
 }
@@ -103,8 +108,11 @@ plan_native_answer(struct plan *plan, struct planned *message, const struct shap
             if (!strip_reasoning(block))
                 continue;
         }
-        if (block->kind == BLOCK_CALL)
+        if (block->kind == BLOCK_CALL) {
             block->call = fit_call(plan, answer, i, shaping);
+            /* An item's id names its form, and reasoning is bound to those ids. */
+            message->lost_reasoning |= block->call.form != answer->blocks[i].call.form;
+        }
         message->count++;
     }
 }

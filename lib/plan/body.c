@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "message/media.h"
+#include "plan/names.h"
 #include "json/write.h"
 
 static settle_status
@@ -90,21 +91,16 @@ document_file_name(const struct media *document)
 }
 
 void
-write_arguments_string(struct buf *out, const struct call *call)
+write_tool_title(struct buf *out, const struct plan *plan, const struct tool *tool)
 {
-    struct arena arena = {0};
-
-    JSON_WRITE(out, "%s", call_arguments(&arena, call));
-    if (arena.failed)
-        buf_fail(out);
-    arena_fini(&arena);
+    JSON_WRITE(out, "'name':%s", tool_wire_name(plan, tool->name));
+    if (tool->description.size > 0)
+        JSON_WRITE(out, "'description':%s", tool->description);
 }
 
 void
-write_tool_members(struct buf *out, const struct tool *tool, settle_str schema_name)
+write_grammar_members(struct buf *out, const struct tool *tool)
 {
-    JSON_WRITE(out, "'name':%s", tool->name);
-    if (tool->description.size > 0)
-        JSON_WRITE(out, "'description':%s", tool->description);
-    JSON_WRITE(out, "%s:%r", schema_name, tool->schema);
+    JSON_WRITE(out, "'syntax':%s,'definition':%s", tool->has_regex ? STR("regex") : STR("lark"),
+               tool->grammar);
 }

@@ -21,10 +21,10 @@ void write_media_url(struct buf *out, const struct media *media);
 /* For writers: a name for a document, which OpenAI wants and only reads the ending of. */
 settle_str document_file_name(const struct media *document);
 
-/* For writers: a call's arguments as a string that holds an object. */
-void write_arguments_string(struct buf *out, const struct call *call);
+/* For writers: a tool's name, and its description if it has one. */
+void write_tool_title(struct buf *out, const struct plan *plan, const struct tool *tool);
 
-/* For writers: a tool's name, its description if it has one, and its schema under `schema_name`. */
-void write_tool_members(struct buf *out, const struct tool *tool, settle_str schema_name);
+/* For writers: the syntax and the definition of a tool's grammar. */
+void write_grammar_members(struct buf *out, const struct tool *tool);
 
 #endif

@@ -1,6 +1,8 @@
 /* What a target gets of the user's side: prompts, and the results of calls. */
 #include "base/utf8.h"
+#include "message/media.h"
 #include "plan/clip.h"
+#include "plan/forms.h"
 #include "plan/internal.h"
 #include "plan/names.h"
 
@@ -100,6 +102,22 @@ plan_prompt(struct plan *plan, const settle_message *record, const struct shapin
         message->blocks[message->count++] = fit_block(plan, &record->blocks[i], &source);
 }
 
+static bool
+holds_its_parts(const struct target *target, const struct result *result)
+{
+    if (!target->writer->results_hold_media || (target->traits & SERVER_TEXT_RESULTS) ||
+        result->form == INPUT_PATCH)
+        return false;
+    for (size_t i = 0; target->writer->results_need_bytes && i < result->part_count; i++) {
+        const struct block *part = &result->parts[i];
+
+        if (part->kind != BLOCK_TEXT &&
+            (part->kind != BLOCK_MEDIA || !media_is_inline(part->media)))
+            return false;
+    }
+    return result->part_count > 0;
+}
+
 /* Moves a result's attachments to `displaced`, after words that name its call. */
 static void
 displace_attachments(struct plan *plan, struct result *result, struct buf *displaced)
@@ -162,6 +180,7 @@ fit_result(struct plan *plan, struct call call, const struct result *stored,
     result->call_id = call.id;
     result->tool_name = call.name;
     result->has_local_id = call.has_local_id;
+    result->form = call.form;
     result->is_stand_in = !stored || note.size > 0;
     if (!stored) {
         result->is_error = true;
@@ -173,8 +192,7 @@ fit_result(struct plan *plan, struct call call, const struct result *stored,
                result->parts->prose.text.size > clip_size_of(result->parts->prose.text, source)) {
         fit_parts(plan, result, source);
     }
-    if (!result_is_text(result) &&
-        (result->part_count == 0 || !plan->target->writer->results_hold_media))
+    if (!result_is_text(result) && !holds_its_parts(plan->target, result))
         displace_attachments(plan, result, displaced);
     if (result->is_error && result_is_text(result) && utf8_is_blank(result->parts->prose.text))
         result_set_text(&plan->arena, result, STR(SILENT_FAILURE));
@@ -219,7 +237,9 @@ plan_results(struct plan *plan, const struct chain *chain, size_t index,
 
         if (answer->blocks[i].kind == BLOCK_CALL)
             message->blocks[message->count++] =
-                fit_result(plan, fit_names(plan, answer->blocks[i].call, &answer->origin),
+                fit_result(plan,
+                           fit_names(plan, fit_form(plan, answer->blocks[i].call, &answer->origin),
+                                     &answer->origin),
                            stored->result, &source, &displaced);
     }
     if (displaced.size > 0)

@@ -3,6 +3,7 @@ sources += files(
   'body.c',
   'clip.c',
   'fit.c',
+  'forms.c',
   'input.c',
   'names.c',
   'plan.c',

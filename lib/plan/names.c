@@ -1,7 +1,7 @@
 #include "plan/names.h"
 
 /* Nine letters and digits suit every server. */
-enum { SHORT_ID_SIZE = 9, MAX_OWN_ID_SIZE = 64, MAX_NAME_SIZE = 64 };
+enum { SHORT_ID_SIZE = 9, MAX_OWN_ID_SIZE = 64 };
 
 static bool
 is_plain_id(settle_str id)
@@ -21,28 +21,28 @@ short_id(struct arena *arena, settle_str id)
     return arena_copy(arena, (settle_str){made, sizeof made});
 }
 
-/* A server that took a name in a declaration takes it in a call. */
-static bool
-takes_name(struct plan *plan, settle_str name)
+static struct name_rule
+name_rule_of(const struct target *target)
 {
-    if (name.size <= MAX_NAME_SIZE && is_plain_id(name))
-        return true;
-    if (plan->tool_names.count == 0)
-        for (size_t i = 0; i < plan->setup.tool_count; i++)
-            map_set(&plan->tool_names, plan->setup.tools[i].name, i);
-    plan->arena.failed |= plan->tool_names.failed;
-    return map_get(&plan->tool_names, name) != MAP_NONE;
+    struct name_rule rule = target->writer->tool_names;
+
+    /* Google holds names to its own rule in every dialect. */
+    rule.bans_odd_starts |= (target->traits & SERVER_SIGNS_CALLS) != 0;
+    return rule;
 }
 
-static settle_str
-plain_name(struct arena *arena, settle_str name)
+settle_status
+target_aliases(struct aliases **out, const struct target *target, const struct setup *setup)
 {
-    char made[MAX_NAME_SIZE];
-    size_t size = MIN(name.size, sizeof made);
+    struct name_rule rule = name_rule_of(target);
 
-    for (size_t i = 0; i < size; i++)
-        made[i] = (char)(is_plain_id((settle_str){name.data + i, 1}) ? name.data[i] : '_');
-    return arena_copy(arena, (settle_str){made, size});
+    return aliases_new(out, setup, &rule);
+}
+
+settle_str
+tool_wire_name(const struct plan *plan, settle_str name)
+{
+    return aliases_wire_name(plan->aliases, name);
 }
 
 bool
@@ -71,10 +71,13 @@ takes_id(const struct target *target, const struct origin *origin, settle_str id
 struct call
 fit_names(struct plan *plan, struct call call, const struct origin *origin)
 {
+    struct name_rule rule = name_rule_of(plan->target);
+
     call.has_local_id |= !target_is_origin(plan->target, origin);
     if (!takes_id(plan->target, origin, call.id))
         call.id = short_id(&plan->arena, call.id);
-    if (!takes_name(plan, call.name))
-        call.name = plain_name(&plan->arena, call.name);
+    call.name = tool_wire_name(plan, call.name);
+    if (!name_rule_takes(&rule, call.name))
+        call.name = alias_of(&plan->arena, call.name);
     return call;
 }

@@ -1,5 +1,7 @@
 #include "plan/clip.h"
+#include "plan/forms.h"
 #include "plan/internal.h"
+#include "plan/names.h"
 
 #define KEPT_PROMPT_LEAD "The user's latest message, word for word:"
 
@@ -102,8 +104,9 @@ plan_make(struct plan *plan, const struct chain *chain)
     plan->arena.is_bulk = true;
     plan->setup = setup_of(chain_last(chain, SETTLE_ROLE_SYSTEM));
     plan->messages = arena_alloc(&plan->arena, most * sizeof *plan->messages);
-    if (!plan->messages)
+    if (!plan->messages || target_aliases(&plan->aliases, plan->target, &plan->setup) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;
+    plan_note_forms(plan);
     plan->messages += most;
     if (plan->terms.instruction.size > 0 &&
         (instruction = plan_prepend(plan, SETTLE_ROLE_USER, NULL, 1)) != NULL)
@@ -124,6 +127,7 @@ void
 plan_fini(struct plan *plan)
 {
     buf_fini(&plan->attachments);
-    map_fini(&plan->tool_names);
+    aliases_free(plan->aliases);
+    map_fini(&plan->free_forms);
     arena_fini(&plan->arena);
 }

@@ -6,7 +6,8 @@
  * 1. It starts with the user, and each message has something in it.
  * 2. An answer with calls is followed by one message with their results, in the order of the calls.
  *    Each has a part, and is one text unless the dialect's results hold media.
- * 3. Ids and tool names are ones that the target takes.
+ * 3. The ids, names and forms of its calls are ones that the target takes. Its setup has the
+ *    caller's own, for which there are tool_wire_name() and tool_wire_form().
  * 4. Only a native message has thinking, a provider's own blocks, or any verbatim JSON.
  * 5. How a record is planned depends on later records only if they are compactions, repairs or
  *    setups, or abandon a server's tool call. So each request is a prefix of the next.
@@ -83,7 +84,9 @@ struct plan {
     bool alternates;        /* A repair wants the roles to take turns. */
     struct buf attachments; /* Of struct attachment, with the newest record's first. */
     struct tally tally;
-    struct map tool_names; /* It is filled when it is first needed. */
+    struct aliases *aliases;
+    struct map
+        free_forms; /* From the name of each tool that is not sent as a function, its form. */
     struct arena arena;
 };
 

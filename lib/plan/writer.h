@@ -2,7 +2,7 @@
 #ifndef PLAN_WRITER_H
 #define PLAN_WRITER_H
 
-#include "message/message.h"
+#include "message/aliases.h"
 
 struct plan;
 struct planned;
@@ -21,6 +21,9 @@ struct dialect_writer {
     bool joins_answers;       /* It may reject two answers running, as a pause leaves them. */
     bool lists_system_prompt; /* It is the first element of the conversation. */
     bool results_hold_media;  /* Else a result is one text, and its media follows it. */
+    bool results_need_bytes;  /* Media that is a URL or a file's id cannot be in a result. */
+    bool takes_every_form;    /* It has free-form tools and apply_patch at every server. */
+    struct name_rule tool_names;
 
     /* Whether it has a way to write this media. NULL if it has one for all. */
     bool (*takes_media)(const struct media *media);

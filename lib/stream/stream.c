@@ -42,6 +42,7 @@ stream_open(settle_stream **out, const struct stream_options *options)
     stream->recorder.sink = options->capture;
     stream->headers.date_ms = options->date_ms;
     draft_init(&stream->draft, &stream->limits, &stream->tape);
+    stream->draft.aliases = options->aliases;
     stream->draft.last_number = options->last_block;
     stream_set_limits(stream, options->limits ? options->limits : &default_limits);
     stream_use_scans(stream, scans_best(), json_scans_best());

@@ -3,6 +3,7 @@
 #define STREAM_STREAM_H
 
 #include "base/arena.h"
+#include "message/aliases.h"
 #include "message/limits.h"
 #include "recovery/fault.h"
 #include "stream/recorder.h"
@@ -19,9 +20,10 @@ struct stream_options {
     bool must_be_whole;  /* An answer that is cut at its limit cannot be continued. */
     bool owner_retracts; /* After a fault its blocks stay shown until stream_retract(). */
     bool keeps_headers;
-    uint64_t last_block;    /* Its blocks are numbered from the next. */
-    int64_t date_ms;        /* Unix time, for a response without a Date header; or 0. */
-    struct secrets secrets; /* They are borrowed until it has ended. */
+    uint64_t last_block;           /* Its blocks are numbered from the next. */
+    int64_t date_ms;               /* Unix time, for a response without a Date header; or 0. */
+    struct secrets secrets;        /* They are borrowed until it has ended. */
+    const struct aliases *aliases; /* So are these. */
     struct recorder_sink capture;
 };
 

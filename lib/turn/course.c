@@ -151,6 +151,7 @@ course_ask(struct course *course, struct exchange **out)
                    .must_be_whole = is_summary || target->has_structured_output,
                    .last_block = review_last_block(course->review),
                    .capture = course->terms.capture},
+        .setup = setup_of(chain_last(pending_chain(parts->pending), SETTLE_ROLE_SYSTEM)),
         .on_event = is_summary ? NULL : course->terms.on_event,
         .user = course->terms.user,
     };

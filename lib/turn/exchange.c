@@ -1,5 +1,7 @@
 #include "turn/exchange.h"
 
+#include "plan/names.h"
+
 #include <stdlib.h>
 
 /* After its last frame a response may still report an error, but only this long is waited. */
@@ -16,6 +18,7 @@ struct exchange {
     settle_event_fn *on_event;
     void *user;
     settle_stream *stream;
+    struct aliases *aliases;
     struct arena arena;
 
     enum phase phase;
@@ -52,6 +55,9 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
                   &options.secrets);
     exchange->request.body = (settle_str){buf_text(&exchange->body), exchange->body.size};
     exchange->request.connect_timeout_ms = exchange->options->of[SETTLE_OPTION_CONNECT_TIMEOUT_MS];
+    exchange->arena.failed |=
+        target_aliases(&exchange->aliases, target, &terms->setup) != SETTLE_OK;
+    options.aliases = exchange->aliases;
     options.dialect = target->origin.dialect;
     options.limits = config_limits(terms->config);
     options.server_traits = target->traits;
@@ -140,6 +146,7 @@ exchange_free(struct exchange *exchange)
     if (!exchange)
         return;
     settle_stream_free(exchange->stream);
+    aliases_free(exchange->aliases);
     buf_fini(&exchange->body);
     arena_fini(&exchange->arena);
     free(exchange);

@@ -16,6 +16,7 @@ struct exchange_terms {
     const struct model *model;
     settle_str fresh_key;         /* Unless it is empty, it replaces the model's own. */
     struct stream_options stream; /* The exchange fills in what the config and the model decide. */
+    struct setup setup;           /* It has the tools that the request declares. */
     settle_event_fn *on_event;
     void *user;
 };

@@ -160,14 +160,14 @@ Test(answers, leave_out_what_their_own_server_would_reject)
                      C_DELTA("'images':[{'type':'image_url'}],'refusal':'No'") C_END("stop"),
          "{'role':'assistant','content':'No'}"},
         {CHAT_MODEL, C_CALL(0, "functions.ls:0", "my tool", "") C_END("stop"),
-         "{'id':'functions.ls:0','type':'function','function':{'name':'my_tool',"},
+         "{'id':'functions.ls:0','type':'function','function':{'name':'my_tool_"},
         {GPT, R_DONE(0, R_REASONING("rs", "'content':[{'text':'Hm'}]")) R_DONE(1, "{'type':'web_search_call'}")
               R_TEXT(2, "m1", "Hi") R_CALL(3, "a", "{}") R_END,
          "'Go'}]},{'type':'message','role':'assistant','content':[{'type':'output_text','text':'Hi'}]},"
          "{'type':'function_call','call_id':'a'"},
         {open, R_DONE(0, R_REASONING("rs", "'content':[{'text':'Hm'}]")) R_TEXT(1, "m1", "Hi") R_END,
          "'content':[{'type':'reasoning_text','text':'Hm'}]},{'type':'message','id':'m1'"},
-        {GPT, R_TEXT(0, "m1", "Hi") R_DONE(1, SEALED("rs")) R_END, "'text':'Hi'}]},{'role':'user'"},
+        {GPT, R_TEXT(0, "m1", "Hi") R_DONE(1, SEALED("rs")) R_END, "'text':'Hi'}]},{'type':'message','role':'user'"},
         {GEMINI_MODEL, G_CALL("'name':'ls'") G_CALL("'name':'ls'") G_END("STOP"),
          "'thoughtSignature':'skip_thought_signature_validator'},{'functionCall':{'name':'ls','args':{}}}]"},
     };
@@ -196,12 +196,12 @@ Test(answers, get_an_id_that_the_target_takes_in_call_and_result_alike)
     }
 }
 
-Test(answers, keep_an_unusual_name_that_is_declared)
+Test(answers, keep_an_unusual_name_that_the_target_takes)
 {
-    talk_turn(GEMINI_MODEL, "Go", NAMES(G_CALL("'name':'fs.ls'") G_CALL("'name':'fs.rm'") G_END("STOP")));
+    talk_turn(GEMINI_MODEL, "Go", NAMES(G_CALL("'name':'fs.ls'") G_CALL("'name':'fs/rm'") G_END("STOP")));
     talk.tools = "[{'name':'fs.ls','input_schema':{}}]";
     ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "'functionCall':{'name':'fs.ls'");
-    ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "'functionCall':{'name':'fs_rm'");
+    ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "'functionCall':{'name':'fs_rm_");
 }
 
 Test(answers, that_paused_stay_in_pieces_unless_the_target_rejects_that)

@@ -185,8 +185,8 @@ static const struct stream_case bad_calls[] = {
      "invalid_call > backoff", "several"},
     {"no name", C_INPUT(0, "{}") CALLED, "invalid_call > backoff", "no name"},
     {"no call", C_TEXT("Hi") CALLED, "invalid_call > backoff", "has none"},
-    {"a custom tool", C_ENTRY("'index':0,'id':'a','type':'custom','custom':{'name':'sh'}") CALLED,
-     "wrong_format > fail", "only functions"},
+    {"a custom input that is no text", C_ENTRY("'index':0,'id':'a','custom':{'name':'sh','input':1}") CALLED,
+     "invalid_call > backoff", "not a string"},
 };
 
 static const struct stream_case endings[] = {

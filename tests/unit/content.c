@@ -105,11 +105,9 @@ Test(content, a_results_media_stays_in_it_or_follows_it)
         "'content':'a\\nb'},{'role':'user','content':[{'type':'text','text':'The result of "
         "the call c1 to shot also has this:'},{'type':'image_url','image_url':{'url':"
         "'data:image/png;base64,/wAB'}}]},{'role':'user','content':'Next'}");
-    ASSERT_HAS_JSON(
-        request_in(SETTLE_DIALECT_GEMINI),
-        "'response':{'output':'a\\nb'}}}]},{'role':'user','parts':[{'text':'The result of "
-        "the call c1 to shot also has this:'},{'inlineData':{'mimeType':'image/png',"
-        "'data':'/wAB'}}]}");
+    ASSERT_HAS_JSON(request_in(SETTLE_DIALECT_GEMINI),
+                    "'response':{'output':'a\\nb'},'parts':[{'inlineData':{'mimeType':'image/png',"
+                    "'data':'/wAB'}}]}}]},{'role':'user','parts':[{'text':'Next'}]}");
 }
 
 Test(content, a_result_without_parts_is_empty_text)

@@ -142,7 +142,7 @@ static const struct import_case responses[] = {
     {"[" GO R_FUNCTION("a", "{}") "," USER("'On'") "]", "missing_result@1 ", "'output':'Error: No result"},
     {"[" GO R_FUNCTION("a", "{}") "," OUTPUT("a", "[{'type':'input_text','text':'1'},"
         "{'type':'input_image','image_url':'u'},{'type':'input_file'}]") "]",
-     "", "'output':'1'},{'role':'user','content':[{'type':'input_image','detail':'auto','image_url':'u'},{'type':'input_file'}]"},
+     "", "'output':'1'},{'type':'message','role':'user','content':[{'type':'input_image','detail':'auto','image_url':'u'},{'type':'input_file'}]"},
 };
 
 #define SAYS(role, parts) "{'role':'" role "','parts':[" parts "]}"
@@ -223,7 +223,7 @@ Test(import, refuses_what_is_no_conversation_and_stores_nothing)
         {SETTLE_DIALECT_OPENAI_CHAT, "[{'role':'User'}]", "element 0 has the role \"User\""},
         {SETTLE_DIALECT_OPENAI_CHAT, "[" USER("[{'n':1}]") "]", "element 0"},
         {SETTLE_DIALECT_OPENAI_RESPONSES, "[" GO "{'type':'item_reference'}]", "element 1"},
-        {SETTLE_DIALECT_OPENAI_RESPONSES, "[" GO "{'type':'computer_call'}]", "only functions"},
+        {SETTLE_DIALECT_OPENAI_RESPONSES, "[" GO "{'type':'computer_call'}]", "does not support"},
         {SETTLE_DIALECT_OPENAI_RESPONSES, "[" USER("[{'type':'input_text'}]") "]", "element 0"},
     };
 

@@ -35,7 +35,7 @@ Test(request, has_the_system_prompt_the_tools_and_images)
         "'instructions':'Be `brief`.','tools':["
         "{'type':'function','name':'ls','description':'List','parameters':" SCHEMA ",'strict':false},"
         "{'type':'function','name':'rm','parameters':" SCHEMA ",'strict':true}],"
-        "'input':[{'role':'user','content':[{'type':'input_text','text':'Go'},"
+        "'input':[{'type':'message','role':'user','content':[{'type':'input_text','text':'Go'},"
         "{'type':'input_image','detail':'auto','image_url':'data:image/gif;base64,R0lGODlh'}]}]}");
     ASSERT_JSON(talk_export(GEMINI_MODEL, "Go"),
         "{'systemInstruction':{'parts':[{'text':'Be `brief`.'}]},'tools':[{'functionDeclarations':["

@@ -46,6 +46,7 @@ const struct dialect_writer anthropic_writer = {
     .max_id_size = 64,
     .checks_id_alphabet = true,
     .results_hold_media = true,
+    .tool_names = {128, "_-", false},
     .fit = anthropic_fit,
     .write_settings = write_settings,
     .write_planned = anthropic_write_planned,

@@ -11,7 +11,8 @@ anthropic_write_tools(struct buf *out, const struct plan *plan)
         const struct tool *tool = &plan->setup.tools[i];
 
         json_write(out, "{");
-        write_tool_members(out, tool, STR("input_schema"));
+        write_tool_title(out, plan, tool);
+        JSON_WRITE(out, "'input_schema':%r", tool->schema);
         JSON_WRITE(out, "%m%m}", tool->is_strict ? STR("\"strict\":true") : STR(""), tool->members);
     }
     json_write(out, "]");

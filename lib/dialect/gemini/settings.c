@@ -28,6 +28,9 @@ const struct dialect_writer gemini_writer = {
     .answer_params =
         NAMES("systemInstruction", "tools", "toolConfig", "generationConfig", "cachedContent"),
     .joins_answers = true,
+    .results_hold_media = true,
+    .results_need_bytes = true,
+    .tool_names = {128, "_-.:", true},
     .write_settings = write_settings,
     .write_planned = gemini_write_planned,
     .write_answer = gemini_write_answer,

@@ -24,12 +24,35 @@ open_media(struct buf *out, const struct media *media)
     json_write(out, "}");
 }
 
+static void
+open_result(struct buf *out, const struct result *result)
+{
+    struct arena arena = {0};
+    bool has_media = false;
+
+    open_function(out, STR("functionResponse"), result->tool_name, result->call_id,
+                  result->has_local_id);
+    JSON_WRITE(out, "'response':{%s:%s}", result->is_error ? STR("error") : STR("output"),
+               result_text(&arena, result));
+    for (size_t i = 0; i < result->part_count; i++) {
+        if (result->parts[i].kind != BLOCK_MEDIA)
+            continue;
+        if (!has_media)
+            json_write(out, "'parts':[");
+        has_media = true;
+        open_media(out, result->parts[i].media);
+        json_write(out, "}");
+    }
+    json_write(out, has_media ? "]}" : "}");
+    if (arena.failed)
+        buf_fail(out);
+    arena_fini(&arena);
+}
+
 /* All but its closing brace. */
 static void
 open_part(struct buf *out, const struct block *block)
 {
-    const struct result *result = &block->result;
-
     switch (block->kind) {
     case BLOCK_TEXT:
         JSON_WRITE(out, "{'text':%s%m", block->prose.text, block->members);
@@ -40,15 +63,10 @@ open_part(struct buf *out, const struct block *block)
     case BLOCK_CALL:
         open_function(out, STR("functionCall"), block->call.name, block->call.id,
                       block->call.has_local_id);
-        json_write(out, "'args':");
-        call_add_arguments(out, &block->call);
-        JSON_WRITE(out, "%m}", block->members);
+        JSON_WRITE(out, "'args':%r%m}", block->call.input, block->members);
         break;
     case BLOCK_RESULT:
-        open_function(out, STR("functionResponse"), result->tool_name, result->call_id,
-                      result->has_local_id);
-        JSON_WRITE(out, "'response':{%s:%s}}", result->is_error ? STR("error") : STR("output"),
-                   result->parts->prose.text);
+        open_result(out, &block->result);
         break;
     case BLOCK_MEDIA:
         open_media(out, block->media);

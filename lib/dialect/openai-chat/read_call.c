@@ -3,6 +3,7 @@
 
 #include "message/echo.h"
 #include "message/extras.h"
+#include "message/free_form.h"
 
 enum { KEY_INDEX, KEY_ID };
 
@@ -13,6 +14,7 @@ enum { MOST_NAME_BYTES = 1024 };
 struct fragment {
     int64_t index; /* or -1 */
     struct json *id, *name, *arguments;
+    bool is_custom; /* Its arguments are a piece of any text. */
 };
 
 static struct draft_key
@@ -68,7 +70,7 @@ restarts_arguments(struct draft *draft, struct draft_block *call, const struct f
 static bool
 is_unfinished(struct draft *draft, struct draft_block *call)
 {
-    return !draft_input_is_whole(draft, call) && call->text.size > 0;
+    return call->form == INPUT_JSON && !draft_input_is_whole(draft, call) && call->text.size > 0;
 }
 
 static bool
@@ -77,7 +79,7 @@ continues_at_index(struct draft *draft, struct draft_block *call, const struct f
     bool has_new_id =
         fragment->name && fragment->id && call->id.size > 0 && !json_equals(fragment->id, call->id);
 
-    if (has_new_id && (draft_input_is_whole(draft, call) ||
+    if (has_new_id && (call->form != INPUT_JSON || draft_input_is_whole(draft, call) ||
                        (call->name.size > 0 && !json_equals(fragment->name, call->name))))
         return false;
     return !fragment->name || !restarts_arguments(draft, call, fragment);
@@ -133,10 +135,13 @@ begin_call(struct draft *draft, struct json *entry, const struct fragment *fragm
         draft_close(draft, state->prose);
     state->prose = NULL;
     state->call = draft_open(draft, SETTLE_BLOCK_CALL, fragment->name);
-    state->call->fragments = FRAGMENTS_CUMULATIVE;
+    if (fragment->is_custom)
+        state->call->form = INPUT_FREE_FORM;
+    else
+        state->call->fragments = FRAGMENTS_CUMULATIVE;
     state->call->original = is_whole ? NULL : find_original(draft, fragment);
     extras_keep(draft, &state->call->own, entry,
-                NAMES("index", "id", "type", "function", "extra_content"));
+                NAMES("index", "id", "type", "function", "custom", "extra_content"));
     if (fragment->index >= 0)
         draft_bind(draft, index_key(fragment), state->call);
     return state->call;
@@ -186,22 +191,49 @@ append_arguments(struct draft *draft, struct draft_block *call, const struct fra
     draft_touch(draft);
 }
 
+static void
+append_input(struct draft *draft, struct draft_block *call, const struct fragment *fragment)
+{
+    if (fragment->is_custom && call->form == INPUT_JSON && call->text.size == 0) {
+        draft_touch(draft);
+        call->form = INPUT_FREE_FORM;
+        call->fragments = FRAGMENTS_UNWATCHED;
+    }
+    if (call->form == INPUT_JSON && !fragment->is_custom)
+        append_arguments(draft, call, fragment);
+    else if (call->form == INPUT_JSON)
+        draft_fail(draft, SETTLE_FAULT_INVALID_CALL,
+                   "a call has both arguments and a custom input");
+    else if (fragment->arguments && !json_has_type(fragment->arguments, JSON_STRING))
+        draft_fail(draft, SETTLE_FAULT_INVALID_CALL, "the input of a custom tool is not a string");
+    else
+        free_form_append(draft, call, fragment->arguments);
+}
+
+/* Some gateways give each entry both members, and leave one of them empty. */
+static bool
+is_filled(struct json *custom)
+{
+    return json_has_text(json_get(custom, "name")) || json_has_text(json_get(custom, "input"));
+}
+
 void
 chat_read_call(struct draft *draft, struct json *entry, struct json *function, bool is_whole)
 {
-    struct json *id = json_get(entry, "id"), *name = json_get(function, "name");
+    struct json *custom = json_get(entry, "custom");
+    bool is_custom = custom && is_filled(custom);
+    struct json *id = json_get(entry, "id"),
+                *name = json_get(is_custom ? custom : function, "name");
     struct json *extra = json_get(entry, "extra_content");
     struct fragment fragment = {
         .index = json_count(json_get(entry, "index")),
         .id = chat_is_given(id) ? id : NULL,
         .name = json_has_text(name) ? name : NULL,
-        .arguments = json_get(function, "arguments"),
+        .arguments = is_custom ? json_get(custom, "input") : json_get(function, "arguments"),
+        .is_custom = is_custom,
     };
     struct draft_block *call;
 
-    if (json_first(json_get(entry, "custom"), JSON_OBJECT))
-        draft_fail(draft, SETTLE_FAULT_WRONG_FORMAT,
-                   "a custom tool was called, and only functions are supported");
     if (is_empty(&fragment) && !extra)
         return;
     call = is_whole ? NULL : find_call(draft, &fragment);
@@ -218,5 +250,5 @@ chat_read_call(struct draft *draft, struct json *entry, struct json *function, b
         extras_assign(draft, &call->wrapper, "extra_content", extra);
         call->flags |= DRAFT_SIGNED;
     }
-    append_arguments(draft, call, &fragment);
+    append_input(draft, call, &fragment);
 }

@@ -30,6 +30,7 @@ const struct dialect_writer chat_writer = {
     .max_id_size = 40,
     .joins_answers = true,
     .lists_system_prompt = true,
+    .tool_names = {64, "_-", false},
     .takes_media = chat_takes_media,
     .fit = chat_fit,
     .write_settings = write_settings,

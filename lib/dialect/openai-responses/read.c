@@ -2,19 +2,26 @@
 #include "dialect/openai-responses/responses.h"
 
 #include "message/extras.h"
+#include "message/free_form.h"
 
 /* The frames "response.NAME.delta" and "response.NAME.done". */
 static const struct channel {
     const char *name;
-    enum item_kind kind;
+    struct item_type type;
     unsigned flags;
     const char *index, *whole;
 } channels[] = {
-    {"output_text.", ITEM_MESSAGE, 0, "content_index", "text"},
-    {"function_call_arguments.", ITEM_CALL, 0, "", "arguments"},
-    {"reasoning_summary_text.", ITEM_REASONING, RESPONSES_SUMMARY, "summary_index", "text"},
-    {"reasoning_text.", ITEM_REASONING, RESPONSES_CONTENT, "content_index", "text"},
-    {"refusal.", ITEM_MESSAGE, DRAFT_REFUSAL, "content_index", "refusal"},
+    {"output_text.", {.kind = ITEM_MESSAGE}, 0, "content_index", "text"},
+    {"function_call_arguments.", {ITEM_CALL, INPUT_JSON}, 0, "", "arguments"},
+    {"reasoning_summary_text.",
+     {.kind = ITEM_REASONING},
+     RESPONSES_SUMMARY,
+     "summary_index",
+     "text"},
+    {"reasoning_text.", {.kind = ITEM_REASONING}, RESPONSES_CONTENT, "content_index", "text"},
+    {"refusal.", {.kind = ITEM_MESSAGE}, DRAFT_REFUSAL, "content_index", "refusal"},
+    {"custom_tool_call_input.", {ITEM_CALL, INPUT_FREE_FORM}, 0, "", "input"},
+    {"apply_patch_call_operation_diff.", {ITEM_CALL, INPUT_PATCH}, 0, "", "diff"},
 };
 
 static struct item *
@@ -40,18 +47,18 @@ bind_ids(struct draft *draft, struct item *item, struct json *json)
 
 /* Proxies reuse output_index, or leave it out; the item then goes last. */
 static struct item *
-add_item(struct draft *draft, enum item_kind kind, struct json *json, int64_t index)
+add_item(struct draft *draft, struct item_type type, struct json *json, int64_t index)
 {
     const struct responses_state *state = draft->state;
     struct draft_key key = {KEY_INDEX, index >= 0 ? index : state->item_count, 0};
     struct item *item =
-        responses_add_item(draft, kind, json, index >= 0 && !draft_lookup(draft, key) ? index : -1);
+        responses_add_item(draft, type, json, index >= 0 && !draft_lookup(draft, key) ? index : -1);
 
     if (!item)
         return NULL;
     draft_bind(draft, key, item);
     bind_ids(draft, item, json);
-    if (kind == ITEM_CALL)
+    if (type.kind == ITEM_CALL)
         item->parts->block->id = draft_copy(draft, json_get(json, "call_id"));
     return item;
 }
@@ -78,23 +85,26 @@ find_item(struct draft *draft, enum item_kind kind, struct json *frame, struct j
 static void
 read_channel(struct draft *draft, struct json *frame, const struct channel *channel, bool is_delta)
 {
-    struct item *item = find_item(draft, channel->kind, frame, json_get(frame, "item_id"));
+    struct item *item = find_item(draft, channel->type.kind, frame, json_get(frame, "item_id"));
     struct json *text = json_get(frame, is_delta ? "delta" : channel->whole);
     struct item_part *part;
 
     if (!json_has_text(text))
         return;
     if (!item)
-        item = add_item(draft, channel->kind, NULL, json_count(json_get(frame, "output_index")));
+        item = add_item(draft, channel->type, NULL, json_count(json_get(frame, "output_index")));
     if (!item || item->is_done)
         return;
-    part = responses_part(draft, item, channel->flags, json_count(json_get(frame, channel->index)),
-                          NULL);
+    part = responses_part(draft, item, channel->flags, json_count(json_get(frame, channel->index)));
     /* The finished item settles the text, so a whole copy matters only where no deltas came. */
     if (!is_delta)
         draft_touch(draft);
-    if (part && (is_delta || part->block->text.size == 0))
+    if (!part || (!is_delta && part->block->text.size > 0))
+        return;
+    if (part->block->form == INPUT_JSON)
         draft_append(draft, part->block, text);
+    else
+        free_form_append(draft, part->block, text);
 }
 
 static void
@@ -105,7 +115,7 @@ read_item_added(struct draft *draft, struct json *frame)
 
     state->reuses_indexes |= lookup(draft, KEY_INDEX, index) != NULL;
     if (json)
-        add_item(draft, responses_kind_of(json), json, json_count(index));
+        add_item(draft, responses_type_of(json), json, json_count(index));
 }
 
 static void
@@ -115,7 +125,7 @@ read_item_done(struct draft *draft, struct json *frame)
     struct item *item = find_item(draft, responses_kind_of(json), frame, json_get(json, "id"));
 
     if (json && (!item || (item->is_done && !json_has_text(json_get(json, "id")))))
-        item = add_item(draft, responses_kind_of(json), json,
+        item = add_item(draft, responses_type_of(json), json,
                         json_count(json_get(frame, "output_index")));
     if (!json || !item || item->is_done)
         return;
@@ -141,7 +151,7 @@ read_output(struct draft *draft, struct json *output)
         if (!item)
             item = draft_lookup(draft, (struct draft_key){KEY_INDEX, position, 0});
         if ((!item || item->kind != kind) && state->count_of[kind] < count_of[kind])
-            item = add_item(draft, kind, json, position);
+            item = add_item(draft, responses_type_of(json), json, position);
         if (item && item->kind == kind && item->is_done)
             responses_complete_item(draft, item, json);
         else if (item && item->kind == kind)

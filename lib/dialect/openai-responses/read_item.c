@@ -5,16 +5,19 @@
 
 enum { PART_BITS = 31 };
 
-enum item_kind
-responses_kind_of(struct json *json)
+struct item_type
+responses_type_of(struct json *json)
 {
-    struct json *type = json_get(json, "type");
+    struct json *name = json_get(json, "type");
+    struct item_type type = {.kind = ITEM_OTHER};
 
-    if (json_is(type, "message") || (!type && json_get(json, "role")))
-        return ITEM_MESSAGE;
-    if (json_is(type, "reasoning"))
-        return ITEM_REASONING;
-    return json_is(type, "function_call") ? ITEM_CALL : ITEM_OTHER;
+    if (json_is(name, "message") || (!name && json_get(json, "role")))
+        type.kind = ITEM_MESSAGE;
+    else if (json_is(name, "reasoning"))
+        type.kind = ITEM_REASONING;
+    else if (responses_is_call(json, &type.form))
+        type.kind = ITEM_CALL;
+    return type;
 }
 
 static int64_t
@@ -23,26 +26,41 @@ next_rank(struct item *item)
     return (item->order << PART_BITS) + item->part_count++;
 }
 
-struct item_part *
-responses_part(struct draft *draft, struct item *item, unsigned flags, int64_t index,
-               struct json *name)
+static struct draft_key
+part_key(const struct item *item, unsigned flags, int64_t index)
 {
-    static const settle_block_kind kinds[] = {SETTLE_BLOCK_TEXT, SETTLE_BLOCK_THINKING,
-                                              SETTLE_BLOCK_CALL, SETTLE_BLOCK_OTHER};
-    struct draft_key key = {KEY_PARTS + flags, item->number, MAX(index, 0)};
-    struct item_part *part = draft_lookup(draft, key);
+    return (struct draft_key){KEY_PARTS + flags, item->number, MAX(index, 0)};
+}
 
-    if (part || (part = draft_alloc(draft, sizeof *part)) == NULL)
-        return part;
-    part->block = draft_open(draft, kinds[item->kind], name);
+static struct item_part *
+add_part(struct draft *draft, struct item *item, struct draft_block *block, unsigned flags,
+         int64_t index)
+{
+    struct item_part *part = draft_alloc(draft, sizeof *part);
+
+    if (!part)
+        return NULL;
+    part->block = block;
     part->block->flags = flags | (item->is_commentary ? DRAFT_COMMENTARY : 0);
     part->block->rank = next_rank(item);
     if (!item->parts && (item->kind == ITEM_MESSAGE || item->kind == ITEM_REASONING))
         part->block->id = item->id;
     part->next = item->parts;
     item->parts = part;
-    draft_bind(draft, key, part);
+    draft_bind(draft, part_key(item, flags, index), part);
     return part;
+}
+
+struct item_part *
+responses_part(struct draft *draft, struct item *item, unsigned flags, int64_t index)
+{
+    settle_block_kind kind = item->kind == ITEM_MESSAGE ? SETTLE_BLOCK_TEXT : SETTLE_BLOCK_THINKING;
+    struct item_part *part;
+
+    if (item->kind == ITEM_CALL || item->kind == ITEM_OTHER)
+        return item->parts;
+    part = draft_lookup(draft, part_key(item, flags, index));
+    return part ? part : add_part(draft, item, draft_open(draft, kind, NULL), flags, index);
 }
 
 /* Some items could never be answered or sent back, so would brick the conversation. */
@@ -52,14 +70,13 @@ check_other(struct draft *draft, struct json *json)
     struct json *type = json_get(json, "type");
 
     draft->has_effects |= json_is(type, "mcp_call");
-    if (!json_has_text(type) || json_is_any(type, NAMES("function_call_output", "item_reference")))
+    if (!json_has_text(type) || responses_is_result(json) || json_is(type, "item_reference"))
         draft_fail(draft, SETTLE_FAULT_MALFORMED, "an item has no type that an answer may have");
-    if (json_is_any(type, NAMES("custom_tool_call", "computer_call", "local_shell_call",
-                                "apply_patch_call", "mcp_approval_request")) ||
+    if (json_is_any(type, NAMES("computer_call", "local_shell_call", "mcp_approval_request")) ||
         (json_is(type, "shell_call") && !json_find(json, "/environment/container_id")) ||
         (json_is(type, "tool_search_call") && json_is(json_get(json, "execution"), "client")))
         draft_fail(draft, SETTLE_FAULT_WRONG_FORMAT,
-                   "a %.*s is for the client to run, and only functions are supported",
+                   "a %.*s is for the client to run, which settle does not support",
                    STR_ARG(json_body(type), 100));
 }
 
@@ -79,8 +96,9 @@ read_phase(struct item *item, struct json *json)
 }
 
 struct item *
-responses_add_item(struct draft *draft, enum item_kind kind, struct json *json, int64_t order)
+responses_add_item(struct draft *draft, struct item_type type, struct json *json, int64_t order)
 {
+    enum item_kind kind = type.kind;
     struct responses_state *state = draft->state;
     struct item *item = draft_alloc(draft, sizeof *item);
 
@@ -98,8 +116,10 @@ responses_add_item(struct draft *draft, enum item_kind kind, struct json *json, 
     item->id = draft_copy(draft, json_get(json, "id"));
     state->next_order = MAX(state->next_order, item->order + 1);
     state->latest = item;
-    if (kind == ITEM_CALL || kind == ITEM_OTHER)
-        responses_part(draft, item, 0, 0, json_get(json, kind == ITEM_CALL ? "name" : "type"));
+    if (kind == ITEM_CALL)
+        add_part(draft, item, responses_open_call(draft, json, type.form), 0, 0);
+    else if (kind == ITEM_OTHER)
+        add_part(draft, item, draft_open(draft, SETTLE_BLOCK_OTHER, json_get(json, "type")), 0, 0);
     return draft->has_failed ? NULL : item;
 }
 
@@ -120,7 +140,7 @@ confirm_list(struct draft *draft, struct item *item, struct json *list, unsigned
         struct json *refusal = json_get(json, "refusal"),
                     *text = refusal ? refusal : json_get(json, "text");
         struct item_part *part =
-            text ? responses_part(draft, item, refusal ? DRAFT_REFUSAL : flags, index, NULL) : NULL;
+            text ? responses_part(draft, item, refusal ? DRAFT_REFUSAL : flags, index) : NULL;
 
         index++;
         if (!part)
@@ -137,7 +157,7 @@ static void
 confirm_shown(struct draft *draft, struct item *item)
 {
     if (!item->parts && item->kind == ITEM_REASONING)
-        responses_part(draft, item, 0, 0, NULL);
+        responses_part(draft, item, 0, 0);
     for (struct item_part *part = item->parts; part; part = part->next) {
         part->is_confirmed = true;
         item->lead = part->block;
@@ -163,8 +183,7 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
     struct item_part *part;
 
     read_phase(item, json);
-    if (json_has_type(content, JSON_STRING) &&
-        (part = responses_part(draft, item, 0, 0, NULL)) != NULL)
+    if (json_has_type(content, JSON_STRING) && (part = responses_part(draft, item, 0, 0)) != NULL)
         part->block = draft_replace(draft, part->block, content);
     if (item->kind == ITEM_REASONING)
         confirm_list(draft, item, json_get(json, "summary"), RESPONSES_SUMMARY);
@@ -185,24 +204,6 @@ finish_prose(struct draft *draft, struct item *item, struct json *json)
     if (item->kind == ITEM_REASONING && item->lead)
         extras_keep(draft, &item->lead->own, json,
                     NAMES("type", "id", "summary", "content", "encrypted_content"));
-}
-
-static void
-finish_call(struct draft *draft, struct item_part *part, struct json *json)
-{
-    struct json *arguments = json_get(json, "arguments");
-
-    if (json_has_text(arguments))
-        part->block = draft_replace(draft, part->block, arguments);
-    else if (part->block->text.size == 0)
-        draft_append_arguments(draft, part->block, arguments);
-    if (json_has_text(json_get(json, "name")))
-        part->block->name = draft_copy(draft, json_get(json, "name"));
-    if (json_has_text(json_get(json, "call_id")))
-        part->block->id = draft_copy(draft, json_get(json, "call_id"));
-    extras_assign(draft, &part->block->own, "id", json_get(json, "id"));
-    extras_keep(draft, &part->block->wrapper, json,
-                NAMES("type", "id", "call_id", "name", "arguments"));
 }
 
 void
@@ -231,7 +232,7 @@ responses_finish_item(struct draft *draft, struct item *item, struct json *json)
     if (json_has_text(json_get(json, "id")))
         item->id = draft_copy(draft, json_get(json, "id"));
     if (item->kind == ITEM_CALL) {
-        finish_call(draft, item->parts, json);
+        item->parts->block = responses_finish_call(draft, item->parts->block, json);
     } else if (item->kind == ITEM_OTHER) {
         check_other(draft, json);
         extras_keep(draft, &item->parts->block->own, json, NULL);

@@ -13,6 +13,11 @@ enum { RESPONSES_SUMMARY = 1 << 0, RESPONSES_CONTENT = RESPONSES_SUMMARY << 1 };
 
 enum item_kind { ITEM_MESSAGE, ITEM_REASONING, ITEM_CALL, ITEM_OTHER, ITEM_KIND_COUNT };
 
+struct item_type {
+    enum item_kind kind;
+    enum input_form form; /* Of a call. */
+};
+
 /* The spaces of keys: items by index, id and call id; then parts, to which their flags are added.
  */
 enum { KEY_INDEX, KEY_ID, KEY_CALL_ID, KEY_PARTS };
@@ -47,19 +52,42 @@ struct responses_state {
 
 _Static_assert(sizeof(struct responses_state) <= DRAFT_STATE_BYTES, "the state must fit");
 
+/* The type of the item for a call of each form. Its result's has "_output" after that. */
+extern const char *const responses_call_types[INPUT_PATCH + 1];
+
 extern const struct dialect_reader responses_reader;
 extern const struct dialect_writer responses_writer;
 
-enum item_kind responses_kind_of(struct json *json);
+struct item_type responses_type_of(struct json *json);
+
+static inline enum item_kind
+responses_kind_of(struct json *json)
+{
+    return responses_type_of(json).kind;
+}
+
+/* Whether an item is a call, and if so of which form. */
+bool responses_is_call(struct json *json, enum input_form *form);
+
+/* Whether an item is the result of a call. */
+bool responses_is_result(struct json *json);
+
+/* Starts the block for a call. `json` is its item, and may be absent. */
+struct draft_block *responses_open_call(struct draft *draft, struct json *json,
+                                        enum input_form form);
+
+/* Takes a call's finished item, and gives the block that then has it. */
+struct draft_block *responses_finish_call(struct draft *draft, struct draft_block *call,
+                                          struct json *json);
 
 /* Begins an item at its place in the order; with -1, last. NULL if the draft has failed. */
-struct item *responses_add_item(struct draft *draft, enum item_kind kind, struct json *json,
+struct item *responses_add_item(struct draft *draft, struct item_type type, struct json *json,
                                 int64_t order);
 
 /* The block for one of an item's parts, opened if it is new. A call, or an unknown item, has one.
  */
 struct item_part *responses_part(struct draft *draft, struct item *item, unsigned flags,
-                                 int64_t index, struct json *name);
+                                 int64_t index);
 
 /* Takes an item's finished form, which overrules its deltas. */
 void responses_finish_item(struct draft *draft, struct item *item, struct json *json);

@@ -26,6 +26,8 @@ const struct dialect_writer responses_writer = {
                            "context_management"),
     .max_id_size = 64,
     .results_hold_media = true,
+    .takes_every_form = true,
+    .tool_names = {64, "_-", false},
     .fit = responses_fit,
     .write_settings = write_settings,
     .write_planned = responses_write_planned,

@@ -154,7 +154,7 @@ responses_write_planned(struct buf *out, const struct planned *message, const st
         write_items(out, message->blocks, message->count, FOR_REQUEST);
         return;
     }
-    json_write(out, "{'role':'user','content':[");
+    json_write(out, "{'type':'message','role':'user','content':[");
     responses_write_input(out, message->blocks, message->count);
     json_write(out, "]}");
 }
