@@ -28,10 +28,32 @@ struct pattern {
     bool is_native;
 };
 
+static void *
+allocate(size_t size, void *context)
+{
+    (void)context;
+    return malloc(size);
+}
+
+static void
+release(void *memory, void *context)
+{
+    (void)context;
+    free(memory);
+}
+
+/* PCRE2 allocates through this library, so that a test can make each allocation fail. */
+static pcre2_general_context *
+new_allocator(void)
+{
+    return pcre2_general_context_create(allocate, release, NULL);
+}
+
 static pcre2_code *
 compile(struct patterns *patterns, settle_str source)
 {
     struct buf text = {0};
+    pcre2_general_context *allocator = NULL;
     pcre2_compile_context *context = NULL;
     pcre2_code *code = NULL;
     PCRE2_SIZE offset;
@@ -39,7 +61,8 @@ compile(struct patterns *patterns, settle_str source)
 
     if (!ecma_translate(&text, source) || text.failed)
         goto out;
-    context = pcre2_compile_context_create(NULL);
+    allocator = new_allocator();
+    context = allocator ? pcre2_compile_context_create(allocator) : NULL;
     if (!context) {
         error = PCRE2_ERROR_HEAP_FAILED;
         goto out;
@@ -50,6 +73,7 @@ compile(struct patterns *patterns, settle_str source)
 out:
     patterns->failed |= text.failed || error == PCRE2_ERROR_HEAP_FAILED;
     pcre2_compile_context_free(context);
+    pcre2_general_context_free(allocator);
     buf_fini(&text);
     return code;
 }
@@ -120,10 +144,16 @@ count_steps(pcre2_callout_block *callout, void *context)
 static bool
 prepare(struct matcher *matcher)
 {
+    pcre2_general_context *allocator;
+
     if (matcher->data || matcher->failed)
         return !matcher->failed;
-    matcher->data = pcre2_match_data_create(1, NULL);
-    matcher->context = pcre2_match_context_create(NULL);
+    allocator = new_allocator();
+    if (allocator) {
+        matcher->data = pcre2_match_data_create(1, allocator);
+        matcher->context = pcre2_match_context_create(allocator);
+        pcre2_general_context_free(allocator);
+    }
     matcher->failed = !matcher->data || !matcher->context;
     if (matcher->failed)
         return false;

@@ -6,8 +6,12 @@
 
 #include <stdlib.h>
 
-/* Up to this size, a text's tape is allocated once, for about as many values as such texts have. */
-enum { SMALL_TEXT = 512, BYTES_PER_VALUE = 6 };
+enum {
+    MOST_FORESEEN_BYTES = 4 << 20,
+    BYTES_PER_VALUE = 6,
+    BYTES_PER_STRING = 10,
+    SPARE_VALUES = 20
+};
 
 struct settle_schema {
     const struct rules *root;
@@ -15,14 +19,15 @@ struct settle_schema {
     struct patterns patterns;
 };
 
-static struct json_tape
+/* It has room for dense JSON from the start, since growing would cost more than the check. */
+static inline struct json_tape
 tape_for(settle_str text)
 {
     struct json_tape tape = {.max_depth = JSON_MAX_DEPTH};
-    size_t size = MIN(text.size, (size_t)SMALL_TEXT), values = size / BYTES_PER_VALUE;
+    size_t size = MIN(text.size, (size_t)MOST_FORESEEN_BYTES);
 
-    buf_reserve(&tape.values, values * sizeof(struct json));
-    buf_reserve(&tape.strings, values * sizeof(struct json_span));
+    buf_reserve(&tape.values, (size / BYTES_PER_VALUE + SPARE_VALUES) * sizeof(struct json));
+    buf_reserve(&tape.strings, (size / BYTES_PER_STRING + SPARE_VALUES) * sizeof(struct json_span));
     buf_reserve(&tape.skeleton, size + 2 * (size_t)JSON_SLACK);
     return tape;
 }
