@@ -2,6 +2,7 @@
 targets = {
   'sse': {'sources': ['sse.c']},
   'json': {'sources': ['json.c']},
+  'schema': {'sources': ['schema.c']},
   'capture': {'sources': ['capture.c']},
   'import': {'sources': ['import.c', 'render.c']},
   'turn': {'sources': ['turn.c']},

@@ -22,6 +22,8 @@ suites += {
       'request.c',
       'responses.c',
       'scans.c',
+      'schema.c',
+      'schema_laws.c',
       'sse.c',
       'stream.c',
       'talk.c',
