@@ -15,6 +15,7 @@ bench_sources = {
   'read': ['programs/read.c', []],
   'request': ['programs/request.c', []],
   'rows': ['peers/sqlite.c', [sqlite]],
+  'schema': ['programs/schema.c', []],
   'streams': ['programs/streams.c', [curl]],
   'turns': ['programs/turns.c', []],
 }

@@ -1,7 +1,7 @@
 """Measure settle beside its peers, and print the figures as Markdown.
 
 It installs what is missing, and builds in build-bench/. It exits with 1 if a target is missed.
-SETTLE_BENCH_SDKS may name a folder in which the SDKs of peers/package.json are installed.
+SETTLE_BENCH_SDKS may name a folder in which the packages of peers/package.json are installed.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import commands, network, reading, storing
+from . import checking, commands, network, reading, storing
 from .bench import BUILD, ROOT, Bench, build, describe_machine
 from .report import Figure, Timing, print_figures, print_timings
 
@@ -19,6 +19,7 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "recordings": reading.recordings,
     "corners": reading.corners,
     "scaling": reading.scaling,
+    "schema": checking.schema,
     "request": storing.request,
     "syncs": storing.syncs,
     "large-store": storing.large_store,

@@ -57,16 +57,21 @@ def program(name: str, *arguments: object) -> Command:
     return [BUILD / "tests" / "bench" / f"bench-{name}", *arguments]
 
 
-def sdk(*arguments: object) -> Command:
-    """The command of the official SDKs, which are installed when first needed."""
+def node_peer(script: str, *arguments: object) -> Command:
+    """The command of a peer on Node.js, whose packages are installed when first needed."""
     folder = Path(os.environ.get("SETTLE_BENCH_SDKS", BUILD / "sdks")).resolve()
     if not shutil.which("npm"):
         install("nodejs", "npm")
-    if not (folder / "node_modules").exists():
+    packages = json.loads((HERE / "peers" / "package.json").read_text())["dependencies"]
+    if not all((folder / "node_modules" / name).exists() for name in packages):
         folder.mkdir(exist_ok=True)
         shutil.copy(HERE / "peers" / "package.json", folder)
         prepare("npm", "install", "--ignore-scripts", "--prefix", folder)
-    return ["node", HERE / "peers" / "sdks.mjs", folder, *arguments]
+    return ["node", HERE / "peers" / script, folder, *arguments]
+
+
+def sdk(*arguments: object) -> Command:
+    return node_peer("sdks.mjs", *arguments)
 
 
 def run(command: Command) -> subprocess.CompletedProcess[bytes]:
