@@ -135,6 +135,17 @@ take_group(struct translator *translator)
     return !has_any_at(translator->rest, 0, "*+?") && (!is_special || has_any_at(rest, 2, ":=!<"));
 }
 
+/* PCRE2 10.42 fails at an empty class even where it is optional, as in []?. */
+static void
+take_bracket(struct translator *translator)
+{
+    translator->in_class = !str_starts(translator->rest, "[]");
+    if (translator->in_class)
+        copy(translator, 1);
+    else
+        replace(translator, 2, "[^\\s\\S]");
+}
+
 static bool
 take_outside_class(struct translator *translator)
 {
@@ -154,8 +165,10 @@ take_outside_class(struct translator *translator)
     case '.':
         replace(translator, 1, "[^" LINE_ENDS "]");
         return true;
+    case '[':
+        take_bracket(translator);
+        return true;
     default:
-        translator->in_class = translator->rest.data[0] == '[';
         copy(translator, 1);
         return true;
     }

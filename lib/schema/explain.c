@@ -277,6 +277,15 @@ add_rule(struct buf *out, const struct breach *breach)
     }
 }
 
+static bool
+is_member(struct json *object, const struct json *value)
+{
+    JSON_EACH_MEMBER (key, object)
+        if (key + 1 >= value)
+            return key + 1 == value;
+    return false;
+}
+
 /* An alternative is of another kind if a tag, such as "kind": "circle", says so. */
 static enum distance
 distance_of(const struct breaches *found, struct json *value)
@@ -290,9 +299,8 @@ distance_of(const struct breaches *found, struct json *value)
             continue;
         if (breach->keyword == KEYWORD_ENUM && lexicon_count(&breach->rules->choices->strings) > 1)
             continue;
-        JSON_EACH_MEMBER (key, value)
-            if (key + 1 == breach->value)
-                return OTHER_KIND;
+        if (is_member(value, breach->value))
+            return OTHER_KIND;
     }
     return NEAR;
 }

@@ -85,7 +85,7 @@ is_final(const struct judge *judge, enum verdict verdict)
 static enum verdict
 report(struct judge *judge, const struct breach *breach)
 {
-    if (!is_final(judge, VERDICT_NO))
+    if (judge->found && judge->found->count < MAX_BREACHES)
         judge->found->items[judge->found->count++] = *breach;
     return VERDICT_NO;
 }

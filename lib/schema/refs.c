@@ -154,12 +154,19 @@ follow_pointer(struct refs *refs, char *at, const char *end, struct ref_scope *s
     return value;
 }
 
+static void
+note_anchor(struct refs *refs, struct ref_scope scope, struct json *schema, const struct json *name)
+{
+    if (json_has_type(name, JSON_STRING))
+        note(refs, scope.resource, ANCHOR, text_of(name, &refs->text), schema);
+}
+
 /* Notes the anchors of a schema. False if it is another resource, whose anchors are its own. */
 static bool
 note_own_anchors(struct refs *refs, struct ref_scope scope, struct json *schema)
 {
     struct keywords keywords;
-    struct json *id, *anchors[2];
+    struct json *id;
 
     keywords_read(schema, &keywords);
     if (ref_scope_enter(scope, schema, &keywords).resource != scope.resource)
@@ -167,11 +174,8 @@ note_own_anchors(struct refs *refs, struct ref_scope scope, struct json *schema)
     id = id_of(&keywords, scope.draft);
     if (str_starts(json_body(id), "#"))
         note(refs, scope.resource, ANCHOR, str_after(text_of(id, &refs->text), 1), schema);
-    anchors[0] = keywords.of[KEYWORD_DYNAMIC_ANCHOR];
-    anchors[1] = keywords.of[KEYWORD_ANCHOR];
-    for (size_t i = 0; i < COUNT_OF(anchors); i++)
-        if (json_has_type(anchors[i], JSON_STRING))
-            note(refs, scope.resource, ANCHOR, text_of(anchors[i], &refs->text), schema);
+    note_anchor(refs, scope, schema, keywords.of[KEYWORD_DYNAMIC_ANCHOR]);
+    note_anchor(refs, scope, schema, keywords.of[KEYWORD_ANCHOR]);
     return true;
 }
 

@@ -104,6 +104,7 @@ Test(schema, patterns_mean_what_ecma_262_says)
 {
     static const struct row rows[] = {
         {"{'pattern':'b+'}", "'abc'", "'ac'"},
+        {"{'pattern':'^[]?a'}", "'a'", "']a'"},
         {"{'pattern':'^a$'}", "'a'", "'a\\n'"},
         {"{'pattern':'^.$'}", "'🙂'", "'\\r'"},
         {"{'pattern':'^\\\\d\\\\w$'}", "'1_'", "'1é'"},
