@@ -82,12 +82,12 @@ def schema(bench: Bench) -> Iterator[Figure]:
         ours, theirs = race_lines(
             program("schema", BUDGET_MS, *files), node_peer("ajv.mjs", BUDGET_MS, *files)
         )
-        works = [(f"{name}, {size(files[1].stat().st_size)}", 0.5), ("compiling its schema", None)]
-        for (work, most), mine, peer in zip(works, ours, theirs, strict=True):
-            yield Figure(
-                work,
-                duration(mine["seconds"]),
-                f"Ajv {duration(peer['seconds'])}",
-                mine["seconds"] / peer["seconds"],
-                most=most,
-            )
+        checking, compiling = (line["seconds"] for line in ours)
+        peer_checking, peer_compiling = (line["seconds"] for line in theirs)
+        yield Figure(
+            f"{name}, {size(files[1].stat().st_size)}",
+            f"{duration(checking)} (compiling {duration(compiling)})",
+            f"Ajv {duration(peer_checking)} (compiling {duration(peer_compiling)})",
+            checking / peer_checking,
+            most=0.5,
+        )
