@@ -25,7 +25,10 @@ typedef struct settle_model {
     size_t size;
     /** The server's name for the model, such as "claude-sonnet-5-6", in UTF-8. It is needed. */
     const char *name;
-    /** The server's wire format. SETTLE_DIALECT_AUTO, the default, tells it by `url` and `name`. */
+    /**
+     * The server's wire format. SETTLE_DIALECT_AUTO, the default, tells it by `url` and `name`.
+     * OpenAI's hosts, the regional ones too, and Azure's /openai/v1 get openai-responses.
+     */
     settle_dialect dialect;
     /**
      * The server's base URL, as the official SDKs take it. With NULL it is the provider's own, or
@@ -39,7 +42,8 @@ typedef struct settle_model {
     const char *key;
     /**
      * The most tokens that a response may have, up to INT32_MAX; recovery may change it. With 0 no
-     * limit is sent, or 32,000 where the dialect needs one.
+     * limit is sent, unless the dialect needs one: then it is 64,000 at Anthropic's own API and
+     * 32,000 elsewhere, or less for a model that takes less.
      */
     int64_t max_tokens;
     /**
@@ -236,8 +240,9 @@ SETTLE_API const char *settle_config_error(const settle_config *config);
 /**
  * Let models added from now on take a missing URL or key from the environment.
  * SETTLE_API_KEY goes to the first model's server and to no other. ANTHROPIC_API_KEY,
- * OPENAI_API_KEY and GEMINI_API_KEY go only to that provider's host, or to the one in its own
- * ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GEMINI_BASE_URL.
+ * OPENAI_API_KEY and GOOGLE_API_KEY (or else GEMINI_API_KEY) go only to that provider's host, or to
+ * the one in its own ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL (or else
+ * GEMINI_BASE_URL).
  */
 SETTLE_API void settle_config_use_environment(settle_config *config);
 

@@ -12,6 +12,15 @@ variable(const char *name)
     return str_trim(str_of(value)).size > 0 ? value : NULL;
 }
 
+/* The first of these that is set, or else the last. */
+static const char *
+choose_name(const char *const *names)
+{
+    while (names[1] && !variable(*names))
+        names++;
+    return *names;
+}
+
 static bool
 is_same_server(const struct url *base, const char *url, struct arena *scratch)
 {
@@ -24,10 +33,11 @@ is_same_server(const struct url *base, const char *url, struct arena *scratch)
 static const char *
 provider_key(const struct endpoint *provider, const struct url *base, struct arena *scratch)
 {
-    if (is_same_server(base, provider->base_url, scratch) ||
-        is_same_server(base, environment_url(provider), scratch))
-        return variable(provider->key_variable);
-    return NULL;
+    bool is_own = is_same_server(base, provider->base_url, scratch);
+
+    for (const char *const *name = provider->url_variables; *name && !is_own; name++)
+        is_own = is_same_server(base, variable(*name), scratch);
+    return is_own ? variable(choose_name(provider->key_variables)) : NULL;
 }
 
 const char *
@@ -54,7 +64,7 @@ environment_key_name(const struct url *base)
         const struct endpoint *provider = endpoint_of_provider(dialect->id);
 
         if (str_has(str_of(provider->base_url), base->host.data))
-            return provider->key_variable;
+            return choose_name(provider->key_variables);
     }
     return "SETTLE_API_KEY";
 }
@@ -62,5 +72,11 @@ environment_key_name(const struct url *base)
 const char *
 environment_url(const struct endpoint *provider)
 {
-    return variable(provider->url_variable);
+    return variable(environment_url_name(provider));
+}
+
+const char *
+environment_url_name(const struct endpoint *provider)
+{
+    return choose_name(provider->url_variables);
 }

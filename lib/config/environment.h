@@ -7,6 +7,9 @@
 /* The base URL that the environment has for a provider, or NULL. */
 const char *environment_url(const struct endpoint *provider);
 
+/* The variable that has it, for an error's words. */
+const char *environment_url_name(const struct endpoint *provider);
+
 /*
  * The key for the server at `base`, which speaks this provider's dialect; or NULL. `first` is the
  * base of the config's first model, or NULL for that model itself. `scratch` has any failure.

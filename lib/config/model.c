@@ -9,6 +9,8 @@
 
 #define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
+enum { ANTHROPIC_DEFAULT_LIMIT = 64000 };
+
 struct model {
     struct target target;
     const struct endpoint *provider; /* The API of its dialect, which its server is or copies. */
@@ -55,7 +57,7 @@ locate(struct model *model, const settle_model *given, bool uses_environment, st
     inherited = uses_environment ? environment_url(model->provider) : NULL;
     model->has_own_url = inherited != NULL;
     return parse_base(model, inherited ? inherited : model->provider->base_url,
-                      model->provider->url_variable, error);
+                      environment_url_name(model->provider), error);
 }
 
 static void
@@ -169,6 +171,16 @@ check_members(const settle_model *given, struct buf *error)
     return SETTLE_OK;
 }
 
+static int64_t
+default_limit(const struct target *target)
+{
+    int64_t limit = target->writer->default_max_tokens;
+
+    if (limit > 0 && (target->traits & SERVER_IS_ANTHROPIC))
+        limit = ANTHROPIC_DEFAULT_LIMIT;
+    return target->family.most_output > 0 ? MIN(limit, target->family.most_output) : limit;
+}
+
 static settle_status
 init(struct model *model, const settle_model *given, struct key_source source, struct buf *error)
 {
@@ -185,8 +197,8 @@ init(struct model *model, const settle_model *given, struct key_source source, s
     target->writer = dialect_of(target->origin.dialect)->writer;
     target->origin.server = model->base.server;
     target->traits = endpoint_traits(model->base.host, target->origin.model);
-    target->max_tokens =
-        given->max_tokens > 0 ? given->max_tokens : target->writer->default_max_tokens;
+    target->family = family_of(target->origin.model);
+    target->max_tokens = given->max_tokens > 0 ? given->max_tokens : default_limit(target);
     target->context_window = given->context_window;
     target->limit_field = arena_copy(&model->arena, str_of(given->limit_field));
     if (given->reasoning_field)

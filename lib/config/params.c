@@ -49,6 +49,40 @@ params_for_summary(const struct target *target, struct json *params, bool repeat
     return arena_adopt(arena, &text);
 }
 
+static bool
+has_any(struct json *params, const char *const *pointers)
+{
+    for (; *pointers; pointers++)
+        if (json_find(params, *pointers))
+            return true;
+    return false;
+}
+
+static unsigned
+find_presets(const struct dialect_writer *writer, struct json *params)
+{
+    const struct {
+        enum preset preset;
+        const char *const *pointers;
+    } rows[] = {
+        {PRESET_EFFORT, writer->effort_params},
+        {PRESET_TOOL_CHOICE, writer->tool_choice_params},
+        {PRESET_SYSTEM, NAMES("/system")},
+        {PRESET_CACHE_KEY, NAMES("/prompt_cache_key")},
+        {PRESET_CACHE_TIME, NAMES("/prompt_cache_retention", "/prompt_cache_options/ttl")},
+        {PRESET_CONTAINER, NAMES("/container/id")},
+    };
+    struct json *container = json_find(params, "/container");
+    unsigned presets = 0;
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (has_any(params, rows[i].pointers))
+            presets |= rows[i].preset;
+    if (container)
+        presets |= container->type == JSON_OBJECT ? PRESET_CONTAINER_OPTIONS : PRESET_CONTAINER;
+    return presets;
+}
+
 static settle_status
 read_params(struct target *target, struct json *params, struct arena *arena, struct buf *error)
 {
@@ -63,6 +97,7 @@ read_params(struct target *target, struct json *params, struct arena *arena, str
     for (const char *const *pointer = writer->structured_output_params; *pointer; pointer++)
         target->has_structured_output |= asks_for_structure(json_find(params, *pointer));
     target->has_server_tools = json_find(params, "/mcp_servers") || json_find(params, "/tools");
+    target->presets = find_presets(writer, params);
     json_write_compact(&text, params);
     target->params = arena_adopt(arena, &text);
     target->transcript_params = params_for_summary(target, params, false, arena);
@@ -111,4 +146,15 @@ params_add(struct target *target, settle_str given, struct arena *arena, struct 
     json_tape_fini(&tape);
     buf_fini(&cause);
     return status;
+}
+
+const char *
+asking_find_conflict(const struct target *target)
+{
+    if (target->asking.effort != SETTLE_EFFORT_UNSET && (target->presets & PRESET_EFFORT))
+        return "an effort is set, but the parameters say how much to think too";
+    if (target->asking.tool_choice != SETTLE_TOOL_CHOICE_UNSET &&
+        (target->presets & PRESET_TOOL_CHOICE))
+        return "a tool choice is set, but the parameters have one too";
+    return NULL;
 }

@@ -8,4 +8,7 @@
 settle_status params_add(struct target *target, settle_str given, struct arena *arena,
                          struct buf *error);
 
+/* Static words if its parameters set the same thing as its effort or its tool choice; else NULL. */
+const char *asking_find_conflict(const struct target *target);
+
 #endif

@@ -6,6 +6,7 @@
 #define ACCEPT_SSE "accept: text/event-stream, application/json"
 
 enum {
+    OPENAI = SERVER_COMPLETION_LIMIT | SERVER_TAKES_FREE_FORM | SERVER_IS_OPENAI,
     MISTRAL = SERVER_NO_STREAM_OPTIONS | SERVER_NINE_CHARACTER_IDS | SERVER_NO_PROMPT_AFTER_RESULTS
 };
 
@@ -47,18 +48,23 @@ static const struct route gemini = {write_gemini_path, "x-goog-api-key: ", ACCEP
 
 /* Every hosted server that settle knows. Each needs a key. The first row for a host decides. */
 static const struct endpoint endpoints[] = {
-    {"api.anthropic.com", SERVER_CHECKS_THINKING, SETTLE_DIALECT_ANTHROPIC, &messages,
-     "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"},
-    {"api.openai.com", SERVER_COMPLETION_LIMIT | SERVER_TAKES_FREE_FORM,
-     SETTLE_DIALECT_OPENAI_RESPONSES, &responses, "https://api.openai.com/v1", "OPENAI_BASE_URL",
-     "OPENAI_API_KEY"},
-    {"api.openai.com", SERVER_COMPLETION_LIMIT | SERVER_TAKES_FREE_FORM, SETTLE_DIALECT_OPENAI_CHAT,
-     &chat, "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY"},
-    {"googleapis.com", SERVER_SIGNS_CALLS, SETTLE_DIALECT_GEMINI, &gemini,
-     "https://generativelanguage.googleapis.com", "GEMINI_BASE_URL", "GEMINI_API_KEY"},
-    {"openai.azure.com", .traits = SERVER_COMPLETION_LIMIT},
-    {"services.ai.azure.com", .traits = SERVER_COMPLETION_LIMIT},
-    {"cognitiveservices.azure.com", .traits = SERVER_COMPLETION_LIMIT},
+    /* clang-format off */
+    {"api.anthropic.com", SERVER_CHECKS_THINKING | SERVER_IS_ANTHROPIC, NULL,
+     SETTLE_DIALECT_ANTHROPIC, &messages, "https://api.anthropic.com",
+     {"ANTHROPIC_BASE_URL"}, {"ANTHROPIC_API_KEY"}},
+    {"api.openai.com", OPENAI, "",
+     SETTLE_DIALECT_OPENAI_RESPONSES, &responses, "https://api.openai.com/v1",
+     {"OPENAI_BASE_URL"}, {"OPENAI_API_KEY"}},
+    {"api.openai.com", OPENAI, "",
+     SETTLE_DIALECT_OPENAI_CHAT, &chat, "https://api.openai.com/v1",
+     {"OPENAI_BASE_URL"}, {"OPENAI_API_KEY"}},
+    {"googleapis.com", SERVER_SIGNS_CALLS, NULL,
+     SETTLE_DIALECT_GEMINI, &gemini, "https://generativelanguage.googleapis.com",
+     {"GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL"}, {"GOOGLE_API_KEY", "GEMINI_API_KEY"}},
+    /* clang-format on */
+    {"openai.azure.com", SERVER_COMPLETION_LIMIT, .responses_path = "/openai/v1"},
+    {"services.ai.azure.com", SERVER_COMPLETION_LIMIT, .responses_path = "/openai/v1"},
+    {"cognitiveservices.azure.com", SERVER_COMPLETION_LIMIT, .responses_path = "/openai/v1"},
     {"api.x.ai", .traits = SERVER_COMPLETION_LIMIT},
     {"api.deepseek.com", .traits = SERVER_NEEDS_REASONING},
     {"api.moonshot.ai", .traits = SERVER_NEEDS_REASONING},
@@ -66,7 +72,7 @@ static const struct endpoint endpoints[] = {
     {"api.kimi.com", .traits = SERVER_NEEDS_REASONING},
     {"mistral.ai", .traits = MISTRAL},
     {"aliyuncs.com", .traits = SERVER_QUOTA_IS_RATE},
-    {.domain = "openrouter.ai"},
+    {"openrouter.ai", .traits = SERVER_NESTS_EFFORT},
     {.domain = "api.groq.com"},
     {.domain = "api.together.xyz"},
     {.domain = "api.cerebras.ai"},
@@ -106,7 +112,7 @@ endpoint_traits(settle_str host, settle_str model)
 {
     const struct endpoint *endpoint = find_endpoint(host);
 
-    return family_traits(model) | (endpoint ? SERVER_NEEDS_KEY | endpoint->traits : 0);
+    return family_of(model).traits | (endpoint ? SERVER_NEEDS_KEY | endpoint->traits : 0);
 }
 
 /* A base URL with a path is a compatible server's; without one it is a provider's, or stands in. */
@@ -120,6 +126,8 @@ endpoint_guess_dialect(const struct url *base, settle_str model)
         return by_name;
     if (str_ends(base->path, "/anthropic"))
         return SETTLE_DIALECT_ANTHROPIC;
+    if (endpoint && endpoint->responses_path && str_ends(base->path, endpoint->responses_path))
+        return SETTLE_DIALECT_OPENAI_RESPONSES;
     /* Google serves OpenAI's dialect too, under these paths. */
     if (endpoint && endpoint->dialect == SETTLE_DIALECT_GEMINI &&
         (str_has(base->path, "/openai") || str_has(base->path, "/openapi")))

@@ -17,11 +17,13 @@ struct route {
 struct endpoint {
     const char *domain; /* Its subdomains count too. */
     unsigned traits;
+    const char *responses_path; /* A base URL that ends so is for openai-responses. May be NULL. */
     /* The rest is set only for a provider's own API, which other servers of its dialect copy. */
     settle_dialect dialect;
     const struct route *route;
     const char *base_url;
-    const char *url_variable, *key_variable; /* The provider's SDK reads these. */
+    /* In each list the first that is set counts. It ends at NULL. */
+    const char *url_variables[3], *key_variables[3];
 };
 
 /* The API of a dialect's own provider; NULL for SETTLE_DIALECT_AUTO, and past the last dialect. */

@@ -16,7 +16,10 @@ enum server_trait {
     SERVER_LEAVES_CALLS_UNSIGNED = 1 << 10,
     SERVER_TAKES_FREE_FORM = 1 << 11, /* has custom tools in openai-chat too */
     SERVER_ONLY_FUNCTIONS = 1 << 12,  /* has them in no dialect */
-    SERVER_TEXT_RESULTS = 1 << 13     /* takes no media inside a result, though its dialect does */
+    SERVER_TEXT_RESULTS = 1 << 13,    /* takes no media inside a result, though its dialect does */
+    SERVER_IS_OPENAI = 1 << 14,       /* takes a cache key */
+    SERVER_IS_ANTHROPIC = 1 << 15,    /* takes a higher limit than its copies may */
+    SERVER_NESTS_EFFORT = 1 << 16     /* takes reasoning.effort in openai-chat */
 };
 
 #endif

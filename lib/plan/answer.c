@@ -99,7 +99,7 @@ plan_native_answer(struct plan *plan, struct planned *message, const struct shap
             shaping_covers(shaping, REPAIR_REASONING, (struct position){answer->depth, (int64_t)i});
 
         *block = answer->blocks[i];
-        if (is_repaired || shaping->has_compaction || (shaping->has_setup && block->is_signed)) {
+        if (is_repaired || shaping->has_compaction) {
             bool has_reasoning = block->is_signed || block->kind == BLOCK_THINKING;
 
             message->lost_reasoning |= is_repaired || has_reasoning;
@@ -125,7 +125,7 @@ plan_answer(struct plan *plan, const settle_message *answer, const struct shapin
     const struct position place = {answer->depth, 0};
     bool is_told =
         shaping_covers(shaping, REPAIR_CALLS_AS_TEXT, place) && message_has(answer, BLOCK_CALL);
-    bool is_own = target_is_origin(plan->target, &answer->origin);
+    bool is_own = target_takes_back(plan->target, &answer->origin);
     struct tally unused;
 
     if (!message)

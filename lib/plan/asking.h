@@ -8,10 +8,13 @@
 
 /* A setting that a server has rejected as it was spelt, so that it gets the nearest instead. */
 enum concession {
-    CONCEDE_EFFORT = 1 << 0,   /* The least effort stands for none. */
-    CONCEDE_THINKING = 1 << 1, /* Nothing is said of effort. */
-    CONCEDE_FORCING = 1 << 2,  /* The tool choice is asked for in words. */
-    CONCEDE_SCHEMA = 1 << 3    /* The schema is asked for in words. */
+    CONCEDE_SHOWING = 1 << 0,  /* Thinking is not asked to be shown. */
+    CONCEDE_NONE = 1 << 1,     /* A low effort stands for none. */
+    CONCEDE_FORM = 1 << 2,     /* A budget stands for a word, or a word for a budget. */
+    CONCEDE_THINKING = 1 << 3, /* Thinking is turned off, so that there can be tools. */
+    CONCEDE_EFFORT = 1 << 4,   /* Nothing is said of effort. */
+    CONCEDE_CHOICE = 1 << 5,   /* The tool choice is asked for in words. */
+    CONCEDE_SCHEMA = 1 << 6    /* The schema is asked for in words. */
 };
 
 /* Zeroed, it asks for nothing, and for no caching either. */
@@ -26,10 +29,15 @@ struct asking {
 };
 
 static inline bool
+choice_forces_call(settle_tool_choice choice)
+{
+    return choice == SETTLE_TOOL_CHOICE_REQUIRED || choice == SETTLE_TOOL_CHOICE_NAMED;
+}
+
+static inline bool
 asking_forces_call(const struct asking *asking)
 {
-    return asking->tool_choice == SETTLE_TOOL_CHOICE_REQUIRED ||
-           asking->tool_choice == SETTLE_TOOL_CHOICE_NAMED;
+    return choice_forces_call(asking->tool_choice);
 }
 
 #endif

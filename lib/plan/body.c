@@ -104,3 +104,29 @@ write_grammar_members(struct buf *out, const struct tool *tool)
     JSON_WRITE(out, "'syntax':%s,'definition':%s", tool->has_regex ? STR("regex") : STR("lark"),
                tool->grammar);
 }
+
+void
+write_cache_key(struct buf *out, const struct plan *plan)
+{
+    if (plan->caching.key.size > 0)
+        JSON_WRITE(out, "'prompt_cache_key':%s", plan->caching.key);
+    if (plan->caching.is_long)
+        json_write(out, plan->target->family.quirks & QUIRK_CACHE_RETENTION
+                            ? "'prompt_cache_retention':'24h'"
+                            : "'prompt_cache_options':{'ttl':'30m'}");
+}
+
+void
+write_schema_members(struct buf *out, struct reduced_schema schema)
+{
+    JSON_WRITE(out, "'name':'answer','schema':%r,'strict':%r", schema.json,
+               schema.is_strict ? STR("true") : STR("false"));
+}
+
+settle_str
+tool_choice_word(settle_tool_choice choice)
+{
+    if (choice == SETTLE_TOOL_CHOICE_REQUIRED)
+        return STR("required");
+    return choice == SETTLE_TOOL_CHOICE_NONE ? STR("none") : STR("auto");
+}

@@ -27,4 +27,13 @@ void write_tool_title(struct buf *out, const struct plan *plan, const struct too
 /* For writers: the syntax and the definition of a tool's grammar. */
 void write_grammar_members(struct buf *out, const struct tool *tool);
 
+/* For writers: the members by which both of OpenAI's dialects ask for caching. */
+void write_cache_key(struct buf *out, const struct plan *plan);
+
+/* For writers: the members that describe an answer's schema in both of OpenAI's dialects. */
+void write_schema_members(struct buf *out, struct reduced_schema schema);
+
+/* For writers: OpenAI's word for a tool choice that names no tool. */
+settle_str tool_choice_word(settle_tool_choice choice);
+
 #endif

@@ -1,4 +1,4 @@
-/* The last step of a plan: what its target would refuse is taken out. */
+/* What a plan's target would reject is taken out, and its roles are put in order. */
 #include "base/utf8.h"
 #include "plan/internal.h"
 
@@ -190,7 +190,9 @@ plan_fit(struct plan *plan)
     fit_to_dialect(plan);
     if (plan->target->writer->joins_answers || plan->alternates)
         join_all_answers(plan);
-    if (!plan->terms.is_for_weighing &&
-        (plan->alternates || (plan->target->traits & SERVER_NO_PROMPT_AFTER_RESULTS)))
+    if (plan->terms.is_for_weighing)
+        return;
+    plan_demands(plan);
+    if (plan->alternates || (plan->target->traits & SERVER_NO_PROMPT_AFTER_RESULTS))
         add_fillers(plan);
 }

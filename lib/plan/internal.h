@@ -26,7 +26,18 @@ void plan_answer(struct plan *plan, const settle_message *answer, const struct s
 /* Tells the calls of the plan's first message, and their results, as plain text. */
 void plan_tell_calls(struct plan *plan);
 
-/* The last step: takes out what the target would reject, and has the roles in an order it takes. */
+/* Whether an answer names a container of the target's. If that may be asked for, the plan does. */
+bool plan_container(struct plan *plan, const struct chain *chain, const settle_message *answer,
+                    const struct shaping *shaping);
+
+/* Takes out what the target would reject, adds the demands, and has the roles in an order it takes.
+ */
 void plan_fit(struct plan *plan);
+
+/* Sets the demands. It may add a message, for which there must be room after the last. */
+void plan_demands(struct plan *plan);
+
+/* The last step, since marks point at blocks. */
+void plan_caching(struct plan *plan, const struct chain *chain);
 
 #endif

@@ -63,7 +63,7 @@ takes_id(const struct target *target, const struct origin *origin, settle_str id
 
     if (target->traits & SERVER_NINE_CHARACTER_IDS)
         return id.size == SHORT_ID_SIZE && str_is_made_of(id, "");
-    if (target_is_origin(target, origin))
+    if (target_takes_back(target, origin))
         return takes_own_id(writer, origin, id);
     return writer->max_id_size == 0 || (id.size <= writer->max_id_size && is_plain_id(id));
 }
@@ -73,7 +73,7 @@ fit_names(struct plan *plan, struct call call, const struct origin *origin)
 {
     struct name_rule rule = name_rule_of(plan->target);
 
-    call.has_local_id |= !target_is_origin(plan->target, origin);
+    call.has_local_id |= !target_takes_back(plan->target, origin);
     if (!takes_id(plan->target, origin, call.id))
         call.id = short_id(&plan->arena, call.id);
     call.name = tool_wire_name(plan, call.name);

@@ -49,30 +49,54 @@ write_summary(struct plan *plan, const struct compaction *compaction)
     return arena_adopt(&plan->arena, &text);
 }
 
-/* Some chat templates reject two user messages running, so it joins a prompt that follows it. */
+/* Some chat templates reject two user messages running, so the first two become one. */
+static void
+join_prompts(struct plan *plan)
+{
+    struct planned *first = plan->messages, *next = first + 1;
+    struct block *blocks;
+
+    if (plan->arena.failed || plan->terms.is_for_weighing || plan->count < 2 ||
+        next->role != SETTLE_ROLE_USER)
+        return;
+    blocks = arena_alloc(&plan->arena, (first->count + next->count) * sizeof *blocks);
+    if (!blocks)
+        return;
+    memcpy(blocks, first->blocks, first->count * sizeof *blocks);
+    memcpy(blocks + first->count, next->blocks, next->count * sizeof *blocks);
+    next->blocks = blocks;
+    next->count += first->count;
+    plan->messages++;
+    plan->count--;
+}
+
 static void
 plan_summary(struct plan *plan, const settle_message *record)
 {
-    struct planned next = {.record = record};
-    struct planned *message;
+    struct planned *message = plan_prepend(plan, SETTLE_ROLE_USER, record, 1);
 
-    if (plan->count > 0 && plan->messages->role == SETTLE_ROLE_USER &&
-        !plan->terms.is_for_weighing) {
-        next = *plan->messages++;
-        plan->count--;
-    }
-    message = plan_prepend(plan, SETTLE_ROLE_USER, next.record, 1 + next.count);
-    if (!message)
-        return;
-    message->blocks[message->count++] = block_of_text(write_summary(plan, record->compaction));
-    for (size_t i = 0; i < next.count; i++)
-        message->blocks[message->count++] = next.blocks[i];
+    if (message)
+        message->blocks[message->count++] = block_of_text(write_summary(plan, record->compaction));
+    join_prompts(plan);
+}
+
+/* A later turn's prompt stays apart, or it would change a message that has been sent. */
+static bool
+is_note_on_prompt(const struct chain *chain, size_t index)
+{
+    const settle_message *note = chain->records[index],
+                         *prompt = index + 1 < chain->count ? chain->records[index + 1] : NULL;
+
+    return note->flags == MESSAGE_SYNTHETIC && prompt && prompt->role == SETTLE_ROLE_USER &&
+           !(prompt->flags & MESSAGE_SYNTHETIC) && prompt->turn == note->turn;
 }
 
 static void
 plan_records(struct plan *plan, const struct chain *chain, struct shaping *shaping)
 {
     int64_t before_depth = plan->terms.before_depth > 0 ? plan->terms.before_depth : INT64_MAX;
+    bool seeks_container =
+        plan->target->writer->has_containers && !(plan->target->presets & PRESET_CONTAINER);
     struct buf scratch = {0};
 
     for (size_t i = chain->count; i-- > 0 && chain->records[i]->depth >= plan->first_depth;) {
@@ -85,7 +109,10 @@ plan_records(struct plan *plan, const struct chain *chain, struct shaping *shapi
             plan->first_depth = shaping->summary ? shaping->summary->compaction->kept_from : 0;
         } else if (record->depth < before_depth && record->role == SETTLE_ROLE_USER) {
             plan_prompt(plan, record, shaping);
+            if (is_note_on_prompt(chain, i) && record->depth + 1 < before_depth)
+                join_prompts(plan);
         } else if (record->depth < before_depth) {
+            seeks_container = seeks_container && !plan_container(plan, chain, record, shaping);
             plan_results(plan, chain, i, shaping, &scratch);
             plan_answer(plan, record, shaping);
         }
@@ -103,11 +130,11 @@ plan_make(struct plan *plan, const struct chain *chain)
 
     plan->arena.is_bulk = true;
     plan->setup = setup_of(chain_last(chain, SETTLE_ROLE_SYSTEM));
-    plan->messages = arena_alloc(&plan->arena, most * sizeof *plan->messages);
+    plan->messages = arena_alloc(&plan->arena, (most + 1) * sizeof *plan->messages);
     if (!plan->messages || target_aliases(&plan->aliases, plan->target, &plan->setup) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;
     plan_note_forms(plan);
-    plan->messages += most;
+    plan->messages += most; /* The one after these is for the words of its demands. */
     if (plan->terms.instruction.size > 0 &&
         (instruction = plan_prepend(plan, SETTLE_ROLE_USER, NULL, 1)) != NULL)
         instruction->blocks[instruction->count++] = block_of_text(plan->terms.instruction);
@@ -120,6 +147,8 @@ plan_make(struct plan *plan, const struct chain *chain)
     plan->arena.failed |= !shaping_fini(&shaping) || plan->attachments.failed;
     if (!plan->arena.failed)
         plan_fit(plan);
+    if (!plan->arena.failed && !plan->terms.is_for_weighing)
+        plan_caching(plan, chain);
     return plan->arena.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
 }
 

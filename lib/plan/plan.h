@@ -10,7 +10,8 @@
  *    caller's own, for which there are tool_wire_name() and tool_wire_form().
  * 4. Only a native message has thinking, a provider's own blocks, or any verbatim JSON.
  * 5. How a record is planned depends on later records only if they are compactions, repairs or
- *    setups, or abandon a server's tool call. So each request is a prefix of the next.
+ *    setups, or abandon a server's tool call. So each request is a prefix of the next, but for
+ *    its cache marks and the words of its demands.
  */
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
@@ -70,6 +71,30 @@ struct plan_terms {
     void *user;
 };
 
+/* What the request's settings demand of the answer. */
+struct demands {
+    settle_tool_choice tool_choice;
+    settle_str tool_name; /* For a named choice, as the target has it. */
+    enum input_form tool_form;
+    struct reduced_schema schema;
+    const struct block *words; /* It asks for what no setting can, or is NULL. */
+};
+
+/* A mark is a member, as in a block's `members`. */
+struct block_mark {
+    const struct block *block;
+    settle_str mark;
+};
+
+/* What settle adds to a request to have it cached. A mark on a tool is among the tool's members. */
+struct caching {
+    bool has_marks; /* Any block may have one, in this request or in another. */
+    struct block_mark blocks[2];
+    settle_str system_mark;
+    settle_str key;
+    bool is_long; /* OpenAI is to keep it for as long as it can. */
+};
+
 struct plan {
     const struct target *target;
     struct plan_terms terms;
@@ -87,6 +112,8 @@ struct plan {
     struct aliases *aliases;
     struct map
         free_forms; /* From the name of each tool that is not sent as a function, its form. */
+    struct demands demands;
+    struct caching caching;
     struct arena arena;
 };
 
@@ -99,6 +126,16 @@ bool record_binds(const settle_message *record, const struct target *target);
 
 /* Leaves out thinking that nothing else follows. */
 void planned_drop_trailing_thinking(struct planned *message);
+
+/* The cache mark that goes among a block's members, or nothing. */
+static inline settle_str
+plan_mark_on(const struct plan *plan, const struct block *block)
+{
+    for (size_t i = 0; i < COUNT_OF(plan->caching.blocks); i++)
+        if (plan->caching.blocks[i].block == block)
+            return plan->caching.blocks[i].mark;
+    return STR("");
+}
 
 /* What a block of media, or an opaque one, has in common with its copies. */
 static inline const void *

@@ -57,12 +57,8 @@ record_binds(const settle_message *record, const struct target *target)
 void
 shaping_note(struct shaping *shaping, const struct plan *plan, const settle_message *record)
 {
-    if (record->role == SETTLE_ROLE_SYSTEM) {
-        /* One that is only stated again after a summary changes nothing by itself. */
-        shaping->has_setup |= !(record->flags & MESSAGE_SYNTHETIC);
-        return;
-    }
-    if (record->role == SETTLE_ROLE_TOOL || !record_binds(record, plan->target) ||
+    if (record->role == SETTLE_ROLE_SYSTEM || record->role == SETTLE_ROLE_TOOL ||
+        !record_binds(record, plan->target) ||
         (plan->terms.unshaped_from > 0 && record->depth >= plan->terms.unshaped_from))
         return;
     if (record->role == SETTLE_ROLE_REPAIR) {

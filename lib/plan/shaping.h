@@ -8,7 +8,7 @@
 struct shaping {
     const settle_message *summary; /* The newest compaction that has one, or NULL. */
     size_t clip_bytes;             /* The most that a result's text may have. */
-    bool has_compaction, has_setup;
+    bool has_compaction;
     bool has_plain_repair, has_unmarked_repair;
     struct buf repairs; /* Those that may still cover something, each with its `until_depth`. */
 };
@@ -18,7 +18,7 @@ void shaping_init(struct shaping *shaping, const struct plan_terms *terms);
 /* False if memory has run out. */
 bool shaping_fini(struct shaping *shaping);
 
-/* Takes note of a setup, a compaction or a repair, unless it does not bind the plan's target. */
+/* Takes note of a compaction or a repair, unless it does not bind the plan's target. */
 void shaping_note(struct shaping *shaping, const struct plan *plan, const settle_message *record);
 
 bool shaping_search(const struct shaping *shaping, enum repair_kind kind, struct position place);

@@ -2,14 +2,27 @@
 #ifndef PLAN_TARGET_H
 #define PLAN_TARGET_H
 
+#include "endpoint/family.h"
 #include "endpoint/traits.h"
 #include "plan/asking.h"
 #include "plan/writer.h"
 
+/* What a caller's parameters set, and settle would otherwise. */
+enum preset {
+    PRESET_EFFORT = 1 << 0,
+    PRESET_TOOL_CHOICE = 1 << 1,
+    PRESET_SYSTEM = 1 << 2,
+    PRESET_CACHE_KEY = 1 << 3,
+    PRESET_CACHE_TIME = 1 << 4,
+    PRESET_CONTAINER = 1 << 5,
+    PRESET_CONTAINER_OPTIONS = 1 << 6 /* They have it as an object, into which an id can go. */
+};
+
 struct target {
     const struct dialect_writer *writer;
     struct origin origin;
-    unsigned traits;
+    struct family family;
+    unsigned traits, presets;
     int64_t max_tokens;     /* 0 if no limit is sent. */
     int64_t context_window; /* 0 unless the caller gave it. */
     settle_str params;      /* A JSON object, or empty. */
@@ -23,16 +36,33 @@ struct target {
     bool has_server_tools; /* Its parameters may let the server run a call by itself. */
 };
 
-/* Whether an answer from `origin` may go back as it came. What is not known is taken to agree. */
+/* Here and below, what is not known of an origin is taken to agree. */
 static inline bool
-target_is_origin(const struct target *target, const struct origin *origin)
+target_is_at(const struct target *target, const struct origin *origin)
 {
     const struct origin *own = &target->origin;
 
-    return own->dialect == origin->dialect &&
-           (origin->model.size == 0 || str_equal(own->model, origin->model)) &&
-           (origin->server.size == 0 || own->server.size == 0 ||
-            str_equal(own->server, origin->server));
+    return own->dialect == origin->dialect && (origin->server.size == 0 || own->server.size == 0 ||
+                                               str_equal(own->server, origin->server));
+}
+
+/* Whether it is that very model, as repairs, windows and counts of tokens need. */
+static inline bool
+target_is_origin(const struct target *target, const struct origin *origin)
+{
+    return target_is_at(target, origin) &&
+           (origin->model.size == 0 || str_equal(target->origin.model, origin->model));
+}
+
+/* Whether an answer may go back as it came. These lineages read each other's reasoning. */
+static inline bool
+target_takes_back(const struct target *target, const struct origin *origin)
+{
+    enum lineage lineage = target->family.lineage;
+
+    return target_is_origin(target, origin) ||
+           ((lineage == LINEAGE_CLAUDE || lineage == LINEAGE_GPT) && target_is_at(target, origin) &&
+            family_of(origin->model).lineage == lineage);
 }
 
 #endif

@@ -3,6 +3,8 @@
 #define PLAN_WRITER_H
 
 #include "message/aliases.h"
+#include "message/message.h"
+#include "plan/reduce.h"
 
 struct plan;
 struct planned;
@@ -10,10 +12,13 @@ struct target;
 
 struct dialect_writer {
     int64_t default_max_tokens; /* 0 where a request needs no limit. */
+    int64_t least_budget;       /* Of tokens to think with; 0 if it has only words for that. */
+    enum schema_subset schema_subset;
     const char *conversation_member;
     const char *continuation_member; /* NULL if its servers give no such token. */
-    /* These two are lists of JSON Pointers into a caller's parameters. */
+    /* These four are lists of JSON Pointers into a caller's parameters. */
     const char *const *reserved_params, *const *structured_output_params;
+    const char *const *effort_params, *const *tool_choice_params;
     /* The names of the parameters that are about the answer, and so do not go with a summary. */
     const char *const *answer_params;
     size_t max_id_size;       /* 0 where calls need no id. */
@@ -24,7 +29,11 @@ struct dialect_writer {
     bool results_need_bytes;  /* Media that is a URL or a file's id cannot be in a result. */
     bool takes_every_form;    /* It has free-form tools and apply_patch at every server. */
     struct name_rule tool_names;
+    bool marks_tools; /* A tool's declaration can have a cache mark. */
+    bool has_containers;
 
+    /* Whether a block can have a cache mark. NULL if it has no marks. */
+    bool (*takes_mark)(settle_role role, const struct block *block);
     /* Whether it has a way to write this media. NULL if it has one for all. */
     bool (*takes_media)(const struct media *media);
     /* Marks the blocks of one of its own answers that it would not take back. May be NULL. */

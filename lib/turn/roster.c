@@ -115,6 +115,8 @@ draw_up_target(struct roster *roster, size_t index, struct asking asking, struct
                       target->origin.model.data);
     target->asking = asking;
     target->has_structured_output |= asking.schema.size > 0;
+    if (status == SETTLE_OK && asking_find_conflict(target))
+        return REJECT(error, "for %s %s", target->origin.model.data, asking_find_conflict(target));
     return status;
 }
 

@@ -41,7 +41,7 @@ Test(commit, a_repeated_id_is_replaced_also_in_a_continued_answer)
         settle_history_add_result(rig.history, CONVERSATION, first_call_id(), "seen", 4, false));
 }
 
-Test(commit, the_setup_is_kept_until_it_changes_and_then_voids_signatures)
+Test(commit, the_setup_is_kept_until_it_changes_and_signatures_outlast_that)
 {
     const char *tools = json_of("[{'name':'look','input_schema':{'type':'object'}}]");
     settle_config *plain = rig.config;
@@ -61,7 +61,8 @@ Test(commit, the_setup_is_kept_until_it_changes_and_then_voids_signatures)
     ASSERT_OK(settle_config_set_system(rig.config, "Be brief.", 9));
     ASSERT_OK(RUN("hi", says("ok")));
     assert_has(rig_last_body(), "\"look\"");
-    assert_lacks(rig_last_body(), "sig1");
+    assert_has(rig_last_body(), "Be brief.");
+    assert_has(rig_last_body(), "sig1");
 }
 
 Test(commit, a_prompt_takes_text_and_images_but_nothing_blank_or_unknown)

@@ -73,7 +73,7 @@ Test(answers, go_back_exactly_to_their_origin_and_bare_to_any_other)
         for (const struct origin_case *to = origins; to < END_OF(origins); to++)
             if (to != from)
                 assert_foreign(to, to->model);
-        other_model.name = text_of("%s2", from->model.name);
+        other_model.name = "other";
         assert_foreign(from, other_model);
         other_server.url = "http://127.0.0.1:2";
         assert_foreign(from, other_server);
@@ -82,6 +82,7 @@ Test(answers, go_back_exactly_to_their_origin_and_bare_to_any_other)
 
 Test(answers, leave_each_request_a_prefix_of_the_next)
 {
+    talk.settings.caching = SETTLE_CACHING_OFF; /* Marks move on, and are no part of a prefix. */
     for (const struct origin_case *to = origins; to < END_OF(origins); to++) {
         const char *last = "{]}";
 
@@ -129,14 +130,13 @@ Test(answers, read_back_with_the_text_and_the_context_that_they_had)
     buf_fini(&texts);
 }
 
-Test(answers, lose_their_signatures_when_the_setup_changes)
+Test(answers, keep_their_signatures_when_the_setup_changes)
 {
     for (const struct origin_case *row = origins; row < END_OF(origins); row++) {
         talk_anew();
         talk_turn(row->model, "Go", NAMES(row->response));
         talk.system = "Be brief.";
-        assert_lacks(talk_export(row->model, "On"), "ignature\":\"SECRET");
-        assert_lacks(talk_export(row->model, "On"), "_content\":\"SECRET");
+        ASSERT_HAS_JSON(talk_export(row->model, "On"), row->own);
     }
 }
 
@@ -208,7 +208,7 @@ Test(answers, that_paused_stay_in_pieces_unless_the_target_rejects_that)
 {
     talk_turn(CLAUDE, "Go", NAMES(A_START A_TEXT(0, "A") SEARCH(1) A_END("pause_turn"),
                                   A_START FOUND(0) A_TEXT(1, "B") A_CALL(2, "a", "") A_END("tool_use")));
-    ASSERT_HAS_JSON(talk.body, "'id':'s1','input':{}}]}]}");
+    ASSERT_HAS_JSON(talk.body, "'id':'s1','input':{}," MARK "}]}]}");
     ASSERT_HAS_JSON(talk_export(CLAUDE, "On"), "]},{'role':'assistant','content':[{'type':'web_search_tool_result'");
     ASSERT_HAS_JSON(talk_export(GEMINI_MODEL, "On"), "{'role':'model','parts':[{'text':'A'},{'text':'B'},{'functionCall'");
     ASSERT_HAS_JSON(talk_export(CHAT_MODEL, "On"), "'Go'},{'role':'assistant','content':'AB','tool_calls'");
@@ -219,7 +219,7 @@ Test(answers, from_code_execution_get_their_results_in_its_container)
     talk_turn(CLAUDE, "Go", NAMES(A_START_WITH("'container':{'id':'box'}") A_CALL(0, "a", "") A_END("tool_use")));
     talk_result("a", "Done", false);
     ASSERT_HAS_JSON(talk_export(CLAUDE, NULL), "'container':'box'");
-    assert_lacks(talk_export(MODEL(.name = "claude-y"), NULL), "box");
+    assert_lacks(talk_export(MODEL(.name = "claude-x", .url = "http://127.0.0.1:2"), NULL), "box");
 }
 
 Test(answers, lose_the_reasoning_that_an_error_names_and_all_later)

@@ -4,7 +4,15 @@
 
 #include <inttypes.h>
 
-TestSuite(import, .init = talk_open, .fini = talk_close);
+/* What is exported is compared with what was imported, so nothing is to be added. */
+static void
+open_without_caching(void)
+{
+    talk_open();
+    talk.settings.caching = SETTLE_CACHING_OFF;
+}
+
+TestSuite(import, .init = open_without_caching, .fini = talk_close);
 
 struct import_case {
     const char *json;

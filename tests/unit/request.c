@@ -17,8 +17,9 @@ Test(request, has_the_system_prompt_the_tools_and_images)
     talk.tools = "[{'name':'ls','description':'List','input_schema':" SCHEMA "},"
                  "{'name':'rm','input_schema':" SCHEMA ",'strict':true,'eager_input_streaming':true}]";
     talk.has_image = true;
+    talk.settings.caching = SETTLE_CACHING_OFF;
     ASSERT_JSON(talk_export(CLAUDE, "Go"),
-        "{'model':'claude-x','stream':true,'max_tokens':32000,'system':'Be `brief`.','tools':["
+        "{'model':'claude-x','stream':true,'max_tokens':64000,'system':'Be `brief`.','tools':["
         "{'name':'ls','description':'List','input_schema':" SCHEMA "},"
         "{'name':'rm','input_schema':" SCHEMA ",'strict':true,'eager_input_streaming':true}],"
         "'messages':[{'role':'user','content':[{'type':'text','text':'Go'},"
@@ -93,6 +94,7 @@ Test(request, has_the_limit_and_the_parameters_as_each_server_takes_them)
          "'stream':true,'messages'"},
     };
 
+    talk.settings.caching = SETTLE_CACHING_OFF;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         ASSERT_HAS_JSON(talk_export(cases[i].model, "Go"), cases[i].start);
 }

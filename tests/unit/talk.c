@@ -20,7 +20,9 @@ talk_anew(void)
 {
     static int count;
 
-    talk = (struct talk){.history = talk.history, .conversation = text_of("c%d", ++count)};
+    talk = (struct talk){.history = talk.history,
+                         .conversation = text_of("c%d", ++count),
+                         .settings = talk.settings};
 }
 
 static settle_config *
@@ -31,6 +33,8 @@ config_for(const settle_model *model)
 
     ASSERT_OK(settle_config_new(&config));
     ASSERT_OK(settle_config_add_model(config, model));
+    talk.settings.size = sizeof talk.settings;
+    ASSERT_OK(settle_config_set_settings(config, &talk.settings));
     if (talk.system)
         ASSERT_OK(settle_config_set_system(config, talk.system, strlen(talk.system)));
     if (tools)

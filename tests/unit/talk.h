@@ -18,13 +18,14 @@ extern struct talk {
     const char *conversation;
     const char *system, *tools;       /* unless NULL, set for each turn */
     bool has_image;                   /* with each prompt */
+    settle_settings settings;         /* for each turn, and all but their size */
     const char *url, *headers, *body; /* of the last request */
 } talk;
 
 void talk_open(void);
 void talk_close(void);
 
-/* Starts another conversation, with nothing set. */
+/* Starts another conversation, with nothing set but the settings. */
 void talk_anew(void);
 
 /* Commits a turn, whose requests get these NAMES() in order, then the last again. */
@@ -33,6 +34,8 @@ void talk_result(const char *id, const char *text, bool is_error);
 
 /* The body of the next request, checked to be JSON. In both, `prompt` may be NULL. */
 const char *talk_export(settle_model model, const char *prompt);
+
+#define MARK "'cache_control':{'type':'ephemeral'}"
 
 #define ASSERT_JSON(got, wanted) assert_str(str_of(got), json_of("%s", wanted))
 #define ASSERT_HAS_JSON(got, part) assert_has(got, json_of("%s", part))

@@ -17,6 +17,7 @@ void anthropic_read_usage(struct draft *draft, struct json *usage);
 settle_usage anthropic_usage(const int64_t counters[COUNTER_COUNT]);
 
 /* These are as in `struct dialect_writer`. */
+bool anthropic_takes_mark(settle_role role, const struct block *block);
 void anthropic_fit(struct planned *answer, const struct target *target);
 const struct block *anthropic_find_named(const struct plan *plan, settle_str words);
 void anthropic_write_planned(struct buf *out, const struct planned *message,

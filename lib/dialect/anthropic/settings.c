@@ -1,36 +1,73 @@
 #include "dialect/anthropic/anthropic.h"
 
 #include "plan/body.h"
+#include "plan/effort.h"
 #include "json/write.h"
 
-/* A call made from code execution can be answered only in its container. */
 static void
-write_container(struct buf *out, const struct plan *plan)
+write_thinking(struct buf *out, struct thinking thinking)
 {
-    const struct planned *answer = plan->count >= 2 ? &plan->messages[plan->count - 2] : NULL;
-    struct json_tape tape = {.max_depth = JSON_MAX_DEPTH};
-    struct buf members = {0};
-    struct json *root = NULL;
+    if (thinking.budget > 0) {
+        json_write(out, "'thinking':{'type':'enabled'");
+        json_write_count(out, STR("budget_tokens"), thinking.budget);
+        json_write(out, "}");
+    } else if (thinking.depth == DEPTH_OFF) {
+        json_write(out, "'thinking':{'type':'disabled'}");
+    } else if (thinking.depth == DEPTH_BETWEEN_TOOLS) {
+        json_write(out, "'thinking':{'type':'between_tools'}");
+    } else {
+        json_write(out, thinking.asks_to_show
+                            ? "'thinking':{'type':'adaptive','display':'summarized'}"
+                            : "'thinking':{'type':'adaptive'}");
+    }
+}
 
-    if (!answer || answer[1].role != SETTLE_ROLE_TOOL || !answer->is_native ||
-        !str_has(answer->record->members, "\"container\""))
+static void
+write_output_config(struct buf *out, struct thinking thinking, settle_str schema)
+{
+    bool has_effort = thinking.depth > DEPTH_BETWEEN_TOOLS && thinking.budget == 0;
+
+    if (!has_effort && schema.size == 0)
         return;
-    JSON_WRITE(&members, "{%m}", answer->record->members);
-    if (members.failed || json_parse(&tape, buf_str(&members), &root) == SETTLE_ERR_NOMEM)
-        buf_fail(out);
-    else if (json_has_text(json_find(root, "/container/id")))
-        JSON_WRITE(out, "'container':%r", json_raw(json_find(root, "/container/id")));
-    json_tape_fini(&tape);
-    buf_fini(&members);
+    json_write(out, "'output_config':{");
+    if (has_effort)
+        JSON_WRITE(out, "'effort':%s", depth_word(MAX(thinking.depth, DEPTH_LOW)));
+    if (schema.size > 0)
+        JSON_WRITE(out, "'format':{'type':'json_schema','schema':%r}", schema);
+    json_write(out, "}");
+}
+
+static void
+write_tool_choice(struct buf *out, const struct demands *demands)
+{
+    if (demands->tool_choice == SETTLE_TOOL_CHOICE_NAMED)
+        JSON_WRITE(out, "'tool_choice':{'type':'tool','name':%s}", demands->tool_name);
+    else if (demands->tool_choice == SETTLE_TOOL_CHOICE_REQUIRED)
+        json_write(out, "'tool_choice':{'type':'any'}");
+    else if (demands->tool_choice != SETTLE_TOOL_CHOICE_UNSET)
+        JSON_WRITE(out, "'tool_choice':{'type':%s}", tool_choice_word(demands->tool_choice));
 }
 
 static void
 write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 {
+    struct thinking thinking = effort_fit(plan, max_tokens);
+
     JSON_WRITE(out, "'model':%s,'stream':true", plan->target->origin.model);
     json_write_count(out, STR("max_tokens"), max_tokens);
-    write_container(out, plan);
-    if (plan->setup.system.size > 0)
+    if (thinking.is_said)
+        write_thinking(out, thinking);
+    write_output_config(out, thinking, plan->demands.schema.json);
+    write_tool_choice(out, &plan->demands);
+    if (plan->container.size > 0)
+        JSON_WRITE(out,
+                   plan->target->presets & PRESET_CONTAINER_OPTIONS ? "'container':{'id':%s}"
+                                                                    : "'container':%s",
+                   plan->container);
+    if (plan->caching.system_mark.size > 0)
+        JSON_WRITE(out, "'system':[{'type':'text','text':%s%m}]", plan->setup.system,
+                   plan->caching.system_mark);
+    else if (plan->setup.system.size > 0)
         JSON_WRITE(out, "'system':%s", plan->setup.system);
     if (plan->setup.tool_count > 0)
         anthropic_write_tools(out, plan);
@@ -38,15 +75,22 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 
 const struct dialect_writer anthropic_writer = {
     .default_max_tokens = 32000,
+    .least_budget = 1024,
+    .schema_subset = SUBSET_CLAUDE,
     .conversation_member = "messages",
     .reserved_params = NAMES("/model", "/stream", "/messages", "/max_tokens"),
     .structured_output_params = NAMES("/output_config/format", "/output_format"),
+    .effort_params = NAMES("/thinking/type", "/thinking/budget_tokens", "/output_config/effort"),
+    .tool_choice_params = NAMES("/tool_choice/type", "/tool_choice/name"),
     .answer_params = NAMES("system", "tools", "tool_choice", "mcp_servers", "output_config",
                            "output_format", "stop_sequences", "context_management"),
     .max_id_size = 64,
     .checks_id_alphabet = true,
     .results_hold_media = true,
     .tool_names = {128, "_-", false},
+    .marks_tools = true,
+    .has_containers = true,
+    .takes_mark = anthropic_takes_mark,
     .fit = anthropic_fit,
     .write_settings = write_settings,
     .write_planned = anthropic_write_planned,

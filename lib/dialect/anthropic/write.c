@@ -21,6 +21,16 @@ anthropic_fit(struct planned *answer, const struct target *target)
     planned_drop_trailing_thinking(answer);
 }
 
+/* Of the blocks in an answer that settle does not know, only a server's tools are known to. */
+bool
+anthropic_takes_mark(settle_role role, const struct block *block)
+{
+    if (block->kind == BLOCK_OPAQUE)
+        return role == SETTLE_ROLE_USER || block->opaque.step != SERVER_STEP_NONE;
+    return block->kind == BLOCK_TEXT ? !utf8_is_blank(block->prose.text)
+                                     : block->kind != BLOCK_THINKING;
+}
+
 static void
 open_media(struct buf *out, const struct media *media)
 {
@@ -36,7 +46,7 @@ open_media(struct buf *out, const struct media *media)
     json_write(out, "}");
 }
 
-static void write_block(struct buf *out, const struct block *block);
+static void write_block(struct buf *out, const struct block *block, settle_str mark);
 
 static void
 open_result(struct buf *out, const struct result *result)
@@ -45,7 +55,7 @@ open_result(struct buf *out, const struct result *result)
     if (!result_is_text(result)) {
         json_write(out, "'content':[");
         for (size_t i = 0; i < result->part_count; i++)
-            write_block(out, &result->parts[i]);
+            write_block(out, &result->parts[i], STR(""));
         json_write(out, "]");
     } else if (!utf8_is_blank(result->parts->prose.text)) {
         JSON_WRITE(out, "'content':%s", result->parts->prose.text);
@@ -55,7 +65,7 @@ open_result(struct buf *out, const struct result *result)
 }
 
 static void
-write_block(struct buf *out, const struct block *block)
+write_block(struct buf *out, const struct block *block, settle_str mark)
 {
     switch (block->kind) {
     case BLOCK_TEXT:
@@ -79,34 +89,35 @@ write_block(struct buf *out, const struct block *block)
         open_media(out, block->media);
         break;
     case BLOCK_OPAQUE:
-        JSON_WRITE(out, "%r", block->opaque.json);
+        JSON_WRITE(out, "%r%m}", str_prefix(block->opaque.json, block->opaque.json.size - 1), mark);
         return;
     }
-    JSON_WRITE(out, "%m}", block->members);
+    JSON_WRITE(out, "%m%m}", block->members, mark);
 }
 
 static void
-write_message(struct buf *out, settle_role role, const struct block *blocks, size_t count,
-              settle_str members)
+open_message(struct buf *out, settle_role role)
 {
     JSON_WRITE(out, "{'role':%s,'content':[",
                role == SETTLE_ROLE_ASSISTANT ? STR("assistant") : STR("user"));
-    for (size_t i = 0; i < count; i++)
-        write_block(out, &blocks[i]);
-    JSON_WRITE(out, "]%m}", members);
 }
 
 void
 anthropic_write_planned(struct buf *out, const struct planned *message, const struct plan *plan)
 {
-    (void)plan;
-    write_message(out, message->role, message->blocks, message->count, STR(""));
+    open_message(out, message->role);
+    for (size_t i = 0; i < message->count; i++)
+        write_block(out, &message->blocks[i], plan_mark_on(plan, &message->blocks[i]));
+    json_write(out, "]}");
 }
 
 void
 anthropic_write_answer(struct buf *out, const settle_message *answer)
 {
-    write_message(out, answer->role, answer->blocks, answer->block_count, answer->members);
+    open_message(out, answer->role);
+    for (size_t i = 0; i < answer->block_count; i++)
+        write_block(out, &answer->blocks[i], STR(""));
+    JSON_WRITE(out, "]%m}", answer->members);
 }
 
 /* "messages.3.content.0: ...". The blocks are counted on through messages that the server merged.

@@ -55,6 +55,7 @@ void chat_read_delta(struct draft *draft, struct json *delta, bool is_whole);
 void chat_read_call(struct draft *draft, struct json *entry, struct json *function, bool is_whole);
 
 /* These are as in `struct dialect_writer`. */
+bool chat_takes_mark(settle_role role, const struct block *block);
 void chat_fit(struct planned *answer, const struct target *target);
 bool chat_takes_media(const struct media *media);
 void chat_write_planned(struct buf *out, const struct planned *message, const struct plan *plan);

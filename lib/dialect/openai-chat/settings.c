@@ -1,12 +1,30 @@
 #include "dialect/openai-chat/chat.h"
 
 #include "plan/body.h"
+#include "plan/effort.h"
 #include "json/write.h"
+
+static void
+write_demands(struct buf *out, const struct demands *demands)
+{
+    settle_str type = demands->tool_form == INPUT_JSON ? STR("function") : STR("custom");
+
+    if (demands->tool_choice == SETTLE_TOOL_CHOICE_NAMED)
+        JSON_WRITE(out, "'tool_choice':{'type':%s,%s:{'name':%s}}", type, type, demands->tool_name);
+    else if (demands->tool_choice != SETTLE_TOOL_CHOICE_UNSET)
+        JSON_WRITE(out, "'tool_choice':%s", tool_choice_word(demands->tool_choice));
+    if (demands->schema.json.size > 0) {
+        json_write(out, "'response_format':{'type':'json_schema','json_schema':{");
+        write_schema_members(out, demands->schema);
+        json_write(out, "}}");
+    }
+}
 
 static void
 write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 {
     const struct target *target = plan->target;
+    struct thinking thinking = effort_fit(plan, max_tokens);
     settle_str usual_field =
         target->traits & SERVER_COMPLETION_LIMIT ? STR("max_completion_tokens") : STR("max_tokens");
 
@@ -16,6 +34,13 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
     if (max_tokens > 0)
         json_write_count(out, target->limit_field.size > 0 ? target->limit_field : usual_field,
                          max_tokens);
+    if (thinking.is_said)
+        JSON_WRITE(out,
+                   target->traits & SERVER_NESTS_EFFORT ? "'reasoning':{'effort':%s}"
+                                                        : "'reasoning_effort':%s",
+                   depth_word(thinking.depth));
+    write_demands(out, &plan->demands);
+    write_cache_key(out, plan);
     if (plan->setup.tool_count > 0)
         chat_write_tools(out, plan);
 }
@@ -25,12 +50,16 @@ const struct dialect_writer chat_writer = {
     .reserved_params =
         NAMES("/model", "/stream", "/messages", "/max_tokens", "/max_completion_tokens"),
     .structured_output_params = NAMES("/response_format"),
+    .effort_params = NAMES("/reasoning_effort", "/reasoning/effort", "/reasoning/max_tokens",
+                           "/reasoning/enabled"),
+    .tool_choice_params = NAMES("/tool_choice", "/function_call"),
     .answer_params =
         NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
     .max_id_size = 40,
     .joins_answers = true,
     .lists_system_prompt = true,
     .tool_names = {64, "_-", false},
+    .takes_mark = chat_takes_mark,
     .takes_media = chat_takes_media,
     .fit = chat_fit,
     .write_settings = write_settings,

@@ -1,5 +1,6 @@
 #include "dialect/openai-chat/chat.h"
 
+#include "base/utf8.h"
 #include "dialect/gemini/gemini.h"
 #include "plan/body.h"
 #include "json/text.h"
@@ -88,13 +89,25 @@ write_media(struct buf *out, const struct media *media)
     json_write(out, "}}");
 }
 
+/* A mark goes on a part of text, and an answer is not sent in parts. */
+bool
+chat_takes_mark(settle_role role, const struct block *block)
+{
+    if (block->kind == BLOCK_RESULT)
+        block = block->result.parts;
+    return role != SETTLE_ROLE_ASSISTANT && block->kind == BLOCK_TEXT &&
+           !utf8_is_blank(block->prose.text);
+}
+
+/* `plan` may be NULL. */
 static void
-write_parts(struct buf *out, struct blocks blocks)
+write_parts(struct buf *out, struct blocks blocks, const struct plan *plan)
 {
     json_write(out, "'content':[");
     for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++) {
         if (block->kind == BLOCK_TEXT) {
-            JSON_WRITE(out, "{'type':'text','text':%s%m}", block->prose.text, block->members);
+            JSON_WRITE(out, "{'type':'text','text':%s%m%m}", block->prose.text, block->members,
+                       plan ? plan_mark_on(plan, block) : STR(""));
         } else if (block->form & CHAT_CONTENT_PART) {
             JSON_WRITE(out, "{'type':'thinking','thinking':[{'type':'text','text':%s}]}",
                        block->prose.text);
@@ -170,7 +183,7 @@ write_answer_text(struct buf *out, struct blocks blocks, enum refusals refusals)
     if (count_picked(blocks, thinking_in(CHAT_CONTENT_PART)) +
             count_picked(blocks, (struct pick){.kind = BLOCK_OPAQUE}) >
         0)
-        write_parts(out, blocks);
+        write_parts(out, blocks, NULL);
     else if (count_picked(blocks, text) > 0)
         write_joined(out, STR("content"), blocks, text);
     else
@@ -178,10 +191,11 @@ write_answer_text(struct buf *out, struct blocks blocks, enum refusals refusals)
 }
 
 static void
-write_prompt(struct buf *out, struct blocks blocks)
+write_prompt(struct buf *out, struct blocks blocks, const struct plan *plan)
 {
     struct pick text = {.kind = BLOCK_TEXT};
-    bool is_plain = count_picked(blocks, text) == blocks.count;
+    /* Joined into a string, it would not be the prompt that was cached while it had a mark. */
+    bool is_plain = !plan->caching.has_marks && count_picked(blocks, text) == blocks.count;
 
     json_write(out, "{'role':'user'");
     if (is_plain && blocks.at[blocks.count - 1].members.size == 0) {
@@ -194,9 +208,29 @@ write_prompt(struct buf *out, struct blocks blocks)
         }
         buf_add_char(out, '"');
     } else {
-        write_parts(out, blocks);
+        write_parts(out, blocks, plan);
     }
     json_write(out, "}");
+}
+
+static void
+write_result(struct buf *out, const struct result *result, settle_str mark)
+{
+    if (mark.size == 0)
+        chat_write_result(out, result);
+    else
+        JSON_WRITE(out,
+                   "{'role':'tool','tool_call_id':%s,'content':[{'type':'text','text':'%e%e'%m}]}",
+                   result->call_id, error_prefix(result), result->parts->prose.text, mark);
+}
+
+static void
+write_system(struct buf *out, settle_str system, settle_str mark)
+{
+    if (mark.size == 0)
+        JSON_WRITE(out, "{'role':'system','content':%s}", system);
+    else
+        JSON_WRITE(out, "{'role':'system','content':[{'type':'text','text':%s%m}]}", system, mark);
 }
 
 void
@@ -208,12 +242,12 @@ chat_write_planned(struct buf *out, const struct planned *message, const struct 
         !target->reasoning_field.data && (target->traits & SERVER_NEEDS_REASONING);
 
     if (message == plan->messages && plan->setup.system.size > 0)
-        JSON_WRITE(out, "{'role':'system','content':%s}", plan->setup.system);
+        write_system(out, plan->setup.system, plan->caching.system_mark);
     if (message->role == SETTLE_ROLE_USER) {
-        write_prompt(out, blocks);
+        write_prompt(out, blocks, plan);
     } else if (message->role == SETTLE_ROLE_TOOL) {
         for (const struct block *block = blocks.at; block < blocks.at + blocks.count; block++)
-            chat_write_result(out, &block->result);
+            write_result(out, &block->result, plan_mark_on(plan, block));
     } else {
         json_write(out, "{'role':'assistant'");
         write_answer_text(out, blocks, WITH_REFUSALS);
