@@ -1,6 +1,7 @@
 #include "turn/counsel.h"
 
 #include "classify/pointer.h"
+#include "plan/concede.h"
 
 enum {
     /* Servers count a little differently from one place to another, so this much short is not
@@ -99,6 +100,19 @@ hear_shrinker(const struct parts *parts, struct setback *setback, bool may_blame
     }
 }
 
+/* Whether a rejection is about a setting that the server can be given in another form. */
+static bool
+may_concede(const struct parts *parts, const struct setback *setback)
+{
+    const settle_fault *fault = &setback->fault.view;
+    bool is_rejection = fault->kind == SETTLE_FAULT_BAD_REQUEST ||
+                        (fault->kind == SETTLE_FAULT_SERVER && fault->status >= 500);
+
+    return is_rejection && !fault->had_effects && !recovery_find_bar(&setback->situation) &&
+           config_option(parts->config, SETTLE_OPTION_REPAIRS) > 0 &&
+           concessions_for(asked_target(parts->asked), &setback->fault) != 0;
+}
+
 settle_status
 counsel_propose(const struct parts *parts, struct setback *setback)
 {
@@ -114,10 +128,15 @@ counsel_propose(const struct parts *parts, struct setback *setback)
         status = table_goes_first(parts, setback, &is_tables);
     if (status != SETTLE_OK || is_tables)
         return status;
-    if (is_summarising(parts))
+    if (may_concede(parts, setback)) {
+        setback->decision = (settle_decision){.kind = SETTLE_DECISION_REPAIR,
+                                              .reason = "the server may take the nearest setting"};
+        setback->proposer = BY_CONCESSION;
+    } else if (is_summarising(parts)) {
         hear_shrinker(parts, setback, may_be_stored && !pointer_blames_settings(&pointer));
-    else if (may_be_stored)
+    } else if (may_be_stored) {
         status = hear_searcher(parts, setback, &pointer);
+    }
     return status;
 }
 

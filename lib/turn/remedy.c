@@ -1,6 +1,7 @@
 #include "turn/remedy.h"
 
 #include "compact/gauge.h"
+#include "plan/concede.h"
 
 static int64_t
 named_window(const struct parts *parts)
@@ -206,6 +207,11 @@ repair(const struct parts *parts, struct setback *setback)
     const struct fault *fault = &setback->fault;
     bool may = false;
 
+    if (setback->proposer == BY_CONCESSION) {
+        before_reshaping(parts);
+        asked_concede(parts->asked, concessions_for(asked_target(parts->asked), fault));
+        return SETTLE_OK;
+    }
     if (fault->view.kind == SETTLE_FAULT_LIMIT_TOO_HIGH) {
         setback->obstacle = asked_lower_limit(parts->asked, limit_use(parts), fault);
         return SETTLE_OK;

@@ -121,3 +121,18 @@ Test(own_settings, output_that_is_not_reported_is_estimated)
     cr_assert_str_eq(settle_turn_attempt(rig.turn, 1)->decision->reason,
                      "the turn's budget of tokens is spent");
 }
+
+Test(own_settings, a_server_that_rejects_a_schema_is_asked_in_words_and_still_checked)
+{
+    const settle_settings settings = {.size = sizeof settings,
+                                      .schema = STR("{\"required\":[\"verdict\"]}")};
+
+    rig_begin("hi");
+    ASSERT_OK(settle_turn_set_settings(rig.turn, &settings));
+    ASSERT_OK(DRIVE(BAD_REQUEST("output_config.format: Extra inputs are not permitted"), says("{}"),
+                    says("{`verdict`:1}")));
+    assert_str(buf_str(&rig.decisions), "bad_request:repair invalid_input:correct ");
+    assert_has(rig.bodies[0], "output_config");
+    assert_lacks(rig.bodies[1], "output_config");
+    assert_has(rig.bodies[1], "verdict");
+}
