@@ -124,8 +124,10 @@ Test(own_settings, output_that_is_not_reported_is_estimated)
 
 Test(own_settings, a_server_that_rejects_a_schema_is_asked_in_words_and_still_checked)
 {
-    const settle_settings settings = {.size = sizeof settings,
-                                      .schema = STR("{\"required\":[\"verdict\"]}")};
+    const settle_settings settings = {
+        .size = sizeof settings,
+        .schema = str_of(json_of("{'type':'object','properties':{'verdict':{'type':'number'}},'"
+                                 "required':['verdict']}"))};
 
     rig_begin("hi");
     ASSERT_OK(settle_turn_set_settings(rig.turn, &settings));
