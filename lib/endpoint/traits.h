@@ -4,7 +4,7 @@
 
 enum server_trait {
     SERVER_NEEDS_KEY = 1 << 0,
-    SERVER_COMPLETION_LIMIT = 1 << 1, /* takes max_completion_tokens, and may refuse max_tokens */
+    SERVER_COMPLETION_LIMIT = 1 << 1, /* takes max_completion_tokens, and may reject max_tokens */
     SERVER_NEEDS_REASONING = 1 << 2,  /* wants reasoning_content on each answer, if only empty */
     SERVER_NO_STREAM_OPTIONS = 1 << 3,
     SERVER_NINE_CHARACTER_IDS = 1 << 4,
@@ -12,7 +12,7 @@ enum server_trait {
     SERVER_SIGNS_CALLS = 1 << 6,   /* Gemini's signatures, in openai-chat */
     SERVER_QUOTA_IS_RATE = 1 << 7, /* its insufficient_quota is a limit on tokens a minute */
     SERVER_ENCRYPTS_REASONING = 1 << 8,
-    SERVER_CHECKS_THINKING = 1 << 9, /* refuses thinking without Claude's signature */
+    SERVER_CHECKS_THINKING = 1 << 9, /* rejects thinking without Claude's signature */
     SERVER_LEAVES_CALLS_UNSIGNED = 1 << 10,
     SERVER_TAKES_FREE_FORM = 1 << 11, /* has custom tools in openai-chat too */
     SERVER_ONLY_FUNCTIONS = 1 << 12,  /* has them in no dialect */

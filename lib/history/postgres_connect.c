@@ -110,7 +110,7 @@ dial(settle_history *history, const char *url, enum postgres_purpose purpose)
     settle_status status = SETTLE_ERR_BUSY;
 
     /*
-     * libpq does not say why it failed. A server that is up and refuses twice, when it has never
+     * libpq does not say why it failed. A server that is up and rejects us twice, when it has never
      * let us in, objects to the user, the password or the database, and waiting will not help.
      */
     if (PQstatus(session) != CONNECTION_OK && purpose != POSTGRES_RECONNECT) {

@@ -56,7 +56,7 @@ void import_text(struct importer *importer, struct json *text, struct json *part
 void import_image(struct importer *importer, struct json *media_type, struct json *base64);
 void import_image_url(struct importer *importer, struct json *url);
 
-/* Keeps a part as it is, if a user's message may have such a part; else refuses the message. */
+/* Keeps a part as it is, if a user's message may have such a part; else rejects the message. */
 void import_other(struct importer *importer, struct json *part, bool is_allowed);
 
 /* Whether a part has a type, and none of these NAMES(). */

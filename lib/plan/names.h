@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-/* Whether an id can go back to where it came from. A gateway may give one that it refuses. */
+/* Whether an id can go back to where it came from. A gateway may give one that it rejects. */
 bool takes_own_id(const struct dialect_writer *writer, const struct origin *origin, settle_str id);
 
 /* Makes the aliases that a target needs for a setup's tools, as aliases_new() does. */

@@ -185,7 +185,7 @@ by_table(const struct fault *fault, const struct situation *situation)
     case SETTLE_FAULT_VETOED:
     case SETTLE_FAULT_INVALID_INPUT:
         if (!fault->has_objection)
-            return fail("the validate hook refused the answer");
+            return fail("the validate hook vetoed the answer");
         if (!has_left(situation, SETTLE_OPTION_CORRECTIONS, spent->corrections))
             return fall_back(situation, "the budget for corrections is spent");
         return decision(SETTLE_DECISION_CORRECT, "the model can be told what is wrong");

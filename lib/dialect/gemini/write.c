@@ -4,7 +4,7 @@
 #include "plan/body.h"
 #include "json/write.h"
 
-/* Some endpoints refuse an id, so only one that Gemini gave is sent. */
+/* Some endpoints reject an id, so only one that Gemini gave is sent. */
 static void
 open_function(struct buf *out, settle_str type, settle_str name, settle_str id, bool has_local_id)
 {

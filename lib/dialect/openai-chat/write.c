@@ -58,12 +58,12 @@ write_joined(struct buf *out, settle_str name, struct blocks blocks, struct pick
 void
 chat_fit(struct planned *answer, const struct target *target)
 {
-    bool refuses_thinking = target->reasoning_field.data && target->reasoning_field.size == 0;
+    bool rejects_thinking = target->reasoning_field.data && target->reasoning_field.size == 0;
 
     for (size_t i = 0; i < answer->count; i++) {
         struct block *block = &answer->blocks[i];
 
-        if (block->kind == BLOCK_OPAQUE || (block->kind == BLOCK_THINKING && refuses_thinking) ||
+        if (block->kind == BLOCK_OPAQUE || (block->kind == BLOCK_THINKING && rejects_thinking) ||
             ((block->form & CHAT_NEEDS_SIGNATURE) && !block->is_signed))
             block->is_left_out = true;
     }
