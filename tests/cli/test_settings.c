@@ -13,6 +13,41 @@ schema_file(void)
                            "  'properties': {'city': {'type': 'string'}}\r\n}\r\n"));
 }
 
+Test(settings, each_effort_reaches_the_request)
+{
+    static const char *const efforts[] = {"none", "low", "medium", "high"};
+
+    for (size_t i = 0; i < COUNT_OF(efforts); i++)
+        assert_has(EXPORT("gpt-6-luna", "--effort", efforts[i]),
+                   text_of("\"effort\":\"%s\"", efforts[i]));
+    assert_lacks(EXPORT("gpt-6-luna", "--"), "effort");
+}
+
+Test(settings, each_kind_of_caching_reaches_the_request)
+{
+    assert_has(EXPORT("claude-opus-5-6", "--"), "cache_control");
+    cr_assert_str_eq(EXPORT("claude-opus-5-6", "--cache", "short"),
+                     EXPORT("claude-opus-5-6", "--"));
+    assert_lacks(EXPORT("claude-opus-5-6", "--cache", "short"), "1h");
+    assert_has(EXPORT("claude-opus-5-6", "--cache", "long"), json_of("'ttl':'1h'"));
+    assert_lacks(EXPORT("claude-opus-5-6", "--cache", "off"), "cache_control");
+}
+
+Test(settings, each_tool_choice_reaches_the_request)
+{
+    static const char *const cases[][2] = {
+        {"none", "'tool_choice':'none'"},
+        {"required", "'tool_choice':'required'"},
+        {"write_file", "'tool_choice':{'type':'function','name':'write_file'}"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_has(EXPORT("gpt-6-luna", "--tools", tools_file, "--tool-choice", cases[i][0]),
+                   json_of(cases[i][1]));
+    assert_lacks(EXPORT("gpt-6-luna", "--tools", tools_file, "--tool-choice", "auto"),
+                 json_of("'tool_choice':{"));
+}
+
 Test(settings, a_tool_choice_that_cannot_be_met_stores_and_sends_nothing)
 {
     struct listener listener = listen_on_loopback();
@@ -40,6 +75,36 @@ Test(settings, a_forced_call_goes_with_results)
     assert_has(log_json(), "Saved");
 }
 
+Test(settings, a_schema_reaches_the_request)
+{
+    assert_has(EXPORT("gpt-6-luna", "--schema", schema_file()), json_of("'required':['city']"));
+}
+
+Test(settings, an_answer_that_breaks_the_schema_is_corrected)
+{
+    const char *url = SERVE(answer_file("{}"), answer_file("{\\\"city\\\":\\\"Oslo\\\"}"));
+    struct run ended = SETTLE(0, SEND_TO(url), "--schema", schema_file(), "Where?");
+    const char *log = SETTLE(0, "log", "--history", "h").out;
+
+    cr_assert_str_eq(ended.out, json_of("{'city':'Oslo'}\n"));
+    assert_has(ended.err, "settle: attempt 1: invalid_input: ");
+    assert_has(ended.err, "settle: correct");
+    assert_has(log, "turn 1: assistant, corrected (");
+    assert_has(log, "turn 1: note, asking for a correction\n");
+    cr_assert_eq(count_of(log_json(), json_of("'is_corrected':true")), 2);
+}
+
+Test(settings, corrections_have_a_budget)
+{
+    const char *url = SERVE("--repeat", answer_file("{}"));
+    const char *out = SETTLE(1, SEND_TO(url), "--json", "--schema", schema_file(),
+                             "--max-corrections", "1", "Where?")
+                          .out;
+
+    cr_assert_eq(count_of(out, json_of("'number':")), 2);
+    assert_has(out, json_of("'error':{'kind':'invalid_input',"));
+}
+
 Test(settings, unchecked_commits_a_breach)
 {
     const char *url = SERVE(answer_file("{}"));
@@ -59,6 +124,23 @@ Test(settings, a_budget_of_tokens_caps_the_limit)
     assert_has(answer_request(listener, 200, stream_of(text_block(0, "Hello."), "end_turn")),
                json_of("'max_tokens':2995"));
     expect(0, finish(&send));
+}
+
+Test(settings, a_summary_takes_effort_and_caching)
+{
+    struct listener listener = listen_on_loopback();
+    const char *long_answer = answer_file(repeated("Hello there. ", 200));
+    struct process compact;
+    const char *request;
+
+    SETTLE(0, "replay", "--history", "h", "--prompt", "Hi", long_answer, long_answer);
+    compact = start((struct launch){
+        .words = WORDS("compact", "--history", "h", MODEL_AT(listener.url), "--model",
+                       "claude-opus-5-6", "--effort", "low", "--cache", "off")});
+    request = answer_request(listener, 200, stream_of(text_block(0, "Greetings."), "end_turn"));
+    expect(0, finish(&compact));
+    assert_has(request, json_of("'effort':'low'"));
+    assert_lacks(request, "cache_control");
 }
 
 Test(notes, go_before_the_prompt_and_are_marked_in_the_log)
