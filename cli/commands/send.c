@@ -62,7 +62,7 @@ const struct command send_command = {
     .summary = "Run a turn: ask a model, recover from faults, and commit its answer.",
     .details = "The prompt is the argument, or standard input if that is - or left out.\n"
                "The key is SETTLE_API_KEY, or the provider's own ANTHROPIC_API_KEY,\n"
-               "OPENAI_API_KEY or GEMINI_API_KEY.",
+               "OPENAI_API_KEY, GOOGLE_API_KEY or GEMINI_API_KEY.",
     .groups = groups,
     .most_operands = 1,
     .run = run,
