@@ -33,7 +33,7 @@ run(const struct arguments *arguments)
                   has_results ? SETTLE_HISTORY_EXISTING : SETTLE_HISTORY_CREATE) &&
         plan_add_prompt(&plan, arguments, prompt_operand(arguments, has_results)) &&
         plan_add_metadata(&plan, arguments) &&
-        (!has_results || plan_check_tool_choice(&plan, arguments)) &&
+        (!has_results || plan_check_settings(&plan, arguments)) &&
         results_store(&results, &plan.store))
         code = runner_run(&runner, plan.turn, TO_ANSWER);
     runner_release(&runner);

@@ -115,7 +115,7 @@ plan_configure(struct plan *plan, const struct arguments *arguments, enum plan_k
     for (size_t i = 0; i < arguments->given_count; i++)
         if (!apply(plan->config, &arguments->given[i]))
             return false;
-    return true;
+    return settings_apply(plan->config, arguments);
 }
 
 bool
@@ -126,29 +126,27 @@ plan_open(struct plan *plan, const struct arguments *arguments, settle_history_m
     if (!store_open(store, arguments, mode))
         return false;
     must_succeed(settle_turn_new(&plan->turn, plan->config, store->history, store->conversation));
-    return settings_apply(plan->turn, store, arguments);
+    return true;
 }
 
-/* A turn learns its tools only as it begins, so another is exported in its place. */
+/* A turn finds a contradiction only as it begins, so another is exported in its place. */
 bool
-plan_check_tool_choice(const struct plan *plan, const struct arguments *arguments)
+plan_check_settings(const struct plan *plan, const struct arguments *arguments)
 {
     const struct store *store = &plan->store;
-    settle_settings choice = settings_tool_choice(arguments);
     settle_turn *rehearsal;
-    char *body = NULL;
+    char *body;
     size_t size;
-    bool can_be_met;
+    bool are_sound;
 
-    if (choice.tool_choice != SETTLE_TOOL_CHOICE_REQUIRED && !choice.tool)
+    if (!flag_first(arguments, &request_flags) && !flag_first(arguments, &answer_flags))
         return true;
     must_succeed(settle_turn_new(&rehearsal, plan->config, store->history, store->conversation));
-    can_be_met = store_check(store, settle_turn_set_settings(rehearsal, &choice)) &&
-                 (settle_turn_export(rehearsal, &body, &size) == SETTLE_OK ||
-                  complain("%s", settle_turn_error(rehearsal)));
+    are_sound = settle_turn_export(rehearsal, &body, &size) != SETTLE_ERR_USAGE ||
+                complain("%s", settle_turn_error(rehearsal));
     settle_free(body);
     settle_turn_free(rehearsal);
-    return can_be_met;
+    return are_sound;
 }
 
 static bool

@@ -17,11 +17,11 @@ enum plan_keys { WITHOUT_KEYS, WITH_KEYS_FROM_ENVIRONMENT };
 
 bool plan_configure(struct plan *plan, const struct arguments *arguments, enum plan_keys keys);
 
-/* After that, opens the history and makes the turn, with its settings. */
+/* After that, opens the history and makes the turn. */
 bool plan_open(struct plan *plan, const struct arguments *arguments, settle_history_mode mode);
 
-/* Whether the conversation has the tools for a forced call. It writes and sends nothing. */
-bool plan_check_tool_choice(const struct plan *plan, const struct arguments *arguments);
+/* Whether the settings agree with the parameters and the tools. It writes and sends nothing. */
+bool plan_check_settings(const struct plan *plan, const struct arguments *arguments);
 
 /* Adds the notes, the images and the text. `operand` is the text, "-" for standard input, or NULL.
  */

@@ -18,52 +18,52 @@ static const struct flag answer_rows[] = {
 const struct flag_group request_flags = FLAG_GROUP("Request options", request_rows);
 const struct flag_group answer_flags = FLAG_GROUP("Answer options", answer_rows);
 
-settle_settings
-settings_tool_choice(const struct arguments *arguments)
+static void
+read_tool_choice(settle_settings *settings, const char *word)
 {
-    const char *word = flag_text(arguments, "tool-choice", NULL);
-    settle_settings settings = {.size = sizeof settings};
-
-    if (!word)
-        return settings;
     if (strcmp(word, "auto") == 0) {
-        settings.tool_choice = SETTLE_TOOL_CHOICE_AUTO;
+        settings->tool_choice = SETTLE_TOOL_CHOICE_AUTO;
     } else if (strcmp(word, "none") == 0) {
-        settings.tool_choice = SETTLE_TOOL_CHOICE_NONE;
+        settings->tool_choice = SETTLE_TOOL_CHOICE_NONE;
     } else if (strcmp(word, "required") == 0) {
-        settings.tool_choice = SETTLE_TOOL_CHOICE_REQUIRED;
+        settings->tool_choice = SETTLE_TOOL_CHOICE_REQUIRED;
     } else {
-        settings.tool_choice = SETTLE_TOOL_CHOICE_NAMED;
-        settings.tool = word;
+        settings->tool_choice = SETTLE_TOOL_CHOICE_NAMED;
+        settings->tool = word;
     }
-    return settings;
 }
 
 /* The other settings are good by now, so a failure is the file's. */
 static bool
-add_schema(settle_turn *turn, const struct store *store, settle_settings settings, const char *path)
+add_schema(settle_config *config, settle_settings settings, const char *path)
 {
     struct text contents;
     bool is_added = input_read_text(path, &contents, &settings.schema);
 
     if (is_added && str_without_indent(settings.schema).size == 0)
         is_added = complain("%s: the schema is empty", input_name(path));
-    if (is_added && settle_turn_set_settings(turn, &settings) != SETTLE_OK)
-        is_added = complain("%s: %s", input_name(path), settle_history_error(store->history));
+    if (is_added && settle_config_set_settings(config, &settings) != SETTLE_OK)
+        is_added = complain("%s: %s", input_name(path), settle_config_error(config));
     text_close(&contents);
     return is_added;
 }
 
 bool
-settings_apply(settle_turn *turn, const struct store *store, const struct arguments *arguments)
+settings_apply(settle_config *config, const struct arguments *arguments)
 {
+    const char *tool_choice = flag_text(arguments, "tool-choice", NULL);
     const char *schema_path = flag_text(arguments, "schema", NULL);
-    settle_settings settings = settings_tool_choice(arguments);
+    settle_settings settings = {
+        .size = sizeof settings,
+        .effort = (settle_effort)flag_number(arguments, "effort", SETTLE_EFFORT_UNSET),
+        .caching = (settle_caching)flag_number(arguments, "cache", SETTLE_CACHING_UNSET),
+    };
 
-    settings.effort = (settle_effort)flag_number(arguments, "effort", SETTLE_EFFORT_UNSET);
-    settings.caching = (settle_caching)flag_number(arguments, "cache", SETTLE_CACHING_UNSET);
+    if (tool_choice)
+        read_tool_choice(&settings, tool_choice);
     if (flag_given(arguments, "unchecked"))
         settings.checking = SETTLE_CHECKING_OFF;
-    return store_check(store, settle_turn_set_settings(turn, &settings)) &&
-           (!schema_path || add_schema(turn, store, settings, schema_path));
+    if (settle_config_set_settings(config, &settings) != SETTLE_OK)
+        return complain("%s", settle_config_error(config));
+    return !schema_path || add_schema(config, settings, schema_path);
 }

@@ -63,6 +63,25 @@ Test(settings, a_tool_choice_that_cannot_be_met_stores_and_sends_nothing)
     cr_assert_not(is_readable(listener.fd));
 }
 
+Test(settings, one_that_a_parameter_contradicts_stores_and_sends_nothing)
+{
+    const char *const cases[][4] = {
+        {"--effort", "low", "thinking={'type':'disabled'}", "an effort is set, but"},
+        {"--tool-choice", "none", "tool_choice={'type':'any'}", "a tool choice is set, but"},
+        {"--schema", schema_file(), "output_config={'format':{}}", "has a schema, but"},
+    };
+    struct listener listener = listen_on_loopback();
+
+    SETTLE(0, SEND_TO(SERVE(call_trace)), "--tools", tools_file, "Pack.");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_has(SETTLE(2, SEND_TO(listener.url), "--tool-result", "toolu_demo=Saved",
+                          cases[i][0], cases[i][1], "--param", json_of(cases[i][2]))
+                       .err,
+                   cases[i][3]);
+    assert_lacks(log_json(), "Saved");
+    cr_assert_not(is_readable(listener.fd));
+}
+
 Test(settings, a_forced_call_goes_with_results)
 {
     const char *url = SERVE("--repeat", call_trace);
