@@ -165,6 +165,22 @@ describe_call(FILE *out, const settle_block *call)
 }
 
 static void
+describe_results_media(FILE *out, const settle_block *result)
+{
+    for (size_t i = 0; i < settle_block_media_count(result); i++) {
+        const settle_media *media = settle_block_media(result, i);
+
+        fputc('\n', out);
+        describe_label(out, "with");
+        if (media->url || media->file_id)
+            describe_excerpt(out, str_from(media->url ? media->url : media->file_id));
+        else
+            print_format(out, "%s, %zu bytes", media->type ? media->type : "media",
+                         media->bytes.size);
+    }
+}
+
+static void
 describe_block(FILE *out, const settle_block *block)
 {
     const char *name = settle_block_name(block);
@@ -184,6 +200,7 @@ describe_block(FILE *out, const settle_block *block)
         print_format(out, "%s%s: ", settle_block_id(block),
                      settle_block_is_error(block) ? " failed" : "");
         print_text(out, text, LABEL_INDENT);
+        describe_results_media(out, block);
         break;
     case SETTLE_BLOCK_IMAGE:
     case SETTLE_BLOCK_DOCUMENT:

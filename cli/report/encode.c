@@ -33,6 +33,29 @@ encode_calls(struct json *json, const char *name, const settle_message *message)
 }
 
 static void
+encode_results_media(struct json *json, const settle_block *result)
+{
+    if (settle_block_media_count(result) == 0)
+        return;
+    json_open(json, "media", '[');
+    for (size_t i = 0; i < settle_block_media_count(result); i++) {
+        const settle_media *media = settle_block_media(result, i);
+
+        json_open(json, NULL, '{');
+        if (media->type)
+            json_text(json, "type", media->type);
+        if (media->url)
+            json_text(json, "url", media->url);
+        else if (media->file_id)
+            json_text(json, "file_id", media->file_id);
+        else
+            json_number(json, "size", (int64_t)media->bytes.size);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void
 encode_block(struct json *json, const settle_block *block)
 {
     settle_block_kind kind = settle_block_kind_of(block);
@@ -47,6 +70,7 @@ encode_block(struct json *json, const settle_block *block)
         if (kind == SETTLE_BLOCK_RESULT) {
             json_text(json, "id", settle_block_id(block));
             json_bool(json, "is_error", settle_block_is_error(block));
+            encode_results_media(json, block);
         }
         json_str(json, "text", settle_block_text(block));
     }

@@ -206,7 +206,11 @@ add_standard_input(settle_turn *turn)
 bool
 plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char *operand)
 {
+    bool reads_input = arguments->operand_count > 0 && strcmp(arguments->operands[0], "-") == 0;
+
     for (const struct given *given = NULL; flag_next(arguments, &prompt_flags, &given);) {
+        if (given->flag->key == ATTACH && reads_input && strcmp(given->text, "-") == 0)
+            return complain("standard input cannot be both an attachment and the prompt");
         if (given->flag->key == NOTE && !add_note(plan->turn, given->text))
             return false;
         if (given->flag->key == ATTACH && !attach_to_prompt(plan->turn, given->text))
