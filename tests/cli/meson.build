@@ -3,6 +3,7 @@ suites += {
     'sources': files(
       'command.c',
       'socket.c',
+      'test_attachments.c',
       'test_conversations.c',
       'test_events.c',
       'test_guards.c',

@@ -162,6 +162,13 @@ check_anthropic(struct request *request, struct json *message)
 }
 
 static void
+add_free_form_call(struct request *request, settle_str id, settle_str name, struct json *text)
+{
+    REFUSE_UNLESS(request, json_has_type(text, JSON_STRING), "a free-form call has no text");
+    add_identified_call(request, id, name, STR("{}"));
+}
+
+static void
 check_chat(struct request *request, struct json *message)
 {
     struct json *role = json_get(message, "role"), *calls = json_get(message, "tool_calls");
@@ -178,10 +185,30 @@ check_chat(struct request *request, struct json *message)
                         : says_something(request, message, "/content") ||
                               json_first(json_get(message, "content"), JSON_ARRAY),
                   "a message is empty");
-    JSON_EACH (call, calls)
-        add_identified_call(request, text_at(request, call, "/id"),
-                            text_at(request, call, "/function/name"),
-                            text_at(request, call, "/function/arguments"));
+    JSON_EACH (call, calls) {
+        if (json_is(json_get(call, "type"), "custom"))
+            add_free_form_call(request, text_at(request, call, "/id"),
+                               text_at(request, call, "/custom/name"),
+                               json_find(call, "/custom/input"));
+        else
+            add_identified_call(request, text_at(request, call, "/id"),
+                                text_at(request, call, "/function/name"),
+                                text_at(request, call, "/function/arguments"));
+    }
+}
+
+static bool
+is_prompt_item(struct json *item)
+{
+    return json_is(json_get(item, "type"), "message") && json_is(json_get(item, "role"), "user");
+}
+
+static bool
+is_result_item(struct json *item)
+{
+    return json_is_any(
+        json_get(item, "type"),
+        NAMES("function_call_output", "custom_tool_call_output", "apply_patch_call_output"));
 }
 
 static void
@@ -189,11 +216,12 @@ check_responses(struct request *request, struct json *item)
 {
     struct json *type = json_get(item, "type");
 
-    if (json_is(type, "function_call_output")) {
+    REFUSE_UNLESS(request, json_has_text(type), "an item has no type");
+    if (is_result_item(item)) {
         add_result(request, text_at(request, item, "/call_id"));
         return;
     }
-    if (json_is(json_get(item, "role"), "user") && !type) {
+    if (is_prompt_item(item)) {
         begin_message(request, true);
         REFUSE_UNLESS(request, json_first(json_get(item, "content"), JSON_ARRAY),
                       "a message is empty");
@@ -201,15 +229,21 @@ check_responses(struct request *request, struct json *item)
     }
     if (!request->is_in_answer)
         begin_message(request, false);
-    REFUSE_UNLESS(request, json_has_text(type), "an item has no type");
     if (json_is(type, "function_call")) {
         add_identified_call(request, text_at(request, item, "/call_id"),
                             text_at(request, item, "/name"), text_at(request, item, "/arguments"));
+    } else if (json_is(type, "custom_tool_call")) {
+        add_free_form_call(request, text_at(request, item, "/call_id"),
+                           text_at(request, item, "/name"), json_get(item, "input"));
+    } else if (json_is(type, "apply_patch_call")) {
+        add_free_form_call(request, text_at(request, item, "/call_id"), STR("apply_patch"),
+                           json_find(item, "/operation/path"));
     } else if (json_is(type, "reasoning")) {
         struct json *next = json_next(json_get(request->root, "input"), item);
 
         REFUSE_UNLESS(request, json_get(item, "summary"), "reasoning has no summary");
-        REFUSE_UNLESS(request, json_get(next, "type"), "reasoning lacks what must follow it");
+        REFUSE_UNLESS(request, next && !is_prompt_item(next),
+                      "reasoning lacks what must follow it");
     }
 }
 
@@ -257,7 +291,7 @@ speaker_of(struct json *element)
 {
     struct json *role = json_get(element, "role");
 
-    if (json_is(role, "tool") || json_is(json_get(element, "type"), "function_call_output"))
+    if (json_is(role, "tool") || is_result_item(element))
         return SPEAKER_TOOL;
     if (json_is(role, "system"))
         return SPEAKER_SYSTEM;
