@@ -263,7 +263,10 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_system(settle_config 
 /**
  * Set the tools, which each turn's conversation has from then on. Unless this is called, a
  * conversation keeps those that it has. A provider's hosted tools go in a model's `params`.
- * @param json An array of {name, description, input_schema}, which is copied; `[]` for no tools.
+ * A name that a server would reject is mapped there and back.
+ * @param json An array, or {"tools": array}, which is copied; `[]` for no tools. A function is
+ *             {name, description, input_schema}, or in OpenAI's or MCP's spelling. A free-form tool
+ *             is {name, description, format} or {"type": "apply_patch"}; see docs/tools.md.
  * @retval SETTLE_ERR_INPUT It is not such an array, or two tools have one name.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_config_set_tools(settle_config *config,

@@ -43,9 +43,12 @@ typedef enum settle_block_kind {
     SETTLE_BLOCK_TEXT,
     /** A model's reasoning. Its text is empty where the provider has redacted or encrypted it. */
     SETTLE_BLOCK_THINKING,
-    /** A tool call for the host to run, with an id and a name. Its text is a JSON object. */
+    /**
+     * A tool call for the host to run, with an id and a name. Its text is a JSON object, which for
+     * a free-form tool is {"input": TEXT}.
+     */
     SETTLE_BLOCK_CALL,
-    /** A tool's result. Its id is that of the call that it answers. */
+    /** A tool's result. Its id is its call's, and settle_block_media() gives its media. */
     SETTLE_BLOCK_RESULT,
     /** An image. Its text is base64 named by its media type, or an unnamed URL or file id. */
     SETTLE_BLOCK_IMAGE,
