@@ -142,7 +142,7 @@ settle_config_set_system(settle_config *config, const char *text, size_t size)
     settle_str system =
         record ? utf8_copy_mended(&record->arena, (settle_str){text, size}) : STR("");
 
-    if (!utf8_is_blank(system))
+    if (record && !utf8_is_blank(system))
         record->setup->system = system;
     return replace(config, &config->system, record, SETTLE_OK, &(struct buf){0});
 }

@@ -205,14 +205,14 @@ pending_add(struct pending *pending, settle_message *record)
 }
 
 settle_status
-pending_add_piece(struct pending *pending, settle_message *piece)
+pending_add_piece(struct pending *pending, settle_message *next)
 {
     struct chain *chain = &pending->chain;
     settle_message *before =
         chain->count > pending->first_piece ? chain->records[chain->count - 1] : NULL;
-    settle_status status = chain_add(chain, piece);
+    settle_status status = chain_add(chain, next);
 
-    return status == SETTLE_OK && before ? message_pass_on_calls(before, piece) : status;
+    return status == SETTLE_OK && before ? message_pass_on_calls(before, next) : status;
 }
 
 static bool

@@ -60,7 +60,7 @@ bool pending_reserve(struct pending *pending);
 settle_status pending_add(struct pending *pending, settle_message *record);
 
 /* Adds a piece of the answer in the same way. It takes over the calls of the piece before it. */
-settle_status pending_add_piece(struct pending *pending, settle_message *piece);
+settle_status pending_add_piece(struct pending *pending, settle_message *next);
 
 /* Frees the pieces of the answer, the requests to go on from them, and corrected exchanges. */
 void pending_drop_pieces(struct pending *pending);
