@@ -78,8 +78,8 @@ character_size(settle_str text)
     return size;
 }
 
-static bool
-is_mostly_text(settle_str bytes)
+static size_t
+count_strays(settle_str bytes)
 {
     size_t strays = 0;
 
@@ -87,7 +87,20 @@ is_mostly_text(settle_str bytes)
         size = character_size(str_slice(bytes, at, bytes.size));
         strays += size == 0;
     }
-    return strays <= FEW_STRAYS || strays <= bytes.size / BYTES_PER_STRAY;
+    return strays;
+}
+
+static bool
+accept_as_log(const char *path, settle_str text, const char *flaw)
+{
+    size_t strays = count_strays(text);
+
+    if (strays > FEW_STRAYS && strays > text.size / BYTES_PER_STRAY)
+        return complain("%s cannot be a result: %s", input_name(path), flaw);
+    if (strays > 0)
+        complain("%s is taken as text, though %zu of its bytes %s NUL or not UTF-8",
+                 input_name(path), strays, strays == 1 ? "is" : "are");
+    return true;
 }
 
 /* PowerShell saves an empty output as a byte order mark, and perhaps the end of a line. */
@@ -117,7 +130,7 @@ attachments_add_output(struct attachments *attachments, const char *path, struct
     if (is_empty_utf16(text_str(contents)))
         return true;
     *text = str_without_mark(text_str(contents));
-    return is_mostly_text(*text) || complain("%s cannot be a result: %s", input_name(path), flaw);
+    return accept_as_log(path, *text, flaw);
 }
 
 void

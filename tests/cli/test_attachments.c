@@ -62,6 +62,13 @@ Test(attachments, join_their_result_and_show_in_the_log)
     assert_has(SETTLE(0, "log", "--history", "h").out, "image/png, 9 bytes");
 }
 
+Test(attachments, stray_bytes_in_a_result_file_get_a_warning)
+{
+    cr_assert_str_empty(SETTLE(0, RESULT, "--tool-result-file", for_call(STR("café"))).err);
+    assert_has(SETTLE(0, RESULT, "--tool-result-file", for_call(STR("caf\xe9"))).err,
+               "1 of its bytes is NUL or not UTF-8");
+}
+
 Test(attachments, a_result_file_may_be_media_any_text_or_empty)
 {
     const struct {
