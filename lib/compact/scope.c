@@ -174,21 +174,26 @@ room_for_summary(struct scale scale, size_t kept_bytes, size_t room)
                                : MAX(left, (size_t)LEAST_GUESSED_SUMMARY_BYTES);
 }
 
-/* The scope that keeps all from `cut`, which may take up `share` of the room before clipping. */
+/* The scope that keeps all from `cut`. Unless it `must`, it does so only with room to spare. */
 static struct scope
-scope_from(struct scale scale, size_t cut, struct capacity capacity, double share)
+scope_from(struct scale scale, size_t cut, struct capacity capacity, bool must)
 {
     size_t room = room_from(scale, cut, capacity), total = weigh_request(scale, 0, SIZE_MAX);
     size_t tail = weigh_request(scale, cut, SIZE_MAX), clip = SIZE_MAX, older;
     struct scope scope = {0};
 
-    if (scale.counts_tokens && weigh_request(scale, cut, 0) > share_of(room, share))
+    if (scale.counts_tokens &&
+        weigh_request(scale, cut, 0) > (must ? room : share_of(room, SAFE_SHARE)))
         return (struct scope){.obstacle = "the new input alone cannot fit"};
     if (scale.counts_tokens ? tail > share_of(room, SAFE_SHARE)
                             : total - tail < share_of(total, MINOR_SHARE))
         clip = choose_clip(scale, cut, room);
     scope.clip_bytes = clip < SIZE_MAX ? clip : 0;
     older = weigh(scale, 0, cut, clip);
+    /* Neither results nor a summary shrink to nothing, so another round would find the same. */
+    if (scale.counts_tokens && !must &&
+        weigh_request(scale, cut, clip) + MIN(older, (size_t)LEAST_CLIP_BYTES) > room)
+        return (struct scope){.obstacle = "the latest results cannot be made to fit"};
     if (scope.clip_bytes > 0 &&
         (older < share_of(room, WORTHWHILE_SHARE) ||
          weigh_request(scale, 0, clip) <= share_of(room, CLIPPING_SUFFICES_SHARE)))
@@ -216,7 +221,7 @@ scope_to_fit(const struct plan *plan, struct capacity capacity, int64_t first_ne
     struct scope scope = {0};
 
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
-        scope = scope_from(scale, cuts[i], capacity, cuts[i] < own ? SAFE_SHARE : 1);
+        scope = scope_from(scale, cuts[i], capacity, cuts[i] == own);
         scope.takes_unseen = scope.summarised > cuts[0];
         if (!scope.obstacle)
             break;
