@@ -8,6 +8,7 @@ suites += {
       'test_events.c',
       'test_guards.c',
       'test_interrupt.c',
+      'test_losses.c',
       'test_metadata.c',
       'test_replay.c',
       'test_send.c',

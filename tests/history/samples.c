@@ -1,11 +1,11 @@
 #include "history/samples.h"
 
 static struct media media[] = {
-    {MEDIA_IMAGE, MEDIA_BYTES, {"image/png", 9}, {"\x89PNG\0\xff", 6}},
-    {MEDIA_DOCUMENT, MEDIA_BYTES, {"application/pdf", 15}, {"%PDF", 4}},
-    {MEDIA_IMAGE, MEDIA_URL, {"", 0}, {"https://example.com/a.png", 25}},
-    {MEDIA_DOCUMENT, MEDIA_FILE_ID, {"", 0}, {"file_1", 6}},
-    {MEDIA_IMAGE, MEDIA_ODD_BASE64, {"image/gif", 9}, {"QQ", 2}},
+    {MEDIA_IMAGE, MEDIA_BYTES, {"image/png", 9}, .payload = {"\x89PNG\0\xff", 6}},
+    {MEDIA_DOCUMENT, MEDIA_BYTES, {"application/pdf", 15}, .payload = {"%PDF", 4}},
+    {MEDIA_IMAGE, MEDIA_URL, {"", 0}, .payload = {"https://example.com/a.png", 25}},
+    {MEDIA_DOCUMENT, MEDIA_FILE_ID, {"", 0}, .payload = {"file_1", 6}},
+    {MEDIA_IMAGE, MEDIA_ODD_BASE64, {"image/gif", 9}, .payload = {"QQ", 2}},
 };
 
 static struct block
@@ -125,12 +125,34 @@ samples_add(struct chain *chain)
 }
 
 void
-commit_samples(settle_history *history, const char *conversation)
+samples_add_bound(struct chain *chain)
+{
+    const struct origin origin = {SETTLE_DIALECT_GEMINI, STR("https://h:1"), STR("m")};
+    settle_message *record;
+
+    samples_add(chain);
+    for (enum repair_kind kind = REPAIR_REASONING; kind <= REPAIR_CONTAINER; kind++) {
+        record = add_record(chain, SETTLE_ROLE_REPAIR);
+        record->origin = origin;
+        *record->repair = (struct repair){1, 2, 3, 4, kind};
+    }
+    record = add_record(chain, SETTLE_ROLE_COMPACTION);
+    record->origin = origin;
+    record->named_window = 4096;
+    *record->compaction = (struct compaction){.kept_from = 1,
+                                              .summary = STR("Gist."),
+                                              .introduction = STR("So far:"),
+                                              .kept_prompt = STR("Fix it."),
+                                              .binds_origin = true};
+}
+
+void
+commit_samples(settle_history *history, const char *conversation, samples_fn *add)
 {
     struct history_write write = {.conversation = conversation};
     struct chain chain = {0};
 
-    samples_add(&chain);
+    add(&chain);
     write.records = chain.records, write.record_count = chain.count;
     cr_assert_eq(history_commit(history, &write), SETTLE_OK, "%s", settle_history_error(history));
     chain_fini(&chain);
@@ -216,6 +238,7 @@ assert_same_record(const settle_message *got, const settle_message *wanted)
     SAME_STRING(metadata);
     cr_assert_arr_eq(&got->usage, &wanted->usage, sizeof got->usage);
     cr_assert_eq(got->context_tokens, wanted->context_tokens);
+    SAME(named_window);
     SAME(block_count);
     for (size_t i = 0; i < got->block_count; i++)
         assert_same_block(&got->blocks[i], &wanted->blocks[i]);
@@ -238,12 +261,12 @@ assert_same_record(const settle_message *got, const settle_message *wanted)
 }
 
 void
-assert_holds_samples(settle_history *history, const char *conversation)
+assert_holds_samples(settle_history *history, const char *conversation, samples_fn *add)
 {
     struct chain got = {0}, wanted = {0};
     struct history_base base;
 
-    samples_add(&wanted);
+    add(&wanted);
     ASSERT_OK(history_load(history, conversation, HISTORY_ALL, &got, &base));
     cr_assert_eq(got.count, wanted.count);
     for (size_t i = 0; i < got.count; i++)

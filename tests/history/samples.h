@@ -4,10 +4,15 @@
 
 #include "history/script.h"
 
-/* The fixture of format 2 holds these, so a later field needs a sample of its own. */
-void samples_add(struct chain *chain);
+typedef void samples_fn(struct chain *chain);
 
-void commit_samples(settle_history *history, const char *conversation);
-void assert_holds_samples(settle_history *history, const char *conversation);
+/* The fixture of format 2 holds these, so a later field needs a sample of its own. */
+samples_fn samples_add;
+
+/* The same, and then a repair of each kind and a compaction that bind one origin. */
+samples_fn samples_add_bound;
+
+void commit_samples(settle_history *history, const char *conversation, samples_fn *add);
+void assert_holds_samples(settle_history *history, const char *conversation, samples_fn *add);
 
 #endif

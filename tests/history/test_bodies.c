@@ -126,7 +126,7 @@ Test(bodies, that_are_damaged_are_rejected_or_safe)
     struct field_writer writer = {0};
     struct chain chain = {0};
 
-    samples_add(&chain);
+    samples_add_bound(&chain);
     for (size_t i = 0; i < chain.count; i++) {
         record_encode(&writer, chain.records[i], number_media, NULL);
         damage_all_over(buf_str(&writer.body), writer.text, decode_record);

@@ -41,7 +41,7 @@ Test(format, version_2_opens_whole)
     char *json;
     size_t size;
 
-    assert_holds_samples(history, "main");
+    assert_holds_samples(history, "main", samples_add);
     ASSERT_TEXT(journal_of(history, "rewound"), "1:overloaded/backoff 2:ok/commit*");
     ASSERT_OK(settle_history_attempts(history, "rewound", check_attempt, NULL));
     ASSERT_OK(settle_history_metadata(history, "rewound", &json, &size));

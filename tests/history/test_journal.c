@@ -4,6 +4,9 @@
 static const settle_fault full_fault = {SETTLE_FAULT_NO_MEMORY, "words", "code",     "req_f", 429,
                                         SETTLE_STOP_PAUSE,      0,       UINT64_MAX, 7,       true};
 
+static const settle_loss losses[] = {{SETTLE_LOSS_REASONING, "first"},
+                                     {SETTLE_LOSS_DROPPED, "last"}};
+
 static void
 check_full_attempt(const settle_attempt *got, void *context)
 {
@@ -24,6 +27,11 @@ check_full_attempt(const settle_attempt *got, void *context)
     cr_assert(fault->kind == SETTLE_FAULT_NO_MEMORY && fault->status == 429);
     cr_assert(fault->stop == SETTLE_STOP_PAUSE && fault->wait_ms == 0);
     cr_assert(fault->offset == UINT64_MAX && fault->event == 7 && fault->had_effects);
+    cr_assert_eq(got->loss_count, COUNT_OF(losses));
+    for (size_t i = 0; i < COUNT_OF(losses); i++) {
+        cr_assert_eq(got->losses[i].kind, losses[i].kind);
+        ASSERT_TEXT(got->losses[i].message, losses[i].message);
+    }
 }
 
 Test(journal, keeps_every_field_even_with_no_messages)
@@ -35,6 +43,8 @@ Test(journal, keeps_every_field_even_with_no_messages)
 
     attempt.view.is_summary = true;
     attempt.view.request_id = "req_a";
+    attempt.view.losses = losses;
+    attempt.view.loss_count = COUNT_OF(losses);
     ASSERT_OK(history_journal(history, &write));
     cr_assert(attempt.is_journalled && attempt.view.time_ms > 0);
     ASSERT_TEXT(journal_of(history, "a"), "3:no_memory/backoff");

@@ -38,8 +38,8 @@ Test(records, keep_every_field_and_nul)
 {
     settle_history *history = open_store();
 
-    commit_samples(history, "a");
-    assert_holds_samples(history, "a");
+    commit_samples(history, "a", samples_add_bound);
+    assert_holds_samples(history, "a", samples_add_bound);
     settle_history_close(history);
 }
 

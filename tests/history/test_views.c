@@ -66,7 +66,7 @@ Test(views, hold_up_against_nuls_and_names_that_are_not_text)
     settle_history *history = open_store();
     const char *prompt;
 
-    commit_samples(history, "a");
+    commit_samples(history, "a", samples_add);
     journal_turn(history, "b", "\xff");
     prompt = place_rows("SELECT text FROM settle_messages WHERE conversation = 'a' AND depth = 2");
     /* SQLite has the NUL itself, at which a C string ends. */

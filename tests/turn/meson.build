@@ -1,6 +1,26 @@
 suites += {
   'turn': {
-    'sources': files('checks.c', 'commit.c', 'deferring.c', 'interrupting.c', 'own_settings.c', 'compaction.c', 'config.c', 'hooks.c', 'recovery.c', 'replies.c', 'rig.c'),
+    'sources': files(
+      'checks.c',
+      'clear.c',
+      'commit.c',
+      'compaction.c',
+      'config.c',
+      'deferring.c',
+      'hooks.c',
+      'interrupting.c',
+      'losses.c',
+      'metadata.c',
+      'own_settings.c',
+      'recovery.c',
+      'replies.c',
+      'rig.c',
+      'room.c',
+      'rules.c',
+      'runner.c',
+      'search.c',
+      'talk.c',
+    ),
   },
 }
 if curl.found()

@@ -105,8 +105,11 @@ rig_drive(const char *const *responses)
 {
     for (settle_step step; (step = settle_turn_step(rig.turn, rig.now)) != SETTLE_STEP_DONE;) {
         if (step == SETTLE_STEP_SEND) {
-            rig_respond(*responses);
-            responses += responses[1] != NULL;
+            const char *verdict =
+                rig.judge ? rig.judge(keep(settle_turn_request(rig.turn)->body)) : NULL;
+
+            rig_respond(verdict ? verdict : *responses);
+            responses += !verdict && responses[1] != NULL;
         } else {
             cr_assert_lt(settle_turn_deadline(rig.turn), INT64_MAX);
             rig.now = MAX(rig.now, settle_turn_deadline(rig.turn));

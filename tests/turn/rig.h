@@ -24,6 +24,8 @@ extern struct rig {
     struct buf decisions; /* as "cut:backoff " for each */
     struct buf shown;     /* the text of the blocks that are not retracted */
     void (*on_event)(const settle_event *event);
+    /* Unless it gives NULL, its response to a request comes instead of the next scripted one. */
+    const char *(*judge)(const char *body);
 } rig;
 
 /* Criterion's init and fini. The first adds no model; the second, one named "large". */
