@@ -9,12 +9,13 @@
 /* A setting that a server has rejected as it was spelt, so that it gets the nearest instead. */
 enum concession {
     CONCEDE_SHOWING = 1 << 0,  /* Thinking is not asked to be shown. */
-    CONCEDE_NONE = 1 << 1,     /* A low effort stands for none. */
-    CONCEDE_FORM = 1 << 2,     /* A budget stands for a word, or a word for a budget. */
-    CONCEDE_THINKING = 1 << 3, /* Thinking is turned off, so that there can be tools. */
-    CONCEDE_EFFORT = 1 << 4,   /* Nothing is said of effort. */
-    CONCEDE_CHOICE = 1 << 5,   /* The tool choice is asked for in words. */
-    CONCEDE_SCHEMA = 1 << 6    /* The schema is asked for in words. */
+    CONCEDE_TEMPLATE = 1 << 1, /* The effort is not told to a chat template too. */
+    CONCEDE_NONE = 1 << 2,     /* A low effort stands for none. */
+    CONCEDE_FORM = 1 << 3,     /* A budget stands for a word, or a word for a budget. */
+    CONCEDE_THINKING = 1 << 4, /* Thinking is turned off, so that there can be tools. */
+    CONCEDE_EFFORT = 1 << 5,   /* Nothing is said of effort. */
+    CONCEDE_CHOICE = 1 << 6,   /* The tool choice is asked for in words. */
+    CONCEDE_SCHEMA = 1 << 7    /* The schema is asked for in words. */
 };
 
 /* Zeroed, it asks for nothing, and for no caching either. */

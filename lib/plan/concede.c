@@ -36,16 +36,18 @@ names_any(const struct fault *fault, const char *const *names)
 static bool
 names_effort(const struct fault *fault)
 {
-    if (names_any(fault, NAMES("messages.", "messages[", "input[", "contents[", "signature")))
+    if (names_any(fault, NAMES("messages.", "messages[", "input[", "contents[", "signature",
+                               "passedback")))
         return false;
     return str_is(str_of(fault->param), "reasoning") || str_is(str_of(fault->param), "thinking") ||
-           names_any(fault, NAMES("effort", "thinking.", "thinking:", "reasoning.summary",
-                                  "reasoning:", "'thinking'", "'reasoning'", "\"thinking\"",
-                                  "\"reasoning\"", "budgettokens", "thinkingconfig",
-                                  "thinkinglevel", "thinkingbudget", "includethoughts",
-                                  "adaptivethinking", "supportthinking", "supportreasoning",
-                                  "thinkingisnot", "thinkingmode", "reasoningismandatory",
-                                  "reasoningsummaries", "thinkvalue", "outputconfig:"));
+           names_any(fault,
+                     NAMES("effort", "thinking.", "thinking:", "reasoning.summary",
+                           "reasoning:", "'thinking'", "'reasoning'", "\"thinking\"",
+                           "\"reasoning\"", "budgettokens", "thinkingconfig", "thinkinglevel",
+                           "thinkingbudget", "includethoughts", "adaptivethinking",
+                           "supportthinking", "supportreasoning", "thinkingisnot", "thinkingmode",
+                           "reasoningismandatory", "reasoningsummaries", "thinkvalue",
+                           "enablethinking", "chattemplatekwargs", "outputconfig:"));
 }
 
 /* The steps go from the one that keeps most of what was asked to the one that keeps none. */
@@ -61,6 +63,8 @@ concede_effort(const struct target *target, const struct fault *fault)
         {CONCEDE_SHOWING,
          !is_none && names_any(fault, NAMES("summar", "display", "includethoughts"))},
         {CONCEDE_THINKING, !is_none && is_in_words && names_any(fault, NAMES("functiontools"))},
+        {CONCEDE_TEMPLATE, target_is_self_hosted(target) &&
+                               names_any(fault, NAMES("chattemplatekwargs", "enablethinking"))},
         {CONCEDE_NONE, is_none && target->family.least_depth < DEPTH_LOW},
         {CONCEDE_FORM, !is_in_words},
         {CONCEDE_EFFORT, true},
@@ -86,14 +90,15 @@ names_choice(const struct target *target, const struct fault *fault)
                                   "forcedfunction", "forcedtool", "allowedfunctionnames"));
 }
 
-/* Tools have schemas too. */
+/* Tools have schemas too. llama.cpp blames its samplers for a grammar that it cannot use. */
 static bool
 names_schema(const struct target *target, const struct fault *fault)
 {
     return target->asking.schema.size > 0 &&
-           (names_any(fault, NAMES("responseformat", "outputconfig.format", "outputconfig:",
-                                   "outputformat", "text.format", "responsejsonschema",
-                                   "responseschema", "responsemimetype", "structuredoutput")) ||
+           (names_any(fault, NAMES("responseformat", "outputconfig.format",
+                                   "outputconfig:", "outputformat", "text.format",
+                                   "responsejsonschema", "responseschema", "responsemimetype",
+                                   "structuredoutput", "initializesamplers")) ||
             (names_any(fault, NAMES("jsonschema", "grammar")) &&
              !names_any(fault, NAMES("tools.", "tools[", "inputschema", "parameters"))));
 }

@@ -36,8 +36,7 @@ demand_choice(struct plan *plan, struct buf *words)
     const struct target *target = plan->target;
     settle_tool_choice choice = target->asking.tool_choice;
 
-    /* A summary is text. Any other choice stays, since a change would lose the cache. */
-    if (!has_tools(plan) || (choice_forces_call(choice) && plan->terms.instruction.size > 0))
+    if (!has_tools(plan))
         return;
     if (choice == SETTLE_TOOL_CHOICE_NAMED)
         name_tool(plan);
@@ -68,13 +67,14 @@ demand_schema(struct plan *plan, struct buf *words)
     enum schema_subset subset = subset_for(target);
 
     /* Gemini rejects the two together, and an answer that has a call needs no schema. */
-    if (target->asking.schema.size == 0 || plan->terms.instruction.size > 0 ||
+    if (target->asking.schema.size == 0 ||
         (subset == SUBSET_GEMINI && choice_forces_call(plan->demands.tool_choice)))
         return;
     if (!(target->asking.concessions & CONCEDE_SCHEMA) &&
         !(has_tools(plan) && (target->family.quirks & QUIRK_SCHEMA_BARS_TOOLS)))
         plan->demands.schema = reduce_schema(&plan->arena, target->asking.schema, subset);
-    if (plan->demands.schema.json.size > 0)
+    /* Such a server may ignore a schema, or make a grammar of it that the model never sees. */
+    if (plan->demands.schema.json.size > 0 && !target_is_self_hosted(target))
         return;
     buf_add_text(words, words->size > 0 ? "\n" FIT_SCHEMA : FIT_SCHEMA);
     buf_add(words, target->asking.schema);

@@ -65,7 +65,7 @@ fit_form(struct plan *plan, struct call call, const struct origin *origin)
     settle_str text;
 
     if (nearest_form(plan->target, call.form) == call.form &&
-        target_is_origin(plan->target, origin))
+        target_takes_back(plan->target, origin))
         return call;
     declared = map_get(&plan->free_forms, call.name);
     text = declared == MAP_NONE ? (settle_str){0} : free_text_of(&plan->arena, &call);

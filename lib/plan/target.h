@@ -36,6 +36,13 @@ struct target {
     bool has_server_tools; /* Its parameters may let the server run a call by itself. */
 };
 
+/* Whether it is likely to be llama.cpp or its like, which ignore the settings that they lack. */
+static inline bool
+target_is_self_hosted(const struct target *target)
+{
+    return target->family.lineage == LINEAGE_OTHER && !(target->traits & SERVER_NEEDS_KEY);
+}
+
 /* Here and below, what is not known of an origin is taken to agree. */
 static inline bool
 target_is_at(const struct target *target, const struct origin *origin)

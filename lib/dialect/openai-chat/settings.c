@@ -4,6 +4,24 @@
 #include "plan/effort.h"
 #include "json/write.h"
 
+/* llama.cpp ignores reasoning_effort, but hands these arguments to the model's chat template. */
+static void
+write_effort(struct buf *out, const struct target *target, enum depth depth)
+{
+    JSON_WRITE(out,
+               target->traits & SERVER_NESTS_EFFORT ? "'reasoning':{'effort':%s}"
+                                                    : "'reasoning_effort':%s",
+               depth_word(depth));
+    if (!target_is_self_hosted(target) || (target->asking.concessions & CONCEDE_TEMPLATE))
+        return;
+    json_write(out, target->asking.effort == SETTLE_EFFORT_NONE
+                        ? "'chat_template_kwargs':{'enable_thinking':false"
+                        : "'chat_template_kwargs':{'enable_thinking':true");
+    if (depth > DEPTH_OFF)
+        JSON_WRITE(out, "'reasoning_effort':%s", depth_word(depth));
+    json_write(out, "}");
+}
+
 static void
 write_demands(struct buf *out, const struct demands *demands)
 {
@@ -35,10 +53,7 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
         json_write_count(out, target->limit_field.size > 0 ? target->limit_field : usual_field,
                          max_tokens);
     if (thinking.is_said)
-        JSON_WRITE(out,
-                   target->traits & SERVER_NESTS_EFFORT ? "'reasoning':{'effort':%s}"
-                                                        : "'reasoning_effort':%s",
-                   depth_word(thinking.depth));
+        write_effort(out, target, thinking.depth);
     write_demands(out, &plan->demands);
     write_cache_key(out, plan);
     if (plan->setup.tool_count > 0)
@@ -51,7 +66,8 @@ const struct dialect_writer chat_writer = {
         NAMES("/model", "/stream", "/messages", "/max_tokens", "/max_completion_tokens"),
     .structured_output_params = NAMES("/response_format"),
     .effort_params = NAMES("/reasoning_effort", "/reasoning/effort", "/reasoning/max_tokens",
-                           "/reasoning/enabled"),
+                           "/reasoning/enabled", "/chat_template_kwargs/enable_thinking",
+                           "/chat_template_kwargs/reasoning_effort"),
     .tool_choice_params = NAMES("/tool_choice", "/function_call"),
     .answer_params =
         NAMES("tools", "tool_choice", "parallel_tool_calls", "response_format", "stop"),
