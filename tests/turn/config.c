@@ -83,6 +83,33 @@ Test(config, each_provider_has_its_url_and_its_own_key)
     }
 }
 
+Test(config, googles_variables_are_read_as_its_sdk_reads_them)
+{
+    const settle_model gemini = {.name = "gemini-3"};
+
+    set_provider_keys();
+    set("GEMINI_BASE_URL", LOCAL_URL "/older");
+    assert_has(head_for(gemini), LOCAL_URL "/older/v1beta/");
+    assert_has(rig.heads[0], "dummy-gemini");
+    set("GOOGLE_GEMINI_BASE_URL", "http://127.0.0.1:10");
+    set("GOOGLE_API_KEY", "dummy-google");
+    assert_has(head_for(gemini), "http://127.0.0.1:10/v1beta/");
+    assert_has(rig.heads[0], "dummy-google");
+    assert_lacks(head_for((settle_model){.name = "gemini-3", .url = "http://127.0.0.1:11"}),
+                 "dummy");
+}
+
+Test(config, regional_hosts_and_azures_v1_get_responses)
+{
+    static const char *const urls[] = {"https://eu.api.openai.com/v1",
+                                       "https://r.openai.azure.com/openai/v1/",
+                                       "https://r.services.ai.azure.com/api/projects/p/openai/v1"};
+
+    for (size_t i = 0; i < COUNT_OF(urls); i++)
+        assert_has(head_for((settle_model){.name = "m", .url = urls[i], .key = "dummy"}),
+                   "/v1/responses\n");
+}
+
 Test(config, a_providers_key_goes_to_no_other_server)
 {
     static const char *const others[] = {LOCAL_URL,

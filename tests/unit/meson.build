@@ -3,7 +3,10 @@ suites += {
     'sources': files(
       'answers.c',
       'anthropic.c',
+      'asking.c',
+      'caching.c',
       'capture.c',
+      'carrying.c',
       'chat.c',
       'classes.c',
       'commentary.c',

@@ -76,6 +76,8 @@ Test(request, has_the_limit_and_the_parameters_as_each_server_takes_them)
     } cases[] = {
         {MODEL(.name = "claude-x", .max_tokens = 9, .params = json_of("{'thinking':{'type':'adaptive'}}")),
          "{'model':'claude-x','stream':true,'max_tokens':9,'thinking':{'type':'adaptive'},'messages'"},
+        {MODEL(.name = "claude-opus-4-1-20250805"), "'max_tokens':32000,"},
+        {MODEL(.name = "claude-x", .url = "http://127.0.0.1:1"), "'max_tokens':32000,"},
         {MODEL(.name = "gpt-4o", .max_tokens = 99), "'store':false,'max_output_tokens':99,'input'"},
         {MODEL(.name = "gpt-5-chat"), "'store':false,'input'"},
         {MODEL(.name = "o3", .params = json_of("{'include':['more'],'store':null}")),

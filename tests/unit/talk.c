@@ -48,6 +48,10 @@ turn_for(const settle_config *config, const char *prompt)
     settle_turn *turn;
 
     ASSERT_OK(settle_turn_new(&turn, config, talk.history, talk.conversation));
+    if (talk.only_compacts)
+        ASSERT_OK(settle_turn_compact(turn));
+    if (talk.note)
+        ASSERT_OK(settle_turn_add_note(turn, talk.note, strlen(talk.note)));
     if (prompt)
         ASSERT_OK(settle_turn_add_text(turn, prompt, strlen(prompt)));
     if (prompt && talk.has_image)
@@ -114,6 +118,22 @@ talk_export(settle_model model, const char *prompt)
     cr_assert_eq(json_parse(&tape, str_of(kept), &root), SETTLE_OK, "%s", kept);
     json_tape_fini(&tape);
     settle_free(body);
+    settle_turn_free(turn);
+    settle_config_free(config);
+    return kept;
+}
+
+const char *
+talk_export_error(settle_model model, const char *prompt)
+{
+    settle_config *config = config_for(&model);
+    settle_turn *turn = turn_for(config, prompt);
+    const char *kept;
+    char *body;
+    size_t size;
+
+    ASSERT_STATUS(settle_turn_export(turn, &body, &size), SETTLE_ERR_USAGE);
+    kept = keep(str_of(settle_turn_error(turn)));
     settle_turn_free(turn);
     settle_config_free(config);
     return kept;

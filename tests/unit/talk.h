@@ -16,7 +16,8 @@
 extern struct talk {
     settle_history *history;
     const char *conversation;
-    const char *system, *tools;       /* unless NULL, set for each turn */
+    const char *system, *tools, *note; /* unless NULL, set for each turn */
+    bool only_compacts;
     bool has_image;                   /* with each prompt */
     settle_settings settings;         /* for each turn, and all but their size */
     const char *url, *headers, *body; /* of the last request */
@@ -34,6 +35,9 @@ void talk_result(const char *id, const char *text, bool is_error);
 
 /* The body of the next request, checked to be JSON. In both, `prompt` may be NULL. */
 const char *talk_export(settle_model model, const char *prompt);
+
+/* Why no such request can be made. */
+const char *talk_export_error(settle_model model, const char *prompt);
 
 #define MARK "'cache_control':{'type':'ephemeral'}"
 
