@@ -25,7 +25,7 @@ enum {
     GEMINI_2_5 = QUIRK_BUDGETED | QUIRK_SCHEMA_BARS_TOOLS
 };
 
-/* The first row that a name fits decides. The rows of one stem stay together. */
+/* The first row that a name fits decides. Those of a stem stay together, and the last fits all. */
 static const struct row {
     const char *stem;    /* It starts the name, or follows a prefix. */
     const char *variant; /* The rest of the name has it somewhere. */
@@ -75,6 +75,12 @@ static const struct row {
     {"grok",    "",        LATEST,      {.traits = SERVER_ENCRYPTS_REASONING}},
     /* clang-format on */
 };
+
+static bool
+starts_stem(const struct row *row)
+{
+    return row == rows || strcmp(row->stem, row[-1].stem) != 0;
+}
 
 /* What follows the stem, or a string without data. "Claude" is distinct enough for any place. */
 static settle_str
@@ -127,7 +133,7 @@ find_family(settle_str model, bool *has_prefix)
     settle_str rest = {0};
 
     for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++) {
-        if (row == rows || strcmp(row->stem, row[-1].stem) != 0)
+        if (starts_stem(row))
             rest = after_stem(model, row->stem);
         if (rest.data && version_in(rest, row->family.lineage) <= row->last_version &&
             (!*row->variant || str_has_nocase(rest, row->variant))) {
@@ -149,6 +155,15 @@ family_of(settle_str model)
     if (has_prefix)
         family.traits &= ~(unsigned)SERVER_COMPLETION_LIMIT;
     return family;
+}
+
+enum lineage
+family_lineage(settle_str model)
+{
+    for (const struct row *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (starts_stem(row) && after_stem(model, row->stem).data)
+            return row->family.lineage;
+    return LINEAGE_OTHER;
 }
 
 settle_dialect

@@ -33,6 +33,9 @@ struct family {
 /* A name may have a gateway's prefix and a date. An unknown one is its lineage's newest. */
 struct family family_of(settle_str model);
 
+/* That family's lineage, found more quickly. */
+enum lineage family_lineage(settle_str model);
+
 /* The dialect of a provider's own models by their own names, or SETTLE_DIALECT_AUTO. */
 settle_dialect family_dialect(settle_str model);
 

@@ -69,7 +69,7 @@ target_takes_back(const struct target *target, const struct origin *origin)
 
     return target_is_origin(target, origin) ||
            ((lineage == LINEAGE_CLAUDE || lineage == LINEAGE_GPT) && target_is_at(target, origin) &&
-            family_of(origin->model).lineage == lineage);
+            family_lineage(origin->model) == lineage);
 }
 
 #endif
