@@ -5,6 +5,8 @@
 #include "plan/names.h"
 #include "json/write.h"
 
+#include <assert.h>
+
 #define OPENING_PROMPT "(The conversation starts here.)"
 #define ORPHAN_LEAD "The result of a tool call that is no longer in this conversation:\n"
 #define QUOTED(name) STR_ARG(utf8_prefix(name, 100), 100)
@@ -144,6 +146,7 @@ mend_result(struct mender *mender, struct block block, int64_t index)
         hold_prompt(mender, written_by_settle(STR(ORPHAN_LEAD), result->parts->prose.text));
         return;
     }
+    assert(mender->answer); /* Only its calls wait. */
     pairing = &BUF_ITEMS(&mender->pairings, struct pairing)[call];
     if (pairing->is_answered)
         import_report(mender->importer, "repeated_result", index,
