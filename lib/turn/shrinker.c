@@ -149,18 +149,16 @@ add_record(struct shrinker *shrinker, settle_str introduction)
         compactor_record(shrinker->compactor, pending_next_depth(shrinker->pending), introduction);
     settle_status status;
 
-    if (record && record->compaction->kept_from > 0 &&
-        note_unseen(shrinker, record->compaction->kept_from) != SETTLE_OK) {
+    if (!record || (record->compaction->kept_from > 0 &&
+                    note_unseen(shrinker, record->compaction->kept_from) != SETTLE_OK)) {
         settle_message_free(record);
         return SETTLE_ERR_NOMEM;
     }
-    if (record) {
-        /* What one server has rejected, another may well take. */
-        record->compaction->binds_origin =
-            squeeze->binds_origin || compactor_coverage(shrinker->compactor).has_rejected;
-        record->named_window = squeeze->named_window;
-        message_set_origin(record, &squeeze->target->origin);
-    }
+    /* What one server has rejected, another may well take. */
+    record->compaction->binds_origin =
+        squeeze->binds_origin || compactor_coverage(shrinker->compactor).has_rejected;
+    record->named_window = squeeze->named_window;
+    message_set_origin(record, &squeeze->target->origin);
     status = pending_add(shrinker->pending, record);
     if (status != SETTLE_OK || record->compaction->kept_from == 0 ||
         record->compaction->binds_origin || setup_is_empty(&setup))
