@@ -8,6 +8,12 @@ enum { MOST_NAME_BYTES = 200 };
 
 #define NAME_ARG(name) STR_ARG(utf8_prefix(name, MOST_NAME_BYTES), MOST_NAME_BYTES)
 
+static settle_str
+chosen_tool(const struct toolbox *toolbox, const struct asking *asking)
+{
+    return aliases_wire_name(toolbox_aliases(toolbox), asking->tool);
+}
+
 /* Adds a breach, after `lead`, to `words`. What is too large to be judged passes. */
 static settle_status
 hold_to_schema(const settle_schema *schema, settle_str text, const char *lead, struct buf *words)
@@ -48,7 +54,8 @@ check_call(struct toolbox *toolbox, const struct asking *asking, const struct bl
         buf_add_text(words, "No tool may be called now, so answer in text.");
     } else if (asking->tool_choice == SETTLE_TOOL_CHOICE_NAMED &&
                !str_equal(call->name, asking->tool)) {
-        buf_printf(words, "Only the tool %.*s may be called now.", NAME_ARG(asking->tool));
+        buf_printf(words, "Only the tool %.*s may be called now.",
+                   NAME_ARG(chosen_tool(toolbox, asking)));
     } else if (str_has(block->members, "\"toolset_name\"")) {
         return SETTLE_OK;
     } else if (toolbox_has(toolbox, call->name)) {
@@ -106,7 +113,7 @@ check_text(const settle_message *answer, const struct toolbox *toolbox, const st
 {
     settle_str text = settle_message_text(answer), tool = toolbox ? astray_tool(text) : STR("");
 
-    if (tool.size > 0 && toolbox_has(toolbox, tool) &&
+    if (tool.size > 0 && toolbox_has(toolbox, aliases_own_name(toolbox_aliases(toolbox), tool)) &&
         asking->tool_choice != SETTLE_TOOL_CHOICE_NONE)
         buf_printf(
             words,
@@ -116,7 +123,7 @@ check_text(const settle_message *answer, const struct toolbox *toolbox, const st
         return asking->schema.size > 0 ? check_structure(text, asking->schema, words) : SETTLE_OK;
     else if (asking->tool_choice == SETTLE_TOOL_CHOICE_NAMED)
         buf_printf(words, "Your answer has no call. Call the tool %.*s now.",
-                   NAME_ARG(asking->tool));
+                   NAME_ARG(chosen_tool(toolbox, asking)));
     else
         buf_add_text(words, "Your answer has no call. Call one of your tools now.");
     return SETTLE_OK;
@@ -128,9 +135,9 @@ check_answer(const settle_message *answer, const struct setup *setup, const stru
 {
     bool has_calls = message_has(answer, BLOCK_CALL);
     /* Most answers are plain text, and need no table of tools. */
-    bool needs_tools =
-        setup->tool_count > 0 && (has_calls || astray_tool(settle_message_text(answer)).size > 0);
-    struct toolbox *toolbox = needs_tools ? toolbox_new(setup, target->params) : NULL;
+    bool needs_tools = setup->tool_count > 0 && (has_calls || asking_forces_call(&target->asking) ||
+                                                 astray_tool(settle_message_text(answer)).size > 0);
+    struct toolbox *toolbox = needs_tools ? toolbox_new(setup, target) : NULL;
     settle_status status = needs_tools && !toolbox ? SETTLE_ERR_NOMEM : SETTLE_OK;
     struct buf words = {0};
 

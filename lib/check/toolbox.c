@@ -15,6 +15,7 @@ struct entry {
 struct toolbox {
     struct buf entries;
     struct map names;
+    struct aliases *aliases;
     bool has_toolset;
     struct arena arena;
 };
@@ -68,7 +69,7 @@ add_from_params(struct toolbox *toolbox, struct json *tool)
 }
 
 struct toolbox *
-toolbox_new(const struct setup *setup, settle_str params)
+toolbox_new(const struct setup *setup, const struct target *target)
 {
     struct toolbox *toolbox = calloc(1, sizeof *toolbox);
     struct json_tape tape = {0};
@@ -79,7 +80,9 @@ toolbox_new(const struct setup *setup, settle_str params)
         return NULL;
     for (size_t i = 0; i < setup->tool_count; i++)
         add(toolbox, setup->tools[i].name, setup->tools[i].schema);
-    status = params.size > 0 ? json_parse(&tape, params, &object) : SETTLE_OK;
+    status = target_aliases(&toolbox->aliases, target, setup);
+    if (status == SETTLE_OK && target->params.size > 0)
+        status = json_parse(&tape, target->params, &object);
     if (status == SETTLE_OK)
         add_from_params(toolbox, json_get(object, "tools"));
     json_tape_fini(&tape);
@@ -98,9 +101,16 @@ toolbox_free(struct toolbox *toolbox)
     for (size_t i = 0; i < BUF_COUNT(&toolbox->entries, struct entry); i++)
         settle_schema_free(BUF_ITEMS(&toolbox->entries, struct entry)[i].schema);
     buf_fini(&toolbox->entries);
+    aliases_free(toolbox->aliases);
     map_fini(&toolbox->names);
     arena_fini(&toolbox->arena);
     free(toolbox);
+}
+
+const struct aliases *
+toolbox_aliases(const struct toolbox *toolbox)
+{
+    return toolbox ? toolbox->aliases : NULL;
 }
 
 bool
@@ -142,6 +152,7 @@ toolbox_list(const struct toolbox *toolbox, struct buf *out)
             buf_add_text(out, "and others");
             break;
         }
-        buf_add(out, BUF_ITEMS(&toolbox->entries, struct entry)[i].name);
+        buf_add(out, aliases_wire_name(toolbox->aliases,
+                                       BUF_ITEMS(&toolbox->entries, struct entry)[i].name));
     }
 }

@@ -241,3 +241,13 @@ Test(checks, a_call_before_a_continuation_joins_the_rest_of_its_answer)
         cr_assert_eq(open_calls(), 2 - i);
     }
 }
+
+Test(checks, a_correction_names_tools_as_the_model_knows_them)
+{
+    const char *tools = json_of("[{'name':'fs/read','input_schema':{}}]");
+
+    ASSERT_OK(settle_config_set_tools(rig.config, tools, strlen(tools)));
+    ASSERT_OK(RUN("go", PLANS("a", 1), says("ok")));
+    assert_has(rig_last_body(), "The tools are: fs_read_");
+    assert_lacks(rig_last_body(), "fs/read");
+}
