@@ -1,5 +1,6 @@
 #include "live/prose.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Deltas of one block that came in a row. */
@@ -23,6 +24,7 @@ begin_passage(struct prose *prose, struct screen *screen, struct passage passage
 {
     const struct passage *last = last_passage(prose);
 
+    assert(prose->passages);
     if (last && last->shade != passage.shade)
         screen_end_line(screen);
     passage.place = screen_place(screen);

@@ -205,9 +205,7 @@ encode_committed(struct json *json, const settle_message *answer)
     json_str(json, "text", settle_message_text(answer));
     json_str(json, "thinking", settle_message_thinking(answer));
     encode_calls(json, "tool_calls", answer);
-    /* Neither a summary nor a turn that was interrupted before any text has a provider's JSON. */
-    if (settle_message_role(answer) == SETTLE_ROLE_ASSISTANT &&
-        settle_message_dialect(answer) != SETTLE_DIALECT_AUTO)
+    if (settle_message_role(answer) == SETTLE_ROLE_ASSISTANT)
         encode_provider_message(json, answer);
     encode_usage(json, "usage", settle_message_usage(answer));
     encode_stored_members(json, answer);

@@ -191,8 +191,11 @@ scope_from(struct scale scale, size_t cut, struct capacity capacity, bool must)
     scope.clip_bytes = clip < SIZE_MAX ? clip : 0;
     older = weigh(scale, 0, cut, clip);
     /* Neither results nor a summary shrink to nothing, so another round would find the same. */
-    if (scale.counts_tokens && !must &&
-        weigh_request(scale, cut, clip) + MIN(older, (size_t)LEAST_CLIP_BYTES) > room)
+    if (!must &&
+        (scale.counts_tokens
+             ? weigh_request(scale, cut, clip) + MIN(older, (size_t)LEAST_CLIP_BYTES) > room
+             : capacity.is_last_guess &&
+                   weigh(scale, cut, scale.plan->count, LEAST_CLIP_BYTES) > room))
         return (struct scope){.obstacle = "the latest results cannot be made to fit"};
     if (scope.clip_bytes > 0 &&
         (older < share_of(room, WORTHWHILE_SHARE) ||

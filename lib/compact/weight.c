@@ -17,9 +17,11 @@ capacity_of(struct token_count count, size_t size, int round)
 
     if (has_numbers(count))
         return (struct capacity){
-            share_of(size, MIN((double)count.room / (double)count.tokens, (double)INT32_MAX)),
-            count};
-    return (struct capacity){.bytes = MIN(size / guesses[guess].divisor, guesses[guess].ceiling)};
+            .bytes =
+                share_of(size, MIN((double)count.room / (double)count.tokens, (double)INT32_MAX)),
+            .count = count};
+    return (struct capacity){.bytes = MIN(size / guesses[guess].divisor, guesses[guess].ceiling),
+                             .is_last_guess = guess == COUNT_OF(guesses) - 1};
 }
 
 size_t

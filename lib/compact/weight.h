@@ -18,6 +18,7 @@ has_numbers(struct token_count count)
 struct capacity {
     size_t bytes;
     struct token_count count; /* What it was worked out from. Without numbers it is a guess. */
+    bool is_last_guess;       /* No lower one would follow. */
 };
 
 #define CAPACITY_UNKNOWN ((struct capacity){.bytes = SIZE_MAX / 16})

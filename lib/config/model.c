@@ -191,7 +191,8 @@ init(struct model *model, const settle_model *given, struct key_source source, s
     if (status != SETTLE_OK)
         return status;
     target->origin.model = arena_copy(&model->arena, str_of(given->name));
-    status = locate(model, given, source.uses_environment, error);
+    status = model->arena.failed ? SETTLE_ERR_NOMEM
+                                 : locate(model, given, source.uses_environment, error);
     if (status != SETTLE_OK)
         return status;
     target->writer = dialect_of(target->origin.dialect)->writer;

@@ -362,15 +362,18 @@ pending_join(struct pending *pending)
 }
 
 const settle_message *
-pending_join_nothing(struct pending *pending)
+pending_join_nothing(struct pending *pending, const struct origin *origin)
 {
-    assert(!find_outcome(pending) && !pending->joined);
-    pending->joined = join_pieces(pending, false);
-    if (pending->joined)
-        pending->joined->stop = SETTLE_STOP_INTERRUPTED;
-    return pending->joined;
-}
+    settle_message *nothing = message_new(SETTLE_ROLE_ASSISTANT);
 
+    assert(!find_outcome(pending) && !pending->joined);
+    if (!nothing)
+        return NULL;
+    nothing->stop = SETTLE_STOP_INTERRUPTED;
+    message_set_origin(nothing, origin);
+    pending->joined = nothing;
+    return message_index(nothing) == SETTLE_OK ? nothing : NULL;
+}
 const settle_message *
 pending_without_calls(struct pending *pending)
 {

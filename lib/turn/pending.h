@@ -81,7 +81,7 @@ void pending_drop_shaping(struct pending *pending);
 const settle_message *pending_join(struct pending *pending);
 
 /* An interrupted answer with nothing in it, which is not stored. NULL if memory runs out. */
-const settle_message *pending_join_nothing(struct pending *pending);
+const settle_message *pending_join_nothing(struct pending *pending, const struct origin *origin);
 
 /* The answer without its calls, for one that was not committed. It lasts as `pending` does. */
 const settle_message *pending_without_calls(struct pending *pending);

@@ -198,7 +198,8 @@ static void
 conclude_with_input(struct review *review)
 {
     remedy_drop_all(review->parts);
-    conclude_with(review, pending_join_nothing(review->parts->pending));
+    conclude_with(review, pending_join_nothing(review->parts->pending,
+                                               &asked_target(review->parts->asked)->origin));
 }
 
 static bool

@@ -70,9 +70,13 @@ Test(interrupt, a_second_one_gives_up_a_commit_that_waits)
     kill(send.pid, SIGINT);
     await_output(&send, "retract");
     kill(send.pid, SIGINT);
-    ended = expect(2, finish(&send));
+    ended = finish(&send);
     cr_assert_eq(sqlite3_close(other_writer), SQLITE_OK);
-    assert_has(ended.err, "here is its text:\nSo far\n");
+    /* The signal may come just before the first try at the commit, which is then never made. */
+    if (strstr(ended.out, json_of("'kind':'cancelled'")))
+        expect(1, ended);
+    else
+        assert_has(expect(2, ended).err, "here is its text:\nSo far\n");
     cr_assert_str_empty(SETTLE(0, "list", "--history", "h").out);
 }
 

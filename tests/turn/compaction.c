@@ -182,3 +182,17 @@ Test(compaction, on_request_it_needs_something_to_compact)
     ASSERT_STATUS(DRIVE(SILENCE), SETTLE_ERR_USAGE);
     assert_has(settle_turn_error(rig.turn), "nothing to compact");
 }
+
+Test(compaction, results_too_many_for_any_clipping_are_summarised_at_the_last_guess)
+{
+    const char *calls = "", *result = repeated("word ", 400);
+
+    for (int i = 0; i < 100; i++)
+        calls = text_of("%s%s", calls, call_block(i, text_of("c%d", i), "{}"));
+    ASSERT_OK(RUN("look", reply(calls, "tool_use")));
+    for (int i = 0; i < 100; i++)
+        ASSERT_OK(settle_history_add_result(rig.history, CONVERSATION, text_of("c%d", i), result,
+                                            strlen(result), false));
+    ASSERT_OK(RUN(NULL, NO_NUMBERS, NO_NUMBERS, NO_NUMBERS, says("summary")));
+    assert_lacks(rig_last_body(), "tool_result");
+}
