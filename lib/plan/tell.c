@@ -33,7 +33,7 @@ tell_results(struct plan *plan, struct planned *message)
     kept = arena_alloc(&plan->arena, blocks.size);
     plan->arena.failed |= blocks.failed;
     if (kept && !blocks.failed) {
-        memcpy(kept, blocks.data, blocks.size);
+        memcpy(kept, buf_str(&blocks).data, blocks.size);
         *message = (struct planned){.role = SETTLE_ROLE_USER,
                                     .record = message->record,
                                     .blocks = kept,
