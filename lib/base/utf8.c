@@ -37,7 +37,7 @@ utf8_whole_size(const char *at, size_t size, const char *end)
 bool
 utf8_is_valid(settle_str text)
 {
-    return scans_best()->valid_utf8(text) == text.size;
+    return text.size == 0 || scans_best()->valid_utf8(text) == text.size;
 }
 
 void

@@ -61,7 +61,7 @@ static const struct field repair_fields[] = {
     [2] = FIELD(REQUIRED, SIZE, struct repair, from_block),
     [3] = FIELD(REQUIRED, SIZE, struct repair, until_depth),
     [4] = FIELD(REQUIRED, SIZE, struct repair, until_block),
-    [5] = ENUM_FIELD(REQUIRED, REPAIR_CONTAINER, struct repair, kind),
+    [5] = ENUM_FIELD(REQUIRED, LAST_REPAIR_KIND, struct repair, kind),
 };
 
 /* The tags below 8 are kept for what every kind of block has. */

@@ -69,6 +69,8 @@ enum repair_kind {
     REPAIR_CONTAINER      /* The containers that answers name are not asked for again. */
 };
 
+#define LAST_REPAIR_KIND REPAIR_CONTAINER
+
 /*
  * Changes how the blocks in a range are sent. A result has the place of its call. A repair whose
  * record has an origin binds only that one.

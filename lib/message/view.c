@@ -2,6 +2,7 @@
 #include "message/media.h"
 #include "message/message.h"
 
+#include <assert.h>
 #include <settle/media.h>
 
 struct settle_block {
@@ -104,7 +105,10 @@ leading_text(const settle_message *message)
         [REPAIR_WITHHOLD] = "Earlier tool results are withheld.",
         [REPAIR_CALLS_AS_TEXT] = "Earlier calls and results are told as text.",
         [REPAIR_CLEAR] = "Earlier tool results are cleared.",
+        [REPAIR_UNMARKED] = "Requests ask for no caching.",
+        [REPAIR_CONTAINER] = "Earlier containers are not asked for again.",
     };
+    static_assert(COUNT_OF(repairs) == LAST_REPAIR_KIND + 1, "each kind of repair has its words");
 
     if (message->role == SETTLE_ROLE_REPAIR)
         return str_of(repairs[message->repair->kind]);

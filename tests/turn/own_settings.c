@@ -138,3 +138,23 @@ Test(own_settings, a_server_that_rejects_a_schema_is_asked_in_words_and_still_ch
     assert_lacks(rig.bodies[1], "output_config");
     assert_has(rig.bodies[1], "verdict");
 }
+
+Test(own_settings, a_server_that_rejects_marks_in_any_words_gets_none_from_then_on)
+{
+    const settle_model claude = {.size = sizeof claude,
+                                 .name = "claude-opus-5",
+                                 .url = LOCAL_URL,
+                                 .dialect = SETTLE_DIALECT_ANTHROPIC};
+
+    rig_begin("hi");
+    ASSERT_OK(settle_turn_set_model(rig.turn, &claude));
+    ASSERT_OK(DRIVE(BAD_REQUEST("Flarn."), BAD_REQUEST("Flarn."), says("ok")));
+    assert_has(rig.bodies[1], "cache_control");
+    assert_lacks(rig.bodies[2], "cache_control");
+    cr_assert_null(settle_turn_loss(rig.turn, 0));
+    assert_has(rig_transcript(CONVERSATION), "repair:Requests ask for no caching.");
+    rig_begin("again");
+    ASSERT_OK(settle_turn_set_model(rig.turn, &claude));
+    ASSERT_OK(DRIVE(says("ok")));
+    assert_lacks(rig.bodies[0], "cache_control");
+}
