@@ -28,7 +28,7 @@ use(settle_hooks hooks)
     ASSERT_OK(settle_config_set_hooks(rig.config, &hooks));
 }
 
-Test(hooks, a_veto_fails_the_turn)
+Test(hooks, a_veto_that_is_never_corrected_fails_the_turn)
 {
     use((settle_hooks){.validate = wants_good});
     ASSERT_STATUS(RUN("hi", says("bad")), SETTLE_ERR_FAULT);
@@ -120,4 +120,23 @@ Test(hooks, a_choice_that_does_not_fit_the_fault_is_ignored)
         ASSERT_OK(RUN("hi", CUT("lost"), says("ok")));
         assert_str(buf_str(&rig.decisions), "cut:backoff ");
     }
+}
+
+static const char *const *
+is_past_the_struct(const settle_request *request, void *user)
+{
+    (void)request, (void)user;
+    cr_assert_fail("a member was read that the caller does not have");
+    return NULL;
+}
+
+Test(hooks, of_the_first_release_have_no_request_hook)
+{
+    const settle_hooks hooks = {.size = offsetof(settle_hooks, request),
+                                .validate = wants_good,
+                                .request = is_past_the_struct};
+
+    ASSERT_OK(settle_config_set_hooks(rig.config, &hooks));
+    ASSERT_OK(RUN("hi", says("good")));
+    cr_assert_eq(validations, 1);
 }
