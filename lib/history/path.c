@@ -212,7 +212,8 @@ search_from(const struct search *search, struct place top)
             return link;
         top = run.parent;
     }
-    return (struct link){.path = {search->path->conversation, search->path->family}};
+    return (struct link){
+        .path = {.conversation = search->path->conversation, .family = search->path->family}};
 }
 
 struct path

@@ -39,12 +39,13 @@ importer_new(const struct import_job *job, struct buf *error)
 
     if (!importer)
         return NULL;
-    *importer = (struct importer){.job = job,
-                                  .error = error,
-                                  .index = -1,
-                                  .tools = message_new(SETTLE_ROLE_SYSTEM),
-                                  .limits = default_limits,
-                                  .tape = {json_scans_best(), JSON_MAX_DEPTH}};
+    *importer =
+        (struct importer){.job = job,
+                          .error = error,
+                          .index = -1,
+                          .tools = message_new(SETTLE_ROLE_SYSTEM),
+                          .limits = default_limits,
+                          .tape = {.scans = json_scans_best(), .max_depth = JSON_MAX_DEPTH}};
     /* Whatever could be committed can be imported, and a host may have raised these. */
     importer->limits.of[SETTLE_LIMIT_CONTENT_BYTES] = JSON_MAX_BYTES;
     importer->limits.of[SETTLE_LIMIT_BLOCKS] = INT32_MAX;

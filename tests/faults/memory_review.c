@@ -43,6 +43,7 @@ respond(settle_turn *turn, const char *const *response)
 
     is_exposed = true;
     settle_stream_add_header(stream, "via", 3, "proxy", 5);
+    REQUIRE(*response, "a request comes after the interruption");
     if (EXPOSED(settle_stream_feed(stream, *response, strlen(*response))) != SETTLE_OK)
         return;
     if (response[1])
