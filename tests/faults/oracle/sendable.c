@@ -56,10 +56,22 @@ add_id(struct request *request, settle_str id)
     map_set(&request->ids, id, 0);
 }
 
+/* Gemini also takes dots and colons, but not every first character. */
+static bool
+is_plain_name(const struct request *request, settle_str name)
+{
+    enum { MOST_GEMINI_NAME_BYTES = 128 };
+
+    if (name.size > 0 && json_get(request->root, "contents"))
+        return name.size <= MOST_GEMINI_NAME_BYTES && str_is_made_of(name, "_-.:") &&
+               !strchr("0123456789-.:", name.data[0]);
+    return name.size > 0 && name.size <= MOST_NAME_BYTES && str_is_made_of(name, "_-");
+}
+
 static void
 add_call(struct request *request, settle_str key, settle_str name, settle_str arguments)
 {
-    bool is_plain = name.size > 0 && name.size <= MOST_NAME_BYTES && str_is_made_of(name, "_-");
+    bool is_plain = is_plain_name(request, name);
 
     /* A tool that the caller declares under another kind of name is the caller's affair. */
     REFUSE_UNLESS(request, is_plain || (name.size > 0 && json_get(request->root, "tools")),
