@@ -203,6 +203,7 @@ settle_config_set_hooks(settle_config *config, const settle_hooks *hooks)
     }
     return check(config, is_known, "the settle_hooks has an unknown size");
 }
+
 settle_status
 settle_config_set_settings(settle_config *config, const settle_settings *settings)
 {

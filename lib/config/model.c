@@ -127,6 +127,7 @@ take_header(struct model *model, const char *given, size_t number, struct buf *e
     }
     return SETTLE_OK;
 }
+
 static settle_status
 take_headers(struct model *model, const char *const *given, struct buf *error)
 {

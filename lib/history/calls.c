@@ -22,6 +22,7 @@ list_claims(struct buf *claims, settle_message *record, settle_message *next, in
                                     reply ? &reply++->result : NULL, record_id, 0};
     }
 }
+
 /* Unless `granted` is NULL, it becomes the record's id if the call's id was free. */
 static void
 enter_call(settle_history *history, int64_t family, int64_t record_id, settle_str call_id,

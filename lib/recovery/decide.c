@@ -101,6 +101,7 @@ recovery_back_off(const struct fault *fault, const struct situation *situation)
                              (base << MIN(backoffs, MOST_DOUBLINGS)) + jitter,
                              "the fault is likely to pass"};
 }
+
 static settle_decision
 on_max_tokens(const struct fault *fault, const struct situation *situation)
 {
@@ -241,6 +242,7 @@ recovery_decide(const struct fault *fault, const struct situation *situation)
         wanted = fall_back(situation, "a fallback had to answer a moment ago");
     return if_allowed(fault, situation, wanted);
 }
+
 bool
 recovery_fits(const struct fault *fault, const struct situation *situation,
               settle_decision_kind kind)

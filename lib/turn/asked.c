@@ -95,6 +95,7 @@ asked_is_on_probation(const struct asked *asked)
 {
     return asked->is_on_probation;
 }
+
 int64_t
 asked_named_window(const struct asked *asked)
 {

@@ -56,6 +56,7 @@ requests_left(const struct parts *parts)
 
     return is_out_of_tokens(parts) ? 0 : cap - (int64_t)attempts_count(parts->attempts);
 }
+
 /* Whose proposal a decision is, which says how it is carried out. */
 enum proposer { BY_TABLE, BY_CONCESSION, BY_SEARCHER, BY_SHRINKER };
 

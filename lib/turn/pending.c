@@ -374,6 +374,7 @@ pending_join_nothing(struct pending *pending, const struct origin *origin)
     pending->joined = nothing;
     return message_index(nothing) == SETTLE_OK ? nothing : NULL;
 }
+
 const settle_message *
 pending_without_calls(struct pending *pending)
 {

@@ -161,6 +161,7 @@ pieces_had_effects(const struct pieces *pieces)
 {
     return pieces->has_effects;
 }
+
 void
 pieces_retract(struct pieces *pieces)
 {

@@ -140,7 +140,6 @@ situation_of(struct review *review)
     };
 }
 
-/* Whether the answer that the pieces make may commit. If not, they go, and `setback` has why. */
 static void
 meet_fault(struct review *review, struct fault fault)
 {
@@ -168,7 +167,6 @@ object(struct review *review, settle_fault_kind kind)
     meet_fault(review, objection->arena.failed ? out_of_memory() : fault);
 }
 
-/* Joins the pieces, which `status` says have all been added. */
 /* Joins the pieces, if `status` says that they have all been added, and checks the whole. */
 static void
 offer_answer(struct review *review, settle_status status)
@@ -186,6 +184,7 @@ offer_answer(struct review *review, settle_status status)
     else if (objection->words.size > 0)
         object(review, SETTLE_FAULT_INVALID_INPUT);
 }
+
 static void
 conclude_with(struct review *review, const settle_message *outcome)
 {
@@ -221,6 +220,7 @@ validate(struct review *review)
     }
     return true;
 }
+
 /* Whether the fault is the caller's own doing, or the machine's, so nothing is left to decide. */
 static bool
 is_final(settle_fault_kind kind)
@@ -267,6 +267,7 @@ act(struct review *review, struct setback *setback, int64_t time_left_ms)
         give_up(setback, setback->obstacle);
     return status;
 }
+
 /* If changing the request has not helped, the turn's fault says what was tried, and what is left.
  */
 static void
@@ -343,6 +344,7 @@ decide(struct review *review, int64_t time_left_ms)
     follow_up(review, status == SETTLE_OK ? act(review, setback, time_left_ms) : status);
     return true;
 }
+
 static void
 take_summary(struct review *review, const settle_message *summary)
 {
@@ -370,6 +372,7 @@ take_summary(struct review *review, const settle_message *summary)
         review->stage = STAGE_CONCLUDED;
     }
 }
+
 /* A copy of the stream's fault that outlives it. */
 static struct fault
 take_fault(const struct parts *parts, struct fault fault, int64_t sent_limit)

@@ -165,6 +165,7 @@ turn_open(settle_turn *turn, struct opening *out)
     buf_add_text(&out->error, "the turn has begun");
     return SETTLE_ERR_USAGE;
 }
+
 settle_status
 settle_turn_compact(settle_turn *turn)
 {
@@ -222,6 +223,7 @@ settle_turn_resume(settle_turn *turn, const settle_hook_answer *answer)
     wake(runner);
     return status;
 }
+
 bool
 settle_turn_is_cancelled(const settle_turn *turn)
 {
@@ -259,6 +261,7 @@ emit(const settle_turn *turn, settle_event event)
     if (turn->terms.on_event)
         turn->terms.on_event(&event, turn->terms.user);
 }
+
 /* The statuses that a turn can end with, and the faults that go with them. */
 static const struct {
     settle_status status;
@@ -426,7 +429,7 @@ load(settle_turn *turn)
     else
         fail(turn, status, problem);
 }
-/* Says whether the host is to send the request. */
+
 static void
 prepare(settle_turn *turn)
 {
@@ -481,6 +484,7 @@ sign(settle_turn *turn)
     buf_fini(&error);
     return status == SETTLE_OK && !is_stopped(turn) && !must_interrupt(turn);
 }
+
 /* Says whether the response has ended. */
 static bool
 receive(settle_turn *turn)
@@ -501,6 +505,7 @@ receive(settle_turn *turn)
     review_take(turn->review, exchange, is_interrupted);
     return true;
 }
+
 static void
 judge(settle_turn *turn)
 {
@@ -526,6 +531,7 @@ judge(settle_turn *turn)
     turn->resume_at = turn->now + (attempt ? attempt->decision->wait_ms : 0);
     go_on(turn);
 }
+
 static settle_status
 try_commit(settle_turn *turn, const char *fork)
 {
@@ -675,6 +681,7 @@ settle_turn_export(settle_turn *turn, char **body, size_t *size)
     enter(turn, TURN_DONE);
     return status;
 }
+
 struct second_commit {
     settle_turn *turn;
     const char *fork;
