@@ -28,8 +28,13 @@ yajl = dependency('yajl', version: '>=2.1', include_type: 'system')
 pcre2 = dependency('libpcre2-8', version: '>=10.34', include_type: 'system')
 sqlite = dependency('sqlite3', version: '>=3.35')
 xxhash = dependency('libxxhash', version: '>=0.8', include_type: 'system')
-curl = dependency('libcurl', version: '>=7.80', required: get_option('curl'))
-libpq = dependency('libpq', required: get_option('postgresql'), include_type: 'system')
+sodium = dependency('libsodium', version: '>=1.0.18', include_type: 'system')
+curl = dependency('libcurl', version: '>=7.88', required: get_option('curl'))
+libuv = dependency('', required: false)
+if curl.found() or get_option('command')
+  libuv = dependency('libuv', version: '>=1.44', include_type: 'system')
+endif
+libpq = dependency('libpq', version: '>=14', required: get_option('postgresql'), include_type: 'system')
 
 # Debian 12 has no llhttp library, but its node-llhttp package has the sources.
 system_llhttp = dependency('libllhttp', required: false)

@@ -1,51 +1,14 @@
-command_sources = files(
-  'commands/clear.c',
-  'commands/compact.c',
-  'commands/delete.c',
-  'commands/export.c',
-  'commands/fork.c',
-  'commands/import.c',
-  'commands/list.c',
-  'commands/log.c',
-  'commands/metadata.c',
-  'commands/rename.c',
-  'commands/replay.c',
-  'commands/result.c',
-  'commands/rewind.c',
-  'commands/send.c',
-  'commands/serve.c',
-  'live/loop.c',
-  'live/prose.c',
-  'live/screen.c',
-  'live/view.c',
-  'main.c',
-  'report/blocks.c',
-  'report/describe.c',
-  'report/encode.c',
-  'report/events.c',
-  'report/json.c',
-  'report/outcome.c',
-  'serve/connection.c',
-  'serve/request.c',
-  'serve/response.c',
-  'serve/script.c',
-  'serve/server.c',
-  'serve/trace.c',
-  'shell/flags.c',
-  'shell/input.c',
-  'shell/print.c',
-  'shell/store.c',
-  'shell/text.c',
-  'turn/attachments.c',
-  'turn/limits.c',
-  'turn/metadata.c',
-  'turn/models.c',
-  'turn/plan.c',
-  'turn/recorder.c',
-  'turn/results.c',
-  'turn/runner.c',
-  'turn/settings.c',
-)
+# Each folder adds to these.
+command_sources = files('main.c')
+command_dependencies = [settle_dep, llhttp, libuv]
+
+subdir('commands')
+subdir('live')
+subdir('recorded')
+subdir('report')
+subdir('serve')
+subdir('shell')
+subdir('turn')
 
 # Only under /usr is the loader sure to find the installed library by itself.
 library_path = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
@@ -54,7 +17,7 @@ settle_command = executable(
   'settle',
   command_sources,
   c_args: strict_warnings,
-  dependencies: [settle_dep, llhttp],
+  dependencies: command_dependencies,
   install: true,
   install_rpath: library_path,
 )

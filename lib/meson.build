@@ -21,11 +21,16 @@ subdir('compact')
 subdir('check')
 subdir('config')
 subdir('turn')
+subdir('neutral')
 subdir('client')
 
 private_headers = include_directories('.')
 library_args = ['-DSETTLE_VERSION="@0@"'.format(meson.project_version())]
-library_dependencies = [yajl, pcre2, sqlite, system_llhttp, curl, libpq, dependency('iconv')]
+library_dependencies = [yajl, pcre2, sqlite, sodium, system_llhttp, libpq]
+library_dependencies += [dependency('iconv'), dependency('threads')]
+if curl.found()
+  library_dependencies += [curl, libuv]
+endif
 if libpq.found()
   library_args += '-DSETTLE_HAVE_POSTGRESQL'
 endif

@@ -5,8 +5,13 @@ subdir('support')
 subdir('unit')
 subdir('history')
 subdir('turn')
+subdir('events')
+subdir('neutral')
+subdir('client')
+subdir('clouds')
 subdir('faults')
 subdir('cli')
+subdir('files')
 subdir('examples')
 
 suite_dependencies = [support_dep, internal_dep, criterion]

@@ -23,9 +23,3 @@ suites += {
     ),
   },
 }
-if curl.found()
-  suites += {
-    'client': {'sources': files('client.c', 'many.c', 'replies.c', 'server.c')},
-    'threads': {'sources': files('replies.c', 'server.c', 'threads.c')},
-  }
-endif

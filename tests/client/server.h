@@ -1,6 +1,6 @@
 /* A loopback HTTP server in threads of the test's own process, and a client for it. */
-#ifndef TURN_SERVER_H
-#define TURN_SERVER_H
+#ifndef CLIENT_SERVER_H
+#define CLIENT_SERVER_H
 
 #include "turn/replies.h"
 

@@ -1,5 +1,5 @@
 /* Many turns on one thread. */
-#include "turn/server.h"
+#include "client/server.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>

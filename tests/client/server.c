@@ -1,4 +1,4 @@
-#include "turn/server.h"
+#include "client/server.h"
 
 #include <arpa/inet.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* Cancelling from outside the turn's thread. CI also runs these under ThreadSanitizer. */
-#include "turn/server.h"
+#include "client/server.h"
 
 #include <pthread.h>
 #include <semaphore.h>

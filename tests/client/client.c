@@ -1,5 +1,5 @@
 /* settle_client, on real sockets. */
-#include "turn/server.h"
+#include "client/server.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -152,7 +152,7 @@ Test(client, an_untrusted_certificate_is_refused_and_the_callers_own_ca_works)
                 "-addext subjectAltName=IP:127.0.0.1 -out %s -keyout %s 2>/dev/null",
                 certificate, key));
     server = start(text_of("exec python3 '" SOURCE_ROOT
-                           "/tests/turn/tls_server.py' %s %s %s 2>/dev/null",
+                           "/tests/client/tls_server.py' %s %s %s 2>/dev/null",
                            certificate, key, scratch_file("response", str_of(says("ok")))),
                    &input, &output);
     cr_assert_gt(read(output, port, sizeof port - 1), 0);

@@ -1,0 +1,17 @@
+command_sources += files(
+  'clear.c',
+  'compact.c',
+  'delete.c',
+  'export.c',
+  'fork.c',
+  'import.c',
+  'list.c',
+  'log.c',
+  'metadata.c',
+  'rename.c',
+  'replay.c',
+  'result.c',
+  'rewind.c',
+  'send.c',
+  'serve.c',
+)

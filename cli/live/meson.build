@@ -1,0 +1,1 @@
+command_sources += files('loop.c', 'prose.c', 'screen.c', 'view.c')

@@ -1,0 +1,1 @@
+command_sources += files('blocks.c', 'describe.c', 'encode.c', 'events.c', 'json.c', 'outcome.c')

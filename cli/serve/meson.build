@@ -1,0 +1,8 @@
+command_sources += files(
+  'connection.c',
+  'request.c',
+  'response.c',
+  'script.c',
+  'server.c',
+  'trace.c',
+)
