@@ -16,6 +16,27 @@ extern "C" {
  */
 typedef struct settle_config settle_config;
 
+/** A cloud that serves other makers' models under its own paths. New values are added at the end.
+ */
+typedef enum settle_cloud {
+    /** There is none, unless the model's URL or its dialect tells one. */
+    SETTLE_CLOUD_AUTO,
+    /** AWS Bedrock: Claude in the dialect anthropic, or any model in the dialect bedrock. */
+    SETTLE_CLOUD_BEDROCK,
+    /** Google's Vertex AI: Claude in the dialect anthropic, or Gemini in its own. */
+    SETTLE_CLOUD_VERTEX
+} settle_cloud;
+
+/** What signs requests to AWS Bedrock. All of it is masked as keys are. This will not grow. */
+typedef struct settle_aws_credentials {
+    /** The access key's id, as in AWS_ACCESS_KEY_ID. It is needed. */
+    const char *access_key_id;
+    /** The access key's secret, as in AWS_SECRET_ACCESS_KEY. It is needed, and is never sent. */
+    const char *secret_access_key;
+    /** The token of temporary credentials, as in AWS_SESSION_TOKEN; or NULL. */
+    const char *session_token;
+} settle_aws_credentials;
+
 /**
  * A model and its server, for settle_config_add_model(), which copies all of it. Only `size` and
  * `name` are needed: leave the other members zero for their defaults.
@@ -71,6 +92,23 @@ typedef struct settle_model {
      * pass 85% of them. With 0 it goes by the window that an overflow has named, if any has.
      */
     int64_t context_window;
+    /**
+     * The cloud that serves the model. At Bedrock and at Vertex, `key` is a bearer token. Without a
+     * `dialect`, Claude gets anthropic there, and any other model bedrock or gemini.
+     */
+    settle_cloud cloud;
+    /**
+     * The cloud's region, such as "eu-north-1" at Bedrock, or "europe-west1" or "global" at Vertex.
+     * With NULL it is the URL's, or the environment's after settle_config_use_environment().
+     */
+    const char *region;
+    /** At Vertex, the project's id, unless `url` has it. With NULL it may be the environment's. */
+    const char *project;
+    /**
+     * At Bedrock, what signs each request of a model that has no `key`. With NULL it may be the
+     * environment's. For credentials that expire, see settle_hook_answer.
+     */
+    const settle_aws_credentials *aws_credentials;
 } settle_model;
 
 /**
@@ -191,6 +229,8 @@ typedef struct settle_request {
     settle_str body;
     /** How long the host is to wait for a connection, in milliseconds; 0 for no limit. */
     int64_t connect_timeout_ms;
+    /** The value of the Host header, which a signature covers: no port if it is the scheme's. */
+    const char *authority;
 } settle_request;
 
 /**
@@ -220,7 +260,8 @@ typedef struct settle_hooks {
     /**
      * Sees each request just before it is sent. Returns NULL, or "Name: value" lines ended by NULL,
      * which are copied and added to it; one replaces any of its name. A value that looks like a key
-     * is masked as one. With this hook a hosted model needs no key of its own.
+     * is masked as one. With this hook a hosted model needs no key of its own. A request to Bedrock
+     * is signed after the hook, unless it then has an Authorization header.
      */
     const char *const *(*request)(const settle_request *request, void *user);
 } settle_hooks;
@@ -242,9 +283,14 @@ SETTLE_API const char *settle_config_error(const settle_config *config);
  * SETTLE_API_KEY goes to the first model's server and to no other. ANTHROPIC_API_KEY,
  * OPENAI_API_KEY and GOOGLE_API_KEY (or else GEMINI_API_KEY) go only to that provider's host, or to
  * the one in its own ANTHROPIC_BASE_URL, OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL (or else
- * GEMINI_BASE_URL).
+ * GEMINI_BASE_URL). AWS_BEARER_TOKEN_BEDROCK, or else AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and
+ * AWS_SESSION_TOKEN, go only to Bedrock's hosts, or to the one in AWS_ENDPOINT_URL_BEDROCK_RUNTIME.
+ * A cloud's region and project come from its usual variables, which docs/clouds.md lists.
  */
 SETTLE_API void settle_config_use_environment(settle_config *config);
+
+/** A cloud's static name, such as "vertex"; NULL for SETTLE_CLOUD_AUTO or an unknown value. */
+SETTLE_API const char *settle_cloud_name(settle_cloud cloud);
 
 /**
  * Add a model, copying all of it. Turns start on the first; the others are its fallbacks, in order.

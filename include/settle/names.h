@@ -26,6 +26,12 @@
     X(SETTLE_ERR_UNSUPPORTED, "left out of this build")                    \
     X(SETTLE_ERR_SYSTEM, "the system denied a resource")
 
+/** Expands to X(enumerator, text) for each settle_cloud in order, with its name, or NULL. */
+#define SETTLE_CLOUDS(X)               \
+    X(SETTLE_CLOUD_AUTO, NULL)         \
+    X(SETTLE_CLOUD_BEDROCK, "bedrock") \
+    X(SETTLE_CLOUD_VERTEX, "vertex")
+
 /** Expands to X(enumerator, text) for each settle_role in order, with its name. */
 #define SETTLE_ROLES(X)                     \
     X(SETTLE_ROLE_USER, "user")             \

@@ -1,7 +1,5 @@
 #include "config/header.h"
 
-#include <strings.h>
-
 bool
 is_header_safe(settle_str text)
 {
@@ -17,7 +15,7 @@ header_name(const char *line)
     return (settle_str){line, strcspn(line, ":")};
 }
 
-static settle_str
+settle_str
 header_value(const char *line)
 {
     return str_trim(str_after(str_of(line), header_name(line).size + 1));
@@ -39,31 +37,30 @@ header_find_flaw(const char *line)
     return NULL;
 }
 
+int
+header_compare_names(const char *line, const char *other)
+{
+    settle_str a = header_name(line), b = header_name(other);
+
+    for (size_t i = 0; i < MIN(a.size, b.size); i++)
+        if (to_lower(a.data[i]) != to_lower(b.data[i]))
+            return to_lower(a.data[i]) - to_lower(b.data[i]);
+    return (a.size > b.size) - (a.size < b.size);
+}
+
 bool
 headers_share_name(const char *line, const char *other)
 {
-    settle_str name = header_name(line);
-
-    return header_name(other).size == name.size && strncasecmp(other, line, name.size) == 0;
+    return header_compare_names(line, other) == 0;
 }
 
 settle_str
 header_credential(const char *line)
 {
     settle_str value = header_value(line);
-    const char *space = memrchr(value.data, ' ', value.size);
+    size_t start = value.size;
 
-    return space ? str_between(space + 1, value.data + value.size) : value;
-}
-
-bool
-names_a_secret(settle_str name)
-{
-    static const char *const signs[] = {"key",    "auth", "token",      "secret",
-                                        "cookie", "sig",  "credential", "pass"};
-
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (str_has_nocase(name, signs[i]))
-            return true;
-    return false;
+    while (start > 0 && value.data[start - 1] != ' ')
+        start--;
+    return (settle_str){value.data + start, value.size - start};
 }

@@ -4,6 +4,7 @@ sources += files(
   'header.c',
   'model.c',
   'params.c',
+  'secrets.c',
   'settings.c',
   'tools.c',
 )

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "config/environment.h"
 #include "config/params.h"
+#include "config/secrets.h"
 #include "dialect/dialect.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ struct model {
     settle_str key_header; /* The line that carries it, up to the key. */
     struct buf headers;    /* Of `const char *`: all but the key's. */
     struct buf secrets;    /* Of settle_str: the key, and what else looks like one. */
+    bool may_have_key;     /* Its requests carry something that looks like one. */
     struct arena arena;
 };
 
@@ -60,26 +62,6 @@ locate(struct model *model, const settle_model *given, bool uses_environment, st
                       environment_url_name(model->provider), error);
 }
 
-static void
-add_secret(struct model *model, settle_str secret)
-{
-    if (secret.size > 0)
-        BUF_APPEND(&model->secrets, settle_str, secret);
-}
-
-static void
-find_query_secrets(struct model *model)
-{
-    for (settle_str rest = str_after(model->base.query, 1); rest.size > 0;) {
-        settle_str pair = str_prefix(rest, strcspn(rest.data, "&")),
-                   name = str_prefix(pair, strcspn(pair.data, "="));
-
-        if (names_a_secret(name))
-            add_secret(model, str_after(pair, name.size + 1));
-        rest = str_after(rest, pair.size + 1);
-    }
-}
-
 static bool
 has_header(const struct model *model, const char *line)
 {
@@ -117,8 +99,7 @@ take_header(struct model *model, const char *given, size_t number, struct buf *e
         return SETTLE_ERR_NOMEM;
     if (flaw)
         return REJECT(error, "header %zu %s", number, flaw);
-    if (names_a_secret(header_name(line)))
-        add_secret(model, credential);
+    secrets_find_in_header(&model->secrets, line);
     if (carries_key(model, line)) {
         model->key_header = arena_copy(&model->arena, str_between(line, credential.data));
         model->key = arena_copy(&model->arena, credential);
@@ -152,7 +133,7 @@ take_key(struct model *model, const char *key, struct buf *error)
     model->key = arena_copy(&model->arena, str_trim(str_of(key)));
     if (!is_header_safe(model->key))
         return REJECT(error, "the key has a line break or another control character in it");
-    add_secret(model, model->key);
+    secrets_add(&model->secrets, model->key);
     return SETTLE_OK;
 }
 
@@ -207,7 +188,7 @@ init(struct model *model, const settle_model *given, struct key_source source, s
         target->reasoning_field = arena_copy(&model->arena, str_of(given->reasoning_field));
     endpoint_write_url(&url, model->provider->route, &model->base, target->origin.model);
     model->url = arena_adopt(&model->arena, &url);
-    find_query_secrets(model);
+    secrets_find_in_query(&model->secrets, model->base.query, &model->arena);
     model->key_header = str_of(model->provider->route->key_header);
     status =
         take_key(model,
@@ -218,6 +199,8 @@ init(struct model *model, const settle_model *given, struct key_source source, s
                  error);
     if (status == SETTLE_OK)
         status = take_headers(model, given->headers, error);
+    model->may_have_key = model->secrets.size > 0;
+    secrets_find_in_proxies(&model->secrets, &model->arena);
     if (status == SETTLE_OK && given->params)
         status = params_add(target, str_of(given->params), &model->arena, error);
     return model->arena.failed || model->headers.failed || model->secrets.failed ? SETTLE_ERR_NOMEM
@@ -265,7 +248,7 @@ model_has_own_url(const struct model *model)
 const char *
 model_find_problem(const struct model *model, bool uses_environment, struct arena *arena)
 {
-    if (!(model->target.traits & SERVER_NEEDS_KEY) || model->secrets.size > 0)
+    if (!(model->target.traits & SERVER_NEEDS_KEY) || model->may_have_key)
         return NULL;
     return arena_printf(arena, "there is no key for %s at %s%s%s", model->target.origin.model.data,
                         model->base.host.data, uses_environment ? ": set " : "",
@@ -288,18 +271,16 @@ extend(struct arena *arena, const struct buf *list, size_t extra)
 
 void
 model_address(const struct model *model, settle_str fresh_key, struct arena *arena,
-              settle_request *request, struct secrets *secrets)
+              settle_request *request, struct buf *secrets)
 {
     settle_str key = fresh_key.size > 0 ? fresh_key : model->key;
     const char **headers = extend(arena, &model->headers, 2 * sizeof *headers);
-    settle_str *items = extend(arena, &model->secrets, sizeof *items);
 
-    *secrets = (struct secrets){items, BUF_COUNT(&model->secrets, settle_str)};
-    if (headers && items && key.size > 0) {
+    buf_add(secrets, buf_str(&model->secrets));
+    secrets_add(secrets, key);
+    if (headers && key.size > 0)
         headers[BUF_COUNT(&model->headers, const char *)] =
             arena_printf(arena, "%s%s", model->key_header.data, key.data).data;
-        items[secrets->count++] = key;
-    }
     *request = (settle_request){
         .url = model->url.data,
         .is_tls = model->base.is_tls,
@@ -307,5 +288,6 @@ model_address(const struct model *model, settle_str fresh_key, struct arena *are
         .port = model->base.port.data,
         .target = model->url.data + model->base.root.size,
         .headers = headers,
+        .authority = model->base.authority.data,
     };
 }

@@ -4,7 +4,6 @@
 
 #include "config/header.h"
 #include "plan/target.h"
-#include "stream/mask.h"
 
 #include <settle/turn.h>
 
@@ -31,10 +30,10 @@ const char *model_find_problem(const struct model *model, bool uses_environment,
                                struct arena *arena);
 
 /*
- * Fills in a request's URL and headers, and the secrets that they hold. `fresh_key`, unless it is
- * empty, replaces the model's own. Both results need `arena`, whose failure is theirs.
+ * Fills in a request's URL and headers, and lists the secrets that they hold. `fresh_key`, unless
+ * it is empty, replaces the model's own. Both results need `arena`, whose failure is theirs.
  */
 void model_address(const struct model *model, settle_str fresh_key, struct arena *arena,
-                   settle_request *request, struct secrets *secrets);
+                   settle_request *request, struct buf *secrets);
 
 #endif

@@ -1,4 +1,5 @@
 sources += files(
+  'cloud.c',
   'endpoint.c',
   'family.c',
   'url.c',

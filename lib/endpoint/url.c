@@ -1,9 +1,11 @@
 #include "endpoint/url.h"
 
+#include "json/text.h"
+
 enum { HIGHEST_PORT = 65535 };
 
-static settle_str
-take_until(settle_str *text, const char *stops)
+settle_str
+url_take_until(settle_str *text, const char *stops)
 {
     size_t size = 0;
     settle_str taken;
@@ -20,8 +22,8 @@ parse_authority(settle_str authority, struct arena *arena, struct url *url)
 {
     bool is_bracketed = str_starts(authority, "[");
     settle_str rest = str_after(authority, is_bracketed);
-    settle_str host = take_until(&rest, is_bracketed ? "]" : ":");
-    int64_t port = url->is_tls ? 443 : 80;
+    settle_str host = url_take_until(&rest, is_bracketed ? "]" : ":");
+    int64_t usual_port = url->is_tls ? 443 : 80, port = usual_port;
     struct buf lowered = {0};
 
     if (str_has(authority, "@"))
@@ -40,6 +42,9 @@ parse_authority(settle_str authority, struct arena *arena, struct url *url)
         buf_add_char(&lowered, to_lower(host.data[i]));
     url->host = arena_adopt(arena, &lowered);
     url->port = arena_printf(arena, "%d", (int)port);
+    url->authority = arena_printf(arena, is_bracketed ? "[%s]" : "%s", url->host.data);
+    if (port != usual_port)
+        url->authority = arena_printf(arena, "%s:%s", url->authority.data, url->port.data);
     url->server = arena_printf(arena, "%s://%s:%s", url->is_tls ? "https" : "http", url->host.data,
                                url->port.data);
     return NULL;
@@ -49,7 +54,7 @@ const char *
 url_parse(settle_str text, struct arena *arena, struct url *url)
 {
     settle_str rest = text = arena_copy(arena, str_trim(text));
-    settle_str scheme = take_until(&rest, ":"), authority;
+    settle_str scheme = url_take_until(&rest, ":"), authority;
 
     url->is_tls = str_is_nocase(scheme, "https");
     if ((!url->is_tls && !str_is_nocase(scheme, "http")) || !str_starts(rest, "://"))
@@ -57,9 +62,9 @@ url_parse(settle_str text, struct arena *arena, struct url *url)
     if (!str_is_made_of(text, "-._~:/?[]@!$&'()*+,;=%"))
         return "has a character that must be percent-encoded";
     rest = str_after(rest, strlen("://"));
-    authority = take_until(&rest, "/?");
+    authority = url_take_until(&rest, "/?");
     url->root = str_prefix(text, text.size - rest.size);
-    url->path = take_until(&rest, "?");
+    url->path = url_take_until(&rest, "?");
     url->query = rest;
     while (str_ends(url->path, "/"))
         url->path.size--;
@@ -74,5 +79,21 @@ url_add_segment(struct buf *out, settle_str text)
             buf_add_char(out, text.data[i]);
         else
             buf_printf(out, "%%%02X", (unsigned char)text.data[i]);
+    }
+}
+
+void
+url_add_decoded(struct buf *out, settle_str text, char plus)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        const unsigned char *at = (const unsigned char *)text.data + i;
+
+        if (*at == '%' && text.size - i > 2 && json_hex_digits[at[1]] >= 0 &&
+            json_hex_digits[at[2]] >= 0) {
+            buf_add_char(out, (char)(json_hex_digits[at[1]] * 16 + json_hex_digits[at[2]]));
+            i += 2;
+        } else {
+            buf_add(out, (settle_str){*at == '+' ? &plus : text.data + i, 1});
+        }
     }
 }

@@ -9,12 +9,13 @@
 
 struct url {
     bool is_tls;
-    settle_str root;   /* the scheme and authority, as written */
-    settle_str host;   /* in lower case, and without brackets */
-    settle_str port;   /* never empty */
-    settle_str server; /* scheme://host:port, the same for all spellings */
-    settle_str path;   /* without a last slash */
-    settle_str query;  /* with its question mark, if there is one */
+    settle_str root;      /* the scheme and authority, as written */
+    settle_str host;      /* in lower case, and without brackets */
+    settle_str port;      /* never empty */
+    settle_str authority; /* as the Host header has it */
+    settle_str server;    /* scheme://host:port, the same for all spellings */
+    settle_str path;      /* without a last slash */
+    settle_str query;     /* with its question mark, if there is one */
 };
 
 /* NULL, or what is wrong, in words that do not repeat the URL. Its strings go in `arena`. */
@@ -22,5 +23,11 @@ const char *url_parse(settle_str text, struct arena *arena, struct url *url);
 
 /* Appends text as one segment of a path. */
 void url_add_segment(struct buf *out, settle_str text);
+
+/* Appends percent-encoded text as a server reads it, with `plus` for each +. */
+void url_add_decoded(struct buf *out, settle_str text, char plus);
+
+/* Takes what comes before any of the bytes in `stops` off `text`. */
+settle_str url_take_until(settle_str *text, const char *stops);
 
 #endif

@@ -1,5 +1,6 @@
 #include "turn/exchange.h"
 
+#include "config/secrets.h"
 #include "plan/names.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ struct exchange {
     const struct options *options;
     settle_request request;
     struct buf body;
+    struct buf secrets; /* Of settle_str. */
     struct stream_options stream_options;
     settle_event_fn *on_event;
     void *user;
@@ -52,7 +54,7 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
                                   .first_content_ms = SETTLE_UNREPORTED};
     *body = (struct buf){0};
     model_address(terms->model, terms->fresh_key, &exchange->arena, &exchange->request,
-                  &options.secrets);
+                  &exchange->secrets);
     exchange->request.body = (settle_str){buf_text(&exchange->body), exchange->body.size};
     exchange->request.connect_timeout_ms = exchange->options->of[SETTLE_OPTION_CONNECT_TIMEOUT_MS];
     exchange->arena.failed |=
@@ -94,15 +96,12 @@ settle_status
 exchange_add_headers(struct exchange *exchange, const char *const *lines, struct buf *error)
 {
     const char *const *own = exchange->request.headers;
-    struct secrets *secrets = &exchange->stream_options.secrets;
     size_t added = count_lines(lines), count = 0;
     const char **headers =
         arena_alloc(&exchange->arena, (count_lines(own) + added + 1) * sizeof *headers);
-    settle_str *items = arena_alloc(&exchange->arena, (secrets->count + added + 1) * sizeof *items);
 
-    if (!headers || !items)
+    if (!headers)
         return SETTLE_ERR_NOMEM;
-    secrets->items = memcpy(items, secrets->items, secrets->count * sizeof *items);
     for (; *own; own++)
         if (!has_namesake(lines, *own))
             headers[count++] = *own;
@@ -114,9 +113,7 @@ exchange_add_headers(struct exchange *exchange, const char *const *lines, struct
             return SETTLE_ERR_USAGE;
         }
         headers[count] = arena_copy(&exchange->arena, str_of(lines[i])).data;
-        if (names_a_secret(header_name(lines[i])))
-            items[secrets->count++] = header_credential(headers[count]);
-        count++;
+        secrets_find_in_header(&exchange->secrets, headers[count++]);
     }
     headers[count] = NULL;
     exchange->request.headers = headers;
@@ -128,7 +125,10 @@ exchange_start(struct exchange *exchange, int64_t now_ms)
 {
     exchange->sent_at = exchange->watched_at = exchange->active_at = exchange->fed_at = now_ms;
     exchange->stream_options.date_ms = now_ms > YEAR_2001_MS ? now_ms : 0;
-    if (stream_open(&exchange->stream, &exchange->stream_options) != SETTLE_OK)
+    exchange->stream_options.secrets = (struct secrets){BUF_ITEMS(&exchange->secrets, settle_str),
+                                                        BUF_COUNT(&exchange->secrets, settle_str)};
+    if (exchange->secrets.failed ||
+        stream_open(&exchange->stream, &exchange->stream_options) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;
     settle_stream_on_event(exchange->stream, exchange->on_event, exchange->user);
     return SETTLE_OK;
@@ -148,6 +148,7 @@ exchange_free(struct exchange *exchange)
     settle_stream_free(exchange->stream);
     aliases_free(exchange->aliases);
     buf_fini(&exchange->body);
+    buf_fini(&exchange->secrets);
     arena_fini(&exchange->arena);
     free(exchange);
 }

@@ -1,0 +1,9 @@
+suites += {
+  'clouds': {
+    'sources': files(
+      '../turn/replies.c',
+      '../turn/rig.c',
+      'secrets.c',
+    ),
+  },
+}

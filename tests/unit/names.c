@@ -22,6 +22,7 @@
     }
 
 TEST_LIST(settle_status, SETTLE_STATUSES)
+TEST_LIST(settle_cloud, SETTLE_CLOUDS)
 TEST_LIST(settle_role, SETTLE_ROLES)
 TEST_LIST(settle_block_kind, SETTLE_BLOCK_KINDS)
 TEST_LIST(settle_stop, SETTLE_STOPS)
