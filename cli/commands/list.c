@@ -19,15 +19,12 @@ describe_conversation(const settle_conversation *conversation, void *user)
 }
 
 static void
-encode_conversation(const settle_conversation *conversation, void *user)
+print_json_line(const settle_conversation *conversation, void *user)
 {
-    struct json json = json_start_line(user);
+    struct json json = json_writer(user);
 
-    json_text(&json, "name", conversation->name);
-    json_number(&json, "turns", conversation->turns);
-    json_number(&json, "time_ms", conversation->time_ms);
-    encode_metadata(&json, conversation->metadata);
-    json_end_line(&json);
+    encode_conversation(&json, conversation);
+    fputc('\n', json.out);
 }
 
 static enum exit_code
@@ -39,8 +36,8 @@ run(const struct arguments *arguments)
 
     if (!store_open_existing(&store, arguments))
         return EXIT_TROUBLE;
-    status = settle_history_list(store.history,
-                                 is_json ? encode_conversation : describe_conversation, stdout);
+    status = settle_history_list(store.history, is_json ? print_json_line : describe_conversation,
+                                 stdout);
     return store_finish(&store, status);
 }
 

@@ -119,7 +119,8 @@ encode_log(const struct log *log, FILE *out)
     struct json json = json_start_line(out);
 
     json_text(&json, "conversation", log->store.conversation);
-    encode_metadata(&json, (settle_str){log->metadata, log->metadata_size});
+    if (log->metadata_size > 0)
+        json_value(&json, "metadata", (settle_str){log->metadata, log->metadata_size});
     json_open(&json, "messages", '[');
     if (!for_each_message(log, add_message, &json))
         return false;

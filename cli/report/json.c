@@ -2,6 +2,8 @@
 
 #include "shell/print.h"
 
+#include <inttypes.h>
+
 struct json
 json_writer(FILE *out)
 {
@@ -59,6 +61,12 @@ json_value(struct json *json, const char *name, settle_str value)
 }
 
 void
+json_one_line_value(struct json *json, const char *name, settle_str value)
+{
+    put_value(json, name, value, false);
+}
+
+void
 json_open(struct json *json, const char *name, char bracket)
 {
     put_name(json, name);
@@ -95,7 +103,7 @@ json_str(struct json *json, const char *name, settle_str text)
     size_t size;
 
     must_succeed(settle_json_quote(text.data, text.size, &quoted, &size));
-    put_value(json, name, (settle_str){quoted, size}, false);
+    json_one_line_value(json, name, (settle_str){quoted, size});
     settle_free(quoted);
 }
 
@@ -114,37 +122,12 @@ json_text(struct json *json, const char *name, const char *text)
         json_value(json, name, str_from("null"));
 }
 
-/* A log has a dozen numbers for each turn, for which fprintf() is slow. */
-static void
-put_digits(FILE *out, uint64_t number)
-{
-    if (number >= 10)
-        put_digits(out, number / 10);
-    putc_unlocked('0' + (int)(number % 10), out);
-}
-
-void
-json_id(struct json *json, const char *name, int64_t id)
-{
-    if (id == 0) {
-        json_text(json, name, NULL);
-        return;
-    }
-    put_name(json, name);
-    putc_unlocked('"', json->out);
-    put_digits(json->out, (uint64_t)id);
-    putc_unlocked('"', json->out);
-}
-
 void
 json_number(struct json *json, const char *name, int64_t number)
 {
     put_name(json, name);
-    if (number == SETTLE_UNREPORTED) {
-        fputs_unlocked("null", json->out);
-        return;
-    }
-    if (number < 0)
-        putc_unlocked('-', json->out);
-    put_digits(json->out, number < 0 ? -(uint64_t)number : (uint64_t)number);
+    if (number == SETTLE_UNREPORTED)
+        fputs("null", json->out);
+    else
+        fprintf(json->out, "%" PRId64, number);
 }

@@ -27,10 +27,10 @@ void json_bool(struct json *json, const char *name, bool value);
 void json_text(struct json *json, const char *name, const char *text);
 void json_number(struct json *json, const char *name, int64_t number);
 
-/* Writes null for 0, and else a string: many readers of JSON round a number past 2^53. */
-void json_id(struct json *json, const char *name, int64_t id);
-
 /* Writes what is already JSON. */
 void json_value(struct json *json, const char *name, settle_str value);
+
+/* The same for JSON that is known to have no line break. */
+void json_one_line_value(struct json *json, const char *name, settle_str value);
 
 #endif

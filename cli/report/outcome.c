@@ -51,56 +51,13 @@ print_unstored_answer(const settle_message *answer)
 }
 
 static void
-add_count(int64_t *total, int64_t count)
-{
-    if (count != SETTLE_UNREPORTED)
-        *total = (*total == SETTLE_UNREPORTED ? 0 : *total) + count;
-}
-
-static void
-encode_failure(struct json *json, const settle_turn *turn)
-{
-    const settle_fault *fault = settle_turn_fault(turn);
-    settle_usage spent = {SETTLE_UNREPORTED, SETTLE_UNREPORTED, SETTLE_UNREPORTED,
-                          SETTLE_UNREPORTED, SETTLE_UNREPORTED};
-    settle_decision decision = {SETTLE_DECISION_FAIL, 0,
-                                settle_status_text(settle_turn_status(turn))};
-    settle_dialect dialect = SETTLE_DIALECT_AUTO;
-    const settle_attempt *attempt;
-
-    for (size_t i = 0; (attempt = settle_turn_attempt(turn, i)); i++) {
-        add_count(&spent.input, attempt->usage.input);
-        add_count(&spent.output, attempt->usage.output);
-        add_count(&spent.cache_read, attempt->usage.cache_read);
-        add_count(&spent.cache_write, attempt->usage.cache_write);
-        add_count(&spent.thinking, attempt->usage.thinking);
-        dialect = attempt->dialect;
-        if (attempt->decision && attempt->decision->kind == SETTLE_DECISION_FAIL)
-            decision.reason = attempt->decision->reason;
-    }
-    encode_discarded(json, dialect, &spent, fault, &decision);
-}
-
-static void
 encode_outcome(const settle_turn *turn, enum outcome_form form)
 {
     struct json json = json_start_line(stdout);
-    const settle_attempt *attempt;
 
     if (form == OUTCOME_AFTER_EVENTS)
         json_text(&json, "type", "outcome");
-    if (settle_turn_status(turn) == SETTLE_OK)
-        encode_committed(&json, settle_turn_message(turn));
-    else
-        encode_failure(&json, turn);
-    json_open(&json, "losses", '[');
-    for (size_t i = 0; settle_turn_loss(turn, i); i++)
-        encode_loss(&json, settle_turn_loss(turn, i));
-    json_close(&json, ']');
-    json_open(&json, "attempts", '[');
-    for (size_t i = 0; (attempt = settle_turn_attempt(turn, i)); i++)
-        encode_attempt(&json, attempt);
-    json_close(&json, ']');
+    encode_turn_outcome(&json, turn);
     json_end_line(&json);
 }
 

@@ -1,0 +1,1 @@
+sources += files('attempt.c', 'event.c', 'listing.c', 'members.c', 'message.c', 'outcome.c')

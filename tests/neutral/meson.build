@@ -1,0 +1,1 @@
+suites += {'neutral': {'sources': files('../turn/replies.c', '../turn/rig.c', 'json.c')}}
