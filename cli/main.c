@@ -91,11 +91,11 @@ main(int argc, char **argv)
 {
     enum exit_code code;
 
+    system_start();
     if (argc < 2) {
         print_commands(stderr);
         return EXIT_TROUBLE;
     }
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     code = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         complain("cannot write to standard output");

@@ -25,10 +25,10 @@ bool
 input_stream(const char *path, size_t read_size, input_fn *fn, void *user)
 {
     char *buffer = must_have(malloc(read_size));
-    int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = is_standard_input(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY);
     ssize_t size = -1;
 
-    while (fd >= 0 && (size = read(fd, buffer, read_size)) > 0)
+    while (fd >= 0 && (size = read(fd, buffer, (unsigned)read_size)) > 0)
         if (!fn((settle_str){buffer, (size_t)size}, user))
             break;
     if (size < 0)
@@ -44,8 +44,7 @@ append(settle_str piece, void *user)
 {
     struct text *contents = user;
 
-    if (fwrite(piece.data, 1, piece.size, contents->file) != piece.size)
-        must_succeed(SETTLE_ERR_NOMEM);
+    text_add(contents, piece);
     return text_str(contents).size <= LARGEST_FILE;
 }
 

@@ -1,7 +1,6 @@
 #include "shell/print.h"
 
 #include <stdarg.h>
-#include <unistd.h>
 
 enum { RUN = 16, LONGEST_CONTROL = 3 };
 
@@ -143,5 +142,5 @@ complain(const char *format, ...)
 bool
 is_terminal(FILE *file)
 {
-    return isatty(fileno(file));
+    return system_is_terminal(file);
 }

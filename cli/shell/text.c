@@ -31,44 +31,55 @@ array_grow(void *array, size_t count, size_t element_size)
 
     if (!may_be_full)
         return array;
-    return must_have(reallocarray(array, count > 0 ? 2 * count : 1, element_size));
+    if (count > SIZE_MAX / 2 / element_size)
+        give_up(SETTLE_ERR_NOMEM);
+    return must_have(realloc(array, (count > 0 ? 2 * count : 1) * element_size));
 }
 
-static ssize_t
-append(void *cookie, const char *bytes, size_t size)
+static bool
+append(struct sink *sink, const char *bytes, size_t size)
 {
-    struct text *text = cookie;
+    struct text *text = (struct text *)sink;
 
     if (size >= text->capacity - text->size) {
         size_t capacity = 2 * (text->size + size) + 1;
         char *grown = realloc(text->data, capacity);
 
         if (!grown)
-            return 0;
+            return false;
         text->data = grown;
         text->capacity = capacity;
     }
     memcpy(text->data + text->size, bytes, size);
     text->size += size;
     text->data[text->size] = '\0';
-    return (ssize_t)size;
+    return true;
 }
 
-/* open_memstream() copies and clears all its memory as it grows, where realloc() moves pages. */
 FILE *
 text_open(struct text *text)
 {
-    *text = (struct text){.data = must_have(calloc(1, 1)), .capacity = 1};
-    text->file = must_have(fopencookie(text, "w", (cookie_io_functions_t){.write = append}));
+    *text = (struct text){.sink = {append}, .data = must_have(calloc(1, 1)), .capacity = 1};
+    text->file = system_open_sink(&text->sink);
+    if (!text->file)
+        give_up(SETTLE_ERR_SYSTEM);
     return text->file;
 }
 
 settle_str
 text_str(struct text *text)
 {
-    if (fflush(text->file) != 0 || ferror(text->file))
+    if (!system_flush_sink(text->file, &text->sink))
         give_up(SETTLE_ERR_NOMEM);
     return (settle_str){text->data, text->size};
+}
+
+void
+text_add(struct text *text, settle_str bytes)
+{
+    text_str(text); /* What was written to the file comes first. */
+    if (bytes.size > 0 && !append(&text->sink, bytes.data, bytes.size))
+        give_up(SETTLE_ERR_NOMEM);
 }
 
 void
@@ -83,9 +94,32 @@ void
 text_close(struct text *text)
 {
     if (text->file)
-        fclose(text->file);
+        system_close_sink(text->file);
     free(text->data);
     *text = (struct text){0};
+}
+
+char *
+str_copy(settle_str str)
+{
+    char *copy = must_have(calloc(str.size + 1, 1));
+
+    return str.size > 0 ? memcpy(copy, str.data, str.size) : copy;
+}
+
+const char *
+str_search(settle_str str, const char *needle)
+{
+    size_t size = strlen(needle);
+
+    while (str.size >= size) {
+        const char *at = memchr(str.data, needle[0], str.size - size + 1);
+
+        if (!at || memcmp(at, needle, size) == 0)
+            return at;
+        str = str_slice(str, (size_t)(at - str.data) + 1, str.size);
+    }
+    return NULL;
 }
 
 static bool

@@ -2,13 +2,15 @@
 #ifndef SHELL_TEXT_H
 #define SHELL_TEXT_H
 
+#include "shell/system.h"
+
 #include <settle/settle.h>
 
 #include <stdio.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(PRINTF_FORMAT, format_at, first_at)))
 
 enum exit_code {
     EXIT_DONE,      /* committed, or done */
@@ -25,12 +27,16 @@ void *array_grow(void *array, size_t count, size_t element_size);
 
 /* A string that is built by writing to `file`. It must not move while it is open. */
 struct text {
+    struct sink sink;
     FILE *file;
     char *data;
     size_t size, capacity;
 };
 
 FILE *text_open(struct text *text);
+
+/* Adds bytes, as fwrite() would, with one copy less. */
+void text_add(struct text *text, settle_str bytes);
 
 /* What was written, NUL-terminated, until the next write. */
 settle_str text_str(struct text *text);
@@ -52,6 +58,12 @@ str_slice(settle_str str, size_t start, size_t end)
 {
     return (settle_str){str.data + start, end - start};
 }
+
+/* A copy that ends with a NUL, for the caller to free. */
+char *str_copy(settle_str str);
+
+/* Where `needle`, which is not empty, first occurs; or NULL. */
+const char *str_search(settle_str str, const char *needle);
 
 /* At most `size` bytes from the start, or from the end, in whole characters. */
 settle_str str_start(settle_str str, size_t size);

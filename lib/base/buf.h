@@ -8,10 +8,11 @@
 #define BASE_BUF_H
 
 #include "base/str.h"
+#include "os/libc.h"
 
 #include <stdarg.h>
 
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(PRINTF_FORMAT, format_at, first_at)))
 
 struct buf {
     char *data;

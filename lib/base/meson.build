@@ -1,2 +1,2 @@
-sources += files('arena.c', 'base64.c', 'buf.c', 'map.c', 'status.c', 'str.c', 'utf8.c')
+sources += files('arena.c', 'base64.c', 'buf.c', 'date.c', 'map.c', 'status.c', 'str.c', 'utf8.c')
 vector_sources += files('scan.c')

@@ -1,8 +1,9 @@
 #ifndef BASE_PAGES_H
 #define BASE_PAGES_H
 
+#include "os/libc.h"
+
 #include <stdint.h>
-#include <sys/mman.h>
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -16,8 +17,7 @@ prefer_huge_pages(char *memory, size_t size)
     size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
 
     if (size >= skipped + HUGE_PAGE_BYTES)
-        madvise(memory + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
-                MADV_HUGEPAGE);
+        advise_huge_pages(memory + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES);
 }
 
 /* Narrows a room to its whole huge pages, if those hold `needed` bytes. */

@@ -1,6 +1,7 @@
 #include "base/str.h"
 
-#include <endian.h>
+#include "base/bytes.h"
+#include "os/libc.h"
 
 bool
 str_is_nocase(settle_str str, const char *text)
@@ -16,7 +17,16 @@ str_is_nocase(settle_str str, const char *text)
 const char *
 str_find(settle_str str, settle_str needle)
 {
-    return str.size == 0 ? NULL : memmem(str.data, str.size, needle.data, needle.size);
+    return str.size == 0 ? NULL : find_bytes(str.data, str.size, needle.data, needle.size);
+}
+
+const char *
+str_find_last(settle_str str, char byte)
+{
+    for (size_t at = str.size; at-- > 0;)
+        if (str.data[at] == byte)
+            return str.data + at;
+    return NULL;
 }
 
 bool
@@ -80,15 +90,12 @@ mix_bits(uint64_t value)
 static uint64_t
 word_at(const char *at, size_t size)
 {
-    uint64_t word = 0;
+    uint64_t word;
 
-    if (size == sizeof word) {
-        memcpy(&word, at, sizeof word);
-        return be64toh(word);
-    }
-    for (size_t i = 0; i < size; i++)
-        word = word << 8 | (unsigned char)at[i];
-    return word;
+    if (size < sizeof word)
+        return read_big_endian(at, size);
+    memcpy(&word, at, sizeof word);
+    return __builtin_bswap64(to_little_endian(word));
 }
 
 uint64_t

@@ -110,8 +110,9 @@ to_lower(char c)
 
 bool str_is_nocase(settle_str str, const char *text);
 
-/* Where `needle` first occurs, or NULL. */
+/* Where `needle` first occurs, or `byte` last; NULL if nowhere. */
 const char *str_find(settle_str str, settle_str needle);
+const char *str_find_last(settle_str str, char byte);
 bool str_has(settle_str str, const char *text);
 bool str_has_nocase(settle_str str, const char *text);
 

@@ -2,15 +2,11 @@
 #ifndef BASE_VECTOR_WORD_H
 #define BASE_VECTOR_WORD_H
 
+#include "base/bytes.h"
+
 #define VECTOR_NAME(name) name##_portable
 #define VECTOR_SIZE 8
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (unsigned char)(value))
-
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-#define FIRST_BYTE_LOWEST(word) __builtin_bswap64(word)
-#else
-#define FIRST_BYTE_LOWEST(word) (word)
-#endif
 
 typedef uint64_t vector;
 
@@ -20,7 +16,7 @@ vector_load(const char *at)
     vector word;
 
     memcpy(&word, at, sizeof word);
-    return FIRST_BYTE_LOWEST(word);
+    return to_little_endian(word);
 }
 
 /* The `count` bytes before `end`, then zeros. It reads a whole vector that ends there. */
@@ -33,7 +29,7 @@ vector_load_last(const char *end, size_t count)
 ALWAYS_INLINE void
 vector_store(char *at, vector bytes)
 {
-    bytes = FIRST_BYTE_LOWEST(bytes);
+    bytes = to_little_endian(bytes);
     memcpy(at, &bytes, sizeof bytes);
 }
 

@@ -1,5 +1,8 @@
 #include "json/text.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+
 /* Long text is taken in slices, so that the room reserved for the worst case stays small. */
 enum { SLICE = 4096 };
 
@@ -93,4 +96,34 @@ json_add_escaped(struct buf *out, settle_str text)
             return;
         scans->escape(slice, out);
     }
+}
+
+/* strtod() wants the locale's decimal point, so the point is moved into the exponent. */
+bool
+json_number_value(settle_str text, double *out)
+{
+    struct buf plain = {0};
+    int64_t exponent = 0;
+    bool is_fraction = false, is_read;
+
+    for (; text.size > 0 && to_lower(text.data[0]) != 'e'; text = str_after(text, 1)) {
+        exponent -= is_fraction;
+        if (text.data[0] == '.')
+            is_fraction = true;
+        else
+            buf_add_char(&plain, text.data[0]);
+    }
+    if (text.size > 0) {
+        settle_str power = str_without_prefix(str_after(text, 1), "+");
+        settle_str digits = str_without_prefix(power, "-");
+        int64_t sign = digits.size < power.size ? -1 : 1;
+
+        exponent += sign * str_take_number(&digits);
+    }
+    buf_printf(&plain, "e%" PRId64, exponent);
+    is_read = !plain.failed;
+    if (is_read)
+        *out = strtod(buf_text(&plain), NULL);
+    buf_fini(&plain);
+    return is_read;
 }

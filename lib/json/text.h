@@ -88,4 +88,7 @@ void json_add_mended(struct buf *out, settle_str json);
 /* Appends valid UTF-8 as the body of a string. */
 void json_add_escaped(struct buf *out, settle_str text);
 
+/* The nearest double to a number in JSON's grammar, whatever the locale. False without memory. */
+bool json_number_value(settle_str text, double *out);
+
 #endif
