@@ -26,7 +26,7 @@ blocks_start(struct blocks *blocks, const settle_event *event)
         event->block_kind == SETTLE_BLOCK_CALL || event->block_kind == SETTLE_BLOCK_OTHER;
 
     if (is_named && event->text.size > 0)
-        block_of(blocks, event)->name = must_have(strndup(event->text.data, event->text.size));
+        block_of(blocks, event)->name = str_copy(event->text);
 }
 
 void

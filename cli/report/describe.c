@@ -137,7 +137,8 @@ describe_time(FILE *out, int64_t unix_ms)
     struct tm local;
     char text[32];
 
-    if (localtime_r(&seconds, &local) && strftime(text, sizeof text, "%F %T", &local) > 0)
+    if (system_local_time(seconds, &local) &&
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &local) > 0)
         fputs(text, out);
 }
 
