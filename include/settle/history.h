@@ -55,7 +55,19 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_history_open(settle_history **ou
                                                              const char *location,
                                                              settle_history_mode mode);
 
-/** Close a handle, which may be NULL. The turns that use it must have been freed. */
+/**
+ * Open a store as settle_history_open() does, but wait for a locked or unreachable one no longer
+ * than `timeout_ms`. That is then the handle's timeout, as from settle_history_set_timeout().
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_history_open_within(settle_history **out,
+                                                                    const char *location,
+                                                                    settle_history_mode mode,
+                                                                    int64_t timeout_ms);
+
+/**
+ * Close a handle, which may be NULL, once its queued jobs have ended. The turns that use it must
+ * have been freed.
+ */
 SETTLE_API void settle_history_close(settle_history *history);
 
 /**
@@ -66,7 +78,8 @@ SETTLE_API const char *settle_history_error(const settle_history *history);
 
 /**
  * Set how long a call or a turn waits for a locked or unreachable store before it gives
- * SETTLE_ERR_BUSY. It is 30 s at first, and with 0 or less there is one try.
+ * SETTLE_ERR_BUSY. It is 30 s at first, and with 0 or less there is one try. A server that
+ * says nothing gets at least a second.
  */
 SETTLE_API void settle_history_set_timeout(settle_history *history, int64_t timeout_ms);
 
@@ -135,6 +148,45 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_history_add_result(settle_histor
                                                                    const char *call_id,
                                                                    const char *text, size_t size,
                                                                    bool is_error);
+
+/**
+ * Told how a queued write has ended, on the history's own thread. `error` is "" or the cause, and
+ * lasts until this returns. Other jobs wait meanwhile. Of the history's calls it may make only
+ * settle_history_queue().
+ */
+typedef void settle_stored_fn(settle_status status, const char *error, void *user);
+
+/**
+ * Store a copy of a tool's result without waiting, in a sync that other jobs may share. Later jobs
+ * on the conversation come after it, so the next turn can be given to a settle_client at once.
+ * @param done Unless it is NULL or this call fails, it is called once with `user`: when the result
+ *             is on disk, or with what settle_history_store_result() would have returned.
+ * @retval SETTLE_ERR_USAGE  A struct is not filled in rightly, or `history` is a job's own handle.
+ * @retval SETTLE_ERR_INPUT  The metadata is not JSON, or an attachment is of no known kind.
+ * @retval SETTLE_ERR_LIMIT  The metadata is too large or too deep.
+ * @retval SETTLE_ERR_SYSTEM No thread can be started.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_history_queue_result(settle_history *history,
+                                                                     const char *conversation,
+                                                                     const settle_result *result,
+                                                                     settle_stored_fn *done,
+                                                                     void *user);
+
+/**
+ * A job of the host's own, which runs on the history's thread. `aside` is a handle on the same
+ * store, for any blocking calls until this returns. It must close neither handle.
+ */
+typedef void settle_job_fn(settle_history *aside, void *user);
+
+/**
+ * Have `fn` called with `user` on a history's own thread, after the jobs that are queued now and
+ * before any later ones. It lets an event loop make any call on the history without waiting. It is
+ * safe in any thread, and leaves settle_history_error() as it is.
+ * @retval SETTLE_ERR_USAGE  `history` is a job's own handle.
+ * @retval SETTLE_ERR_SYSTEM No thread can be started.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_history_queue(settle_history *history,
+                                                              settle_job_fn *fn, void *user);
 
 /**
  * List the calls that still wait for a result, as a message that holds nothing else. It has no

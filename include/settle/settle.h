@@ -28,6 +28,7 @@
 #include <settle/event.h>
 #include <settle/fault.h>
 #include <settle/history.h>
+#include <settle/json.h>
 #include <settle/media.h>
 #include <settle/message.h>
 #include <settle/names.h>

@@ -32,7 +32,8 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_turn_new(settle_turn **out,
 
 /**
  * Release a turn with its message, and discard whatever is not committed. A client that runs it
- * lets it go. It gives no events. NULL is harmless.
+ * lets it go. It gives no events. If the history's thread is just then working for the turn, it
+ * waits for that, and a commit may land. NULL is harmless.
  */
 SETTLE_API void settle_turn_free(settle_turn *turn);
 
@@ -242,15 +243,20 @@ typedef struct settle_runner {
     /** Set this to sizeof (settle_runner), so that the struct can grow. */
     size_t size;
     /**
-     * Called by settle_turn_cancel(), settle_turn_interrupt() and settle_turn_resume(), so that the
-     * runner steps the turn soon. That may be in any thread or in a signal handler, so it should
-     * only wake the runner's loop.
+     * Called by settle_turn_cancel(), settle_turn_interrupt() and settle_turn_resume(), and when
+     * the turn's store work has ended, so that the runner steps the turn soon. That may be in any
+     * thread or in a signal handler, so it should only wake the runner's loop.
      */
     void (*wake)(void *user);
     /** Called by settle_turn_free() with the turn's slot. The runner must forget the turn. */
     void (*let_go)(void *slot);
     /** The runner's own pointer, which `wake` gets as its argument. */
     void *user;
+    /**
+     * Whether the turn's loads and writes are jobs for the history's own thread, where those that
+     * are ready together share one sync. No step then blocks.
+     */
+    bool queues_store_work;
 } settle_runner;
 
 /**
@@ -272,7 +278,9 @@ typedef enum settle_step {
      * settle_turn_deadline().
      */
     SETTLE_STEP_RECEIVE,
-    /** Drop any connection, and wait until settle_turn_deadline(), or for a hook that has deferred.
+    /**
+     * Drop any connection, and wait until settle_turn_deadline(), for a hook that has deferred, or
+     * for the runner to be woken.
      */
     SETTLE_STEP_WAIT,
     /** Drop any connection. The turn has ended, and settle_turn_status() says how. */
@@ -281,8 +289,8 @@ typedef enum settle_step {
 
 /**
  * Move a turn on, for a host with its own I/O, and return what the host is to do next. The turn's
- * callbacks and hooks run in here. It never sleeps, but a write to the history blocks for one sync.
- * Calling it early is harmless.
+ * callbacks and hooks run in here. It never sleeps, but a write to the history blocks for one sync,
+ * unless the turn's runner has `queues_store_work`. Calling it early is harmless.
  * @param now_ms Milliseconds from a clock that never goes back. If it counts from the Unix epoch, a
  *               Retry-After date is understood even without a Date header.
  */

@@ -16,19 +16,12 @@
 #include "history/media.h"
 #include "history/metadata.h"
 #include "history/records.h"
-#include "history/transaction.h"
 
 /* What the earlier tries of a write have left. */
 struct landing {
     enum { NEVER_TRIED, NOT_LANDED, LANDED_ELSEWHERE, LANDED_HERE } state;
     struct place place; /* That of the write's last record. */
     int64_t time_ms;
-};
-
-struct commit {
-    struct history_write *write;
-    commit_check_fn *check;
-    int64_t conversation_id; /* That of the conversation that has been written to. */
 };
 
 static settle_status
@@ -78,30 +71,26 @@ adopt_landing(const struct history_write *write, struct landing landing)
         write->records[i]->time_ms = landing.time_ms;
     }
     for (size_t i = 0; i < write->attempt_count; i++)
-        if (!write->attempts[i]->is_journalled)
-            write->attempts[i]->view.time_ms = landing.time_ms;
+        write->attempts[i]->written_ms = landing.time_ms;
 }
 
-/* Tells the write's owner what its transaction has done. */
-static settle_status
-conclude(const struct commit *commit, settle_status status, bool is_committed)
+settle_status
+commit_conclude(const struct commit *commit, settle_status status, bool has_records)
 {
     struct history_write *write = commit->write;
     bool is_written = status == SETTLE_OK && commit->conversation_id != 0;
 
     if (is_written && !write->is_fork)
         write->base.conversation_id = commit->conversation_id;
-    for (size_t i = 0; i < write->attempt_count; i++) {
+    for (size_t i = 0; is_written && i < write->attempt_count; i++) {
         struct history_attempt *attempt = write->attempts[i];
 
-        if (is_written) {
-            attempt->view.is_kept = attempt->view.is_kept || (is_committed && attempt->is_useful);
-            attempt->is_journalled = true;
-        } else if (!attempt->is_journalled) {
-            attempt->view.time_ms = 0;
-        }
+        if (!attempt->is_journalled)
+            attempt->view.time_ms = attempt->written_ms;
+        attempt->view.is_kept = attempt->view.is_kept || (has_records && attempt->is_useful);
+        attempt->is_journalled = true;
     }
-    for (size_t i = 0; is_committed && !is_written && i < write->record_count; i++)
+    for (size_t i = 0; has_records && !is_written && i < write->record_count; i++)
         write->records[i]->id = write->records[i]->time_ms = 0;
     return status;
 }
@@ -127,16 +116,26 @@ is_replaced(settle_history *history, const struct history_base *base,
             !path_has(history, &conversation->path, head.path.last));
 }
 
-static void
-write_journal(settle_history *history, void *context)
+bool
+history_has_news_for_journal(const struct history_write *write)
+{
+    for (size_t i = 0; i < write->attempt_count; i++)
+        if (!write->attempts[i]->is_journalled)
+            return true;
+    return false;
+}
+
+void
+commit_journal_work(settle_history *history, void *context)
 {
     struct commit *commit = context;
     struct history_write *write = commit->write;
     struct conversation conversation;
     struct landing landing = begin(history, write, &conversation);
 
-    if (!store_is_sound(history) || is_gone(&write->base, &conversation) ||
-        is_replaced(history, &write->base, &conversation))
+    commit->conversation_id = 0;
+    if (!store_is_sound(history) || !history_has_news_for_journal(write) ||
+        is_gone(&write->base, &conversation) || is_replaced(history, &write->base, &conversation))
         return;
     if (conversation.state == CONVERSATION_ABSENT)
         conversation_start(&conversation, store_random(history));
@@ -147,19 +146,6 @@ write_journal(settle_history *history, void *context)
         conversation_save(history, &conversation);
     }
     commit->conversation_id = conversation.id;
-}
-
-settle_status
-history_journal(settle_history *history, struct history_write *write)
-{
-    struct commit commit = {.write = write};
-    size_t journalled = 0;
-
-    while (journalled < write->attempt_count && write->attempts[journalled]->is_journalled)
-        journalled++;
-    if (journalled == write->attempt_count)
-        return SETTLE_OK;
-    return conclude(&commit, transaction_try(history, STORE_WRITE, write_journal, &commit), false);
 }
 
 /* Makes the fork that a write asks for, at the record `from_id`. */
@@ -239,8 +225,8 @@ add_to_conversation(settle_history *history, const struct commit *commit,
         metadata_store(history, conversation->name, write->conversation_metadata);
 }
 
-static void
-write_records(settle_history *history, void *context)
+void
+commit_work(settle_history *history, void *context)
 {
     struct commit *commit = context;
     struct conversation conversation;
@@ -254,16 +240,17 @@ write_records(settle_history *history, void *context)
 }
 
 settle_status
-commit_with(settle_history *history, struct history_write *write, commit_check_fn *check)
+commit_run(settle_history *history, struct history_write *write, commit_check_fn *check)
 {
-    struct commit commit = {write, check, 0};
+    struct commit commit = commit_of(write, check);
 
-    return conclude(&commit, transaction_try(history, STORE_WRITE, write_records, &commit), true);
+    return commit_conclude(&commit, transaction_run(history, STORE_WRITE, commit_work, &commit),
+                           true);
 }
 
-static void
-check_head_and_complete(settle_history *history, struct history_write *write,
-                        const struct conversation *conversation)
+void
+commit_check_head(settle_history *history, struct history_write *write,
+                  const struct conversation *conversation)
 {
     if (conversation->path.last.id != write->base.head) {
         history_fail(history, SETTLE_ERR_CONFLICT, "another writer changed conversation \"%s\"",
@@ -275,12 +262,6 @@ check_head_and_complete(settle_history *history, struct history_write *write,
         if (store_is_sound(history))
             store_check(history, write->complete(write, write->tail, write->context));
     }
-}
-
-settle_status
-history_commit(settle_history *history, struct history_write *write)
-{
-    return commit_with(history, write, check_head_and_complete);
 }
 
 settle_status

@@ -1,6 +1,6 @@
 /*
- * What the rest of the library needs of a history. No call here waits: where the public ones would,
- * these return SETTLE_ERR_BUSY, and can be repeated.
+ * What the rest of the library needs of a history. A single try never waits for a busy store: it
+ * gives SETTLE_ERR_BUSY, and can be repeated.
  */
 #ifndef HISTORY_HISTORY_H
 #define HISTORY_HISTORY_H
@@ -25,16 +25,12 @@ struct history_base {
     int64_t conversation_id;
 };
 
-/* Fills an empty chain, each record with its depth and turn. An unknown conversation is empty. */
-settle_status history_load(settle_history *history, const char *conversation,
-                           enum history_extent extent, struct chain *chain,
-                           struct history_base *base);
-
 /* An attempt on its way to the journal. */
 struct history_attempt {
-    settle_attempt view; /* The history sets `time_ms` and `is_kept`. */
+    settle_attempt view; /* The history sets `time_ms` and `is_kept`, on the owner's thread. */
     bool is_useful;      /* What it produced is among the records, so it is kept if they are. */
     bool is_journalled;  /* The history sets this. */
+    int64_t written_ms;  /* The history's own: the time that a try has given the entry. */
 };
 
 /* All that one turn writes. Its owner keeps it from one call to the next. */
@@ -60,23 +56,67 @@ struct history_write {
     struct chain *tail; /* The owner's. It is emptied and loaded as HISTORY_TAIL for each call. */
 };
 
-/*
- * Journals the attempts that are not yet, in a transaction of their own. If the base's conversation
- * has been deleted or renamed, it succeeds and writes nothing.
- */
-settle_status history_journal(settle_history *history, struct history_write *write);
+/* Whether any of a write's attempts is still to be journalled. */
+bool history_has_news_for_journal(const struct history_write *write);
+
+enum history_task {
+    /* Fills the empty chain, and sets the write's base. An unknown conversation is empty. */
+    HISTORY_LOAD,
+    /*
+     * Journals the attempts that are not yet. If the base's conversation has been deleted or
+     * renamed, it succeeds and writes nothing.
+     */
+    HISTORY_JOURNAL,
+    /*
+     * Stores the records, the attempts and the metadata together, if the conversation is still at
+     * the base. It sets each record's id and time, and renames a call whose id is already taken.
+     */
+    HISTORY_COMMIT
+};
 
 /*
- * Stores the records, the attempts and the metadata in one transaction, if the conversation is
- * still at the base. It sets each record's id and time, and renames a call whose id is already
- * taken.
+ * Does tasks for one write, one at a time, here or on the history's thread. Unless the job is idle,
+ * its owner must not touch the write, its records or the chain, nor change an attempt.
  */
-settle_status history_commit(settle_history *history, struct history_write *write);
+struct history_job;
 
-/* Makes `attempt` again and again, with pauses, while the store is busy and the timeout allows. */
-settle_status history_patiently(settle_history *history,
-                                settle_status (*attempt)(settle_history *history, void *context),
-                                void *context);
+enum history_job_state {
+    HISTORY_JOB_IDLE,
+    HISTORY_JOB_QUEUED,
+    HISTORY_JOB_RUNNING,
+    HISTORY_JOB_ENDED /* It is to be collected. */
+};
+
+/* It is called on the history's thread when a job has ended, and must neither block nor call in. */
+struct history_waker {
+    void (*wake)(void *user);
+    void *user;
+};
+
+/* NULL if memory runs out. All is borrowed. A load puts the records of `extent` in `chain`. */
+struct history_job *history_job_new(settle_history *history, struct history_write *write,
+                                    struct chain *chain, enum history_extent extent);
+
+/* It must be idle. */
+void history_job_free(struct history_job *job);
+
+/* Tries a task once, on this thread. Earlier tries have used `waited_ms` of the timeout. */
+settle_status history_job_try(struct history_job *job, enum history_task task, int64_t waited_ms);
+
+/* Tries it again and again while the store is busy and the timeout allows. */
+settle_status history_job_do(struct history_job *job, enum history_task task);
+
+/* Has the history's thread try it once. It gives false, and stays idle, if there can be none. */
+bool history_job_queue(struct history_job *job, enum history_task task, int64_t waited_ms,
+                       struct history_waker waker);
+
+enum history_job_state history_job_state(const struct history_job *job);
+
+/* Takes back a task that has not begun, and says whether the job is then idle. */
+bool history_job_withdraw(struct history_job *job);
+
+/* Gives what history_job_try() would have for the queued task, and waits for that if need be. */
+settle_status history_job_collect(struct history_job *job);
 
 /* Fails as a write would if the name is not allowed or the store is read-only. */
 settle_status history_check_writable(settle_history *history, const char *conversation);

@@ -1,12 +1,6 @@
 /* Another client's history, as a new conversation. */
 #include "import/import.h"
-#include "history/history.h"
-
-static settle_status
-commit(settle_history *history, void *write)
-{
-    return history_commit(history, write);
-}
+#include "history/commit.h"
 
 settle_status
 settle_history_import(settle_history *history, const char *conversation, settle_dialect dialect,
@@ -28,7 +22,7 @@ settle_history_import(settle_history *history, const char *conversation, settle_
     }
     write.records = chain.records;
     write.record_count = chain.count;
-    status = history_patiently(history, commit, &write);
+    status = commit_run(history, &write, commit_check_head);
     if (status == SETTLE_ERR_CONFLICT)
         history_fail(history, status, "the conversation %s already has messages", conversation);
 out:

@@ -100,8 +100,7 @@ journal_write(settle_history *history, struct conversation *conversation,
             continue;
         has_fault = has_fault || attempt->view.fault;
         entry.time_us = conversation_tick(conversation);
-        if (!attempt->is_journalled)
-            attempt->view.time_ms = entry.time_us / 1000;
+        attempt->written_ms = entry.time_us / 1000;
         if (entry.is_kept && occasion == JOURNAL_LATER_COMMIT)
             insert_or_mark_kept(history, &writer, entry, &attempt->view);
         else

@@ -1,5 +1,6 @@
 sources += files(
   'attempt_codec.c',
+  'batch.c',
   'calls.c',
   'commit.c',
   'conversation.c',
@@ -7,6 +8,7 @@ sources += files(
   'fields.c',
   'format1.c',
   'import.c',
+  'job.c',
   'journal.c',
   'list.c',
   'manage.c',
@@ -16,6 +18,7 @@ sources += files(
   'open.c',
   'path.c',
   'prune.c',
+  'queue.c',
   'read.c',
   'record_codec.c',
   'records.c',

@@ -1,5 +1,8 @@
-/* From a history's location to its back end. */
+/* Opening a history by its location, and closing it. */
 #include "history/backend.h"
+#include "history/queue.h"
+
+enum { DEFAULT_TIMEOUT_MS = 30000 };
 
 struct opening {
     const struct backend *backend;
@@ -90,13 +93,34 @@ try_open(settle_history *history, void *context)
 }
 
 settle_status
-settle_history_open(settle_history **out, const char *location, settle_history_mode mode)
+settle_history_open_within(settle_history **out, const char *location, settle_history_mode mode,
+                           int64_t timeout_ms)
 {
-    settle_history *history = *out = store_new();
+    settle_history *history = store_new();
+    struct queue *queue = history ? queue_new(store_aside(history)) : NULL;
     struct opening opening = {.location = location, .mode = mode};
 
-    if (!history)
+    *out = queue ? history : NULL;
+    if (!queue) {
+        settle_history_close(history);
         return SETTLE_ERR_NOMEM;
+    }
+    store_set_queue(history, queue);
+    settle_history_set_timeout(history, timeout_ms);
     opening.backend = choose_backend(history, str_of(location));
-    return opening.backend ? history_patiently(history, try_open, &opening) : store_status(history);
+    return opening.backend ? store_patiently(history, try_open, &opening) : store_status(history);
+}
+
+settle_status
+settle_history_open(settle_history **out, const char *location, settle_history_mode mode)
+{
+    return settle_history_open_within(out, location, mode, DEFAULT_TIMEOUT_MS);
+}
+
+/* A child that was forked amid a job leaves the connection alone: its parent is using it. */
+void
+settle_history_close(settle_history *history)
+{
+    if (history && queue_free(store_queue(history)))
+        store_free(history);
 }

@@ -240,6 +240,12 @@ close_store(void *context)
     free(connection);
 }
 
+static void
+serve(void *connection, settle_history *history)
+{
+    ((struct connection *)connection)->history = history;
+}
+
 static bool
 is_read_only(const void *context)
 {
@@ -337,6 +343,7 @@ rollback(void *context)
 const struct backend postgres_backend = {
     .open = open_store,
     .close = close_store,
+    .serve = serve,
     .is_read_only = is_read_only,
     .begin = begin,
     .read_format = read_format,
@@ -347,4 +354,5 @@ const struct backend postgres_backend = {
     .lock = lock,
     .wait = wait_for_replies,
     .longest_pause_ms = 200,
+    .most_parts = 48, /* Each takes a lock, and the server has room for 64 a connection. */
 };

@@ -1,14 +1,8 @@
 /* Reading a conversation. */
+#include "history/read.h"
+
 #include "history/conversation.h"
 #include "history/records.h"
-#include "history/transaction.h"
-
-struct reading {
-    const char *name;
-    enum history_extent extent;
-    struct chain *chain;
-    struct history_base base;
-};
 
 static int64_t
 start_of(const struct path *path, enum history_extent extent)
@@ -18,8 +12,8 @@ start_of(const struct path *path, enum history_extent extent)
     return extent == HISTORY_NEEDED ? path->needed_from : path->tail_from;
 }
 
-static void
-read_extent(settle_history *history, void *context)
+void
+reading_work(settle_history *history, void *context)
 {
     struct reading *reading = context;
     struct conversation conversation;
@@ -30,19 +24,6 @@ read_extent(settle_history *history, void *context)
     chain_fini(reading->chain);
     records_load(history, &conversation.path, start_of(&conversation.path, reading->extent),
                  reading->chain);
-}
-
-settle_status
-history_load(settle_history *history, const char *conversation, enum history_extent extent,
-             struct chain *chain, struct history_base *base)
-{
-    struct reading reading = {.name = conversation, .extent = extent, .chain = chain};
-    settle_status status = transaction_try(history, STORE_READ, read_extent, &reading);
-
-    *base = status == SETTLE_OK ? reading.base : (struct history_base){0};
-    if (status != SETTLE_OK)
-        chain_fini(chain);
-    return status;
 }
 
 static void
@@ -81,7 +62,7 @@ settle_history_open_calls(settle_history *history, const char *conversation, set
     struct reading reading = {.name = conversation, .extent = HISTORY_TAIL, .chain = &tail};
 
     *out = NULL;
-    if (transaction_run(history, STORE_READ, read_extent, &reading) == SETTLE_OK)
+    if (transaction_run(history, STORE_READ, reading_work, &reading) == SETTLE_OK)
         store_check(history, chain_open_calls(&tail, out));
     chain_fini(&tail);
     return store_status(history);

@@ -3,6 +3,7 @@
 #include "history/calls.h"
 #include "history/commit.h"
 #include "history/metadata.h"
+#include "history/queue.h"
 #include "message/attachment.h"
 
 enum { SHOWN_ID_BYTES = 200 };
@@ -23,12 +24,6 @@ check_call(settle_history *history, struct history_write *write,
         history_fail(history, SETTLE_ERR_USAGE,
                      "call \"%.*s\" is unknown or closed in conversation \"%s\"",
                      STR_ARG(utf8_prefix(id, SHOWN_ID_BYTES), SHOWN_ID_BYTES), conversation->name);
-}
-
-static settle_status
-try_storing(settle_history *history, void *write)
-{
-    return commit_with(history, write, check_call);
 }
 
 /* Adds parts to a record's one result, in which an empty text then has no place. */
@@ -56,6 +51,27 @@ add_attachments(settle_history *history, const settle_result *given, settle_mess
                                 : SETTLE_OK;
 }
 
+/* The caller frees the record, whatever the status. */
+static settle_status
+make_record(settle_history *history, const settle_result *result, settle_message **out)
+{
+    settle_message *record;
+    settle_status status;
+
+    *out = NULL;
+    if (result->size != sizeof *result)
+        return history_fail(history, SETTLE_ERR_USAGE, "the settle_result has an unknown size");
+    record = *out = message_new(SETTLE_ROLE_TOOL);
+    if (record)
+        message_add_result(record, str_of(result->call_id), str_after(result->text, 0),
+                           result->is_error);
+    if (!record || record->arena.failed)
+        return history_fail(history, SETTLE_ERR_NOMEM, "out of memory");
+    status = metadata_accept(history, result->metadata, &record->arena, &record->metadata);
+    return status == SETTLE_OK && result->media_count > 0 ? add_attachments(history, result, record)
+                                                          : status;
+}
+
 settle_status
 settle_history_store_result(settle_history *history, const char *conversation,
                             const settle_result *result)
@@ -63,22 +79,10 @@ settle_history_store_result(settle_history *history, const char *conversation,
     settle_message *record;
     struct history_write write = {
         .conversation = conversation, .records = &record, .record_count = 1};
-    settle_status status;
+    settle_status status = make_record(history, result, &record);
 
-    if (result->size != sizeof *result)
-        return history_fail(history, SETTLE_ERR_USAGE, "the settle_result has an unknown size");
-    record = message_new(SETTLE_ROLE_TOOL);
-    if (record)
-        message_add_result(record, str_of(result->call_id), str_after(result->text, 0),
-                           result->is_error);
-    if (!record || record->arena.failed)
-        status = history_fail(history, SETTLE_ERR_NOMEM, "out of memory");
-    else
-        status = metadata_accept(history, result->metadata, &record->arena, &record->metadata);
-    if (status == SETTLE_OK && result->media_count > 0)
-        status = add_attachments(history, result, record);
     if (status == SETTLE_OK)
-        status = history_patiently(history, try_storing, &write);
+        status = commit_run(history, &write, check_call);
     settle_message_free(record);
     return status;
 }
@@ -91,4 +95,71 @@ settle_history_add_result(settle_history *history, const char *conversation, con
         .size = sizeof result, .call_id = call_id, .text = {text, size}, .is_error = is_error};
 
     return settle_history_store_result(history, conversation, &result);
+}
+
+/* It lives in its record's arena. */
+struct queued_result {
+    settle_message *record;
+    struct history_write write;
+    struct commit commit;
+    struct job job;
+    settle_stored_fn *done;
+    void *user;
+};
+
+static void
+report_stored(void *context)
+{
+    struct queued_result *queued = context;
+    struct store_outcome *outcome = &queued->job.work.outcome;
+
+    if (queued->done)
+        queued->done(outcome->status, store_outcome_text(outcome), queued->user);
+    store_outcome_fini(outcome);
+    settle_message_free(queued->record);
+}
+
+static settle_status
+queue_record(settle_history *history, const char *conversation, settle_message *record,
+             settle_stored_fn *done, void *user)
+{
+    struct queued_result *queued = arena_alloc(&record->arena, sizeof *queued);
+    settle_str name = arena_copy(&record->arena, str_of(conversation));
+
+    if (!queued || record->arena.failed)
+        return history_fail(history, SETTLE_ERR_NOMEM, "out of memory");
+    *queued = (struct queued_result){
+        .record = record,
+        .write = {.conversation = name.data, .records = &queued->record, .record_count = 1},
+        .commit = commit_of(&queued->write, check_call),
+        .job = {.kind = JOB_PATIENT,
+                .work = {.access = STORE_WRITE,
+                         .fn = commit_work,
+                         .context = &queued->commit,
+                         .conversation_key = str_key(name)},
+                .on_end = report_stored,
+                .user = queued},
+        .done = done,
+        .user = user,
+    };
+    if (!queue_add(store_queue(history), &queued->job, 0))
+        return history_fail(history, SETTLE_ERR_SYSTEM, "the history cannot start its thread");
+    return store_adopt(history, &(struct store_outcome){0});
+}
+
+settle_status
+settle_history_queue_result(settle_history *history, const char *conversation,
+                            const settle_result *result, settle_stored_fn *done, void *user)
+{
+    settle_message *record;
+    settle_status status;
+
+    if (!store_queue(history))
+        return history_fail(history, SETTLE_ERR_USAGE, "a job's own handle takes no jobs");
+    status = make_record(history, result, &record);
+    if (status == SETTLE_OK)
+        status = queue_record(history, conversation, record, done, user);
+    if (status != SETTLE_OK)
+        settle_message_free(record);
+    return status;
 }

@@ -293,6 +293,16 @@ close_store(void *context)
 }
 
 static void
+serve(void *context, settle_history *history)
+{
+    struct connection *connection = context;
+
+    connection->history = history;
+    if (connection->guard)
+        guard_serve(connection->guard, history);
+}
+
+static void
 begin(void *context, enum store_access access)
 {
     struct connection *connection = context;
@@ -345,6 +355,7 @@ scrub(void *context)
 const struct backend sqlite_backend = {
     .open = open_store,
     .close = close_store,
+    .serve = serve,
     .is_read_only = is_read_only,
     .begin = begin,
     .read_format = read_format,
@@ -354,4 +365,5 @@ const struct backend sqlite_backend = {
     .rollback = rollback,
     .scrub = scrub,
     .longest_pause_ms = 4, /* Its lock has no queue, so whoever asks seldom is starved. */
+    .most_parts = SIZE_MAX / 2,
 };

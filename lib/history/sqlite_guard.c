@@ -98,6 +98,12 @@ guard_new(settle_history *history, sqlite3 *db)
     return NULL;
 }
 
+void
+guard_serve(struct guard *guard, settle_history *history)
+{
+    guard->history = history;
+}
+
 static bool
 fail_stale_index(const struct guard *guard)
 {

@@ -29,6 +29,9 @@ struct guard *guard_new(settle_history *history, sqlite3 *db);
 /* Guards the log and its index too. It follows the connection's first read, which opens them. */
 bool guard_log(struct guard *guard);
 
+/* From now on, failures go to this handle. */
+void guard_serve(struct guard *guard, settle_history *history);
+
 bool guard_begin_write(struct guard *guard);
 
 /* Does nothing unless a write has begun. */

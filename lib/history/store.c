@@ -6,12 +6,18 @@
 #include "history/schema.h"
 #include "os/clock.h"
 #include "os/entropy.h"
+#include "os/thread.h"
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { DEFAULT_TIMEOUT_MS = 30000 };
+/*
+ * However short the timeout, a server gets this long for a first try. A later one may find a lock
+ * held, and has to outlast the server's own wait for that.
+ */
+enum { LEAST_FIRST_PATIENCE_MS = 1000, LEAST_PATIENCE_MS = 300 };
 
 /* Both databases stop at about a gigabyte, and PostgreSQL does so by hanging up. */
 enum { LARGEST_ROW = 900 << 20 };
@@ -22,49 +28,162 @@ enum format_state {
     FORMAT_CURRENT
 };
 
-struct settle_history {
+/* What a handle shares with its aside. Only the one whose ticket is being served may use it. */
+struct shared {
     const struct backend *backend;
     void *connection; /* It is NULL if the store could not be opened. */
     enum format_state format;
-    int64_t timeout_ms;
-    settle_status status;
-    struct buf error;
+    bool has_part_changed; /* The part under way has run a statement that is no SELECT. */
+    bool has_replies_due;
+
+    /* Any thread may use these. Tickets keep a busy queue from starving the host's own calls. */
+    _Atomic int64_t timeout_ms;
+    atomic_bool is_read_only;
+    struct monitor monitor;
+    uint64_t next_ticket, served_ticket;
+};
+
+struct settle_history {
+    struct shared *shared;
+    struct queue *queue;
+    struct store_outcome outcome;
+    int64_t waiting_since_ms;
+    int64_t patience_ms; /* That of the try under way. */
+};
+
+/* One allocation, which begins with the handle that the host gets. */
+struct handles {
+    settle_history own, aside;
+    struct shared shared;
 };
 
 settle_history *
 store_new(void)
 {
-    settle_history *history = calloc(1, sizeof *history);
+    struct handles *handles = malloc(sizeof *handles);
 
-    if (history)
-        history->timeout_ms = DEFAULT_TIMEOUT_MS;
-    return history;
+    if (!handles)
+        return NULL;
+    *handles = (struct handles){
+        .own.shared = &handles->shared,
+        .aside.shared = &handles->shared,
+        .shared = {.monitor = MONITOR_READY},
+    };
+    return &handles->own;
+}
+
+settle_history *
+store_aside(settle_history *history)
+{
+    return &((struct handles *)history)->aside;
+}
+
+void
+store_set_queue(settle_history *history, struct queue *queue)
+{
+    history->queue = queue;
+}
+
+struct queue *
+store_queue(const settle_history *history)
+{
+    return history->queue;
+}
+
+static void
+take_connection(settle_history *history)
+{
+    struct shared *shared = history->shared;
+    uint64_t ticket;
+
+    monitor_enter(&shared->monitor);
+    ticket = shared->next_ticket++;
+    while (shared->served_ticket != ticket)
+        monitor_wait(&shared->monitor);
+    monitor_leave(&shared->monitor);
+    history->patience_ms = MAX(MAX(shared->timeout_ms, LEAST_FIRST_PATIENCE_MS) -
+                                   (monotonic_ms() - history->waiting_since_ms),
+                               LEAST_PATIENCE_MS);
+    if (shared->connection)
+        shared->backend->serve(shared->connection, history);
+}
+
+static void
+give_up_connection(struct shared *shared)
+{
+    shared->is_read_only = shared->connection && shared->backend->is_read_only(shared->connection);
+    monitor_enter(&shared->monitor);
+    shared->served_ticket++;
+    monitor_announce(&shared->monitor);
+    monitor_leave(&shared->monitor);
 }
 
 settle_status
 store_connect(settle_history *history, const struct backend *backend, const char *location,
               settle_history_mode mode)
 {
-    assert(!history->connection);
-    history->status = SETTLE_OK;
-    history->backend = backend;
-    history->connection = backend->open(history, location, mode);
-    if (history->status != SETTLE_OK && history->connection) {
-        backend->close(history->connection);
-        history->connection = NULL;
+    struct shared *shared = history->shared;
+
+    assert(!shared->connection);
+    take_connection(history);
+    history->outcome.status = SETTLE_OK;
+    shared->backend = backend;
+    shared->connection = backend->open(history, location, mode);
+    if (history->outcome.status != SETTLE_OK && shared->connection) {
+        backend->close(shared->connection);
+        shared->connection = NULL;
     }
-    return history->status;
+    give_up_connection(shared);
+    return history->outcome.status;
 }
 
 void
-settle_history_close(settle_history *history)
+store_free(settle_history *history)
 {
-    if (!history)
-        return;
-    if (history->connection)
-        history->backend->close(history->connection);
-    buf_fini(&history->error);
+    struct shared *shared = history->shared;
+
+    if (shared->connection)
+        shared->backend->close(shared->connection);
+    monitor_fini(&shared->monitor);
+    store_outcome_fini(&store_aside(history)->outcome);
+    store_outcome_fini(&history->outcome);
     free(history);
+}
+
+const struct store_outcome *
+store_outcome(const settle_history *history)
+{
+    return &history->outcome;
+}
+
+void
+store_outcome_copy(struct store_outcome *to, const struct store_outcome *from)
+{
+    store_outcome_fini(to);
+    to->status = from->status;
+    if (from->status != SETTLE_OK)
+        buf_printf(&to->error, "%s", store_outcome_text(from));
+}
+
+const char *
+store_outcome_text(const struct store_outcome *outcome)
+{
+    if (outcome->status == SETTLE_OK)
+        return "";
+    return outcome->error.size > 0 ? outcome->error.data : settle_status_text(outcome->status);
+}
+
+void
+store_outcome_fini(struct store_outcome *outcome)
+{
+    buf_fini(&outcome->error);
+}
+
+settle_status
+store_adopt(settle_history *history, const struct store_outcome *outcome)
+{
+    store_outcome_copy(&history->outcome, outcome);
+    return outcome->status;
 }
 
 settle_status
@@ -76,61 +195,75 @@ history_fail(settle_history *history, settle_status status, const char *format, 
     va_start(arguments, format);
     buf_vprintf(&error, format, arguments);
     va_end(arguments);
-    buf_fini(&history->error);
-    history->error = error;
-    return history->status = status;
+    buf_fini(&history->outcome.error);
+    history->outcome.error = error;
+    return history->outcome.status = status;
 }
 
 const char *
 settle_history_error(const settle_history *history)
 {
-    if (!history)
-        return settle_status_text(SETTLE_ERR_NOMEM);
-    if (history->status == SETTLE_OK)
-        return "";
-    return history->error.size > 0 ? history->error.data : settle_status_text(history->status);
+    return history ? store_outcome_text(&history->outcome) : settle_status_text(SETTLE_ERR_NOMEM);
 }
 
 void
 settle_history_set_timeout(settle_history *history, int64_t timeout_ms)
 {
-    history->timeout_ms = MIN(MAX(timeout_ms, 0), NUMBER_MAX);
+    history->shared->timeout_ms = MIN(MAX(timeout_ms, 0), NUMBER_MAX);
 }
 
 int64_t
 history_timeout_ms(const settle_history *history)
 {
-    return history->timeout_ms;
+    return history->shared->timeout_ms;
+}
+
+void
+store_begin_waiting(settle_history *history, int64_t since_ms)
+{
+    history->waiting_since_ms = since_ms;
+}
+
+int64_t
+store_patience_ms(const settle_history *history)
+{
+    return history->patience_ms;
+}
+
+bool
+store_next_pause(const settle_history *history, int64_t since_ms, int64_t *pause_ms)
+{
+    struct busy_wait wait = {since_ms, history->shared->timeout_ms,
+                             history->shared->backend->longest_pause_ms};
+    int64_t now_us = clock_us(CLOCK_MONOTONIC);
+
+    return busy_next_pause(wait, now_us / 1000, mix_bits((uint64_t)now_us), pause_ms);
 }
 
 settle_status
-history_patiently(settle_history *history,
-                  settle_status (*attempt)(settle_history *history, void *context), void *context)
+store_patiently(settle_history *history,
+                settle_status (*attempt)(settle_history *history, void *context), void *context)
 {
-    int64_t since_ms = monotonic_ms();
+    int64_t since_ms = monotonic_ms(), pause_ms;
     settle_status status;
 
-    while ((status = attempt(history, context)) == SETTLE_ERR_BUSY) {
-        struct busy_wait wait = {since_ms, history->timeout_ms, history->backend->longest_pause_ms};
-        int64_t now_us = clock_us(CLOCK_MONOTONIC), pause_ms;
-
-        if (!busy_next_pause(wait, now_us / 1000, mix_bits((uint64_t)now_us), &pause_ms))
-            break;
-        nanosleep(&(struct timespec){pause_ms / 1000, pause_ms % 1000 * 1000000}, NULL);
-    }
+    store_begin_waiting(history, since_ms);
+    while ((status = attempt(history, context)) == SETTLE_ERR_BUSY &&
+           store_next_pause(history, since_ms, &pause_ms))
+        thread_sleep_ms(pause_ms);
     return status;
 }
 
 settle_status
 store_status(const settle_history *history)
 {
-    return history->status;
+    return history->outcome.status;
 }
 
 bool
 store_is_read_only(const settle_history *history)
 {
-    return history->connection && history->backend->is_read_only(history->connection);
+    return history->shared->is_read_only;
 }
 
 bool
@@ -142,23 +275,23 @@ store_accept_format(settle_history *history, const char *name, int64_t version)
                      ", not %d)",
                      name, version, FORMAT_VERSION);
     else
-        history->format = version == FORMAT_VERSION ? FORMAT_CURRENT : FORMAT_1;
+        history->shared->format = version == FORMAT_VERSION ? FORMAT_CURRENT : FORMAT_1;
     return version <= FORMAT_VERSION;
 }
 
 bool
 store_is_format1(const settle_history *history)
 {
-    return history->format == FORMAT_1;
+    return history->shared->format == FORMAT_1;
 }
 
 void
 store_migrate(settle_history *history, enum migration_step step)
 {
-    assert(history->format == (step == MIGRATION_START ? FORMAT_1 : FORMAT_MIGRATING));
-    history->format = FORMAT_MIGRATING;
-    if (history->status == SETTLE_OK)
-        history->backend->migrate(history->connection, step);
+    assert(history->shared->format == (step == MIGRATION_START ? FORMAT_1 : FORMAT_MIGRATING));
+    history->shared->format = FORMAT_MIGRATING;
+    if (history->outcome.status == SETTLE_OK)
+        history->shared->backend->migrate(history->shared->connection, step);
 }
 
 /* Another process may have migrated the store. Of those that are about to, one goes first. */
@@ -169,28 +302,31 @@ refresh_format(settle_history *history, enum store_access access)
 
     if (access == STORE_WRITE)
         store_lock(history, STR("\nformat")); /* No conversation has this name. */
-    version = history->backend->read_format(history->connection);
-    if (history->status == SETTLE_OK)
+    version = history->shared->backend->read_format(history->shared->connection);
+    if (history->outcome.status == SETTLE_OK)
         store_accept_format(history, "the store", version);
 }
 
 void
 store_begin(settle_history *history, enum store_access access)
 {
-    history->status = SETTLE_OK;
-    if (history->connection)
-        history->backend->begin(history->connection, access);
+    take_connection(history);
+    history->outcome.status = SETTLE_OK;
+    if (history->shared->connection)
+        history->shared->backend->begin(history->shared->connection, access);
     else
         history_fail(history, SETTLE_ERR_USAGE, "the history could not be opened");
-    if (history->status == SETTLE_OK && history->format == FORMAT_1)
+    if (history->outcome.status == SETTLE_OK && history->shared->format == FORMAT_1)
         refresh_format(history, access);
 }
 
 void
 store_lock(settle_history *history, settle_str name)
 {
-    if (history->status == SETTLE_OK && history->backend->lock)
-        history->backend->lock(history->connection, str_key(name));
+    if (history->outcome.status == SETTLE_OK && history->shared->backend->lock) {
+        history->shared->backend->lock(history->shared->connection, str_key(name));
+        history->shared->has_replies_due = true;
+    }
 }
 
 void
@@ -208,46 +344,80 @@ store_query(settle_history *history, const char *sql, struct values values, row_
     assert(values.count <= STORE_MAX_VALUES);
     for (size_t i = 0; i < values.count; i++)
         size += values.items[i].bytes.size;
-    if (history->status == SETTLE_OK && size > LARGEST_ROW)
+    if (history->outcome.status == SETTLE_OK && size > LARGEST_ROW)
         history_fail(history, SETTLE_ERR_STORE, "a message of over %d MiB cannot be stored",
                      LARGEST_ROW >> 20);
-    if (history->status == SETTLE_OK)
-        history->backend->run(history->connection, &(struct query){sql, values, on_row, context});
+    if (history->outcome.status != SETTLE_OK)
+        return;
+    history->shared->has_part_changed |= !str_starts(str_of(sql), "SELECT");
+    history->shared->has_replies_due = true;
+    history->shared->backend->run(history->shared->connection,
+                                  &(struct query){sql, values, on_row, context});
 }
 
 bool
 store_wait(settle_history *history)
 {
-    if (history->status == SETTLE_OK && history->backend->wait)
-        history->backend->wait(history->connection);
-    return history->status == SETTLE_OK;
+    if (history->outcome.status == SETTLE_OK && history->shared->backend->wait)
+        history->shared->backend->wait(history->shared->connection);
+    if (history->outcome.status == SETTLE_OK)
+        history->shared->has_replies_due = false;
+    return history->outcome.status == SETTLE_OK;
+}
+
+void
+store_begin_part(settle_history *history)
+{
+    history->shared->has_part_changed = false;
+}
+
+bool
+store_end_part(settle_history *history)
+{
+    const struct shared *shared = history->shared;
+    /* No back end gives these two, so its transaction is unharmed. */
+    bool is_objection = history->outcome.status == SETTLE_ERR_CONFLICT ||
+                        history->outcome.status == SETTLE_ERR_USAGE;
+
+    if (is_objection && !shared->has_part_changed && !shared->has_replies_due)
+        history->outcome.status = SETTLE_OK;
+    return history->outcome.status == SETTLE_OK;
+}
+
+size_t
+store_most_parts(const settle_history *history)
+{
+    return history->shared->backend ? history->shared->backend->most_parts : 1;
 }
 
 settle_status
 store_end(settle_history *history)
 {
-    if (history->status == SETTLE_OK)
-        history->backend->commit(history->connection);
-    if (history->status != SETTLE_OK && history->connection)
-        history->backend->rollback(history->connection);
-    if (history->format == FORMAT_MIGRATING)
-        history->format = history->status == SETTLE_OK ? FORMAT_CURRENT : FORMAT_1;
-    return history->status;
+    if (history->outcome.status == SETTLE_OK)
+        history->shared->backend->commit(history->shared->connection);
+    if (history->outcome.status != SETTLE_OK && history->shared->connection)
+        history->shared->backend->rollback(history->shared->connection);
+    if (history->shared->format == FORMAT_MIGRATING)
+        history->shared->format = history->outcome.status == SETTLE_OK ? FORMAT_CURRENT : FORMAT_1;
+    give_up_connection(history->shared);
+    return history->outcome.status;
 }
 
 void
 store_scrub(settle_history *history)
 {
-    assert(history->status == SETTLE_OK);
-    if (history->backend->scrub)
-        history->backend->scrub(history->connection);
-    history->status = SETTLE_OK;
+    assert(history->outcome.status == SETTLE_OK);
+    take_connection(history);
+    if (history->shared->backend->scrub)
+        history->shared->backend->scrub(history->shared->connection);
+    give_up_connection(history->shared);
+    history->outcome.status = SETTLE_OK;
 }
 
 void
 store_check(settle_history *history, settle_status status)
 {
-    if (status != SETTLE_OK && history->status == SETTLE_OK)
+    if (status != SETTLE_OK && history->outcome.status == SETTLE_OK)
         history_fail(history, status, "%s", settle_status_text(status));
 }
 
@@ -262,7 +432,7 @@ label_or_null(settle_str name)
 void
 store_deliver(settle_history *history, const struct query *query, const struct value *row)
 {
-    if (history->status == SETTLE_OK && query->on_row)
+    if (history->outcome.status == SETTLE_OK && query->on_row)
         store_check(history, query->on_row(row, query->context));
 }
 

@@ -7,6 +7,7 @@
  * 2. A back end may put off a statement, to save round trips. Its rows have come only once
  *    store_wait() or store_end() has returned, so a row's context must last until then.
  * 3. No transaction is open between calls of the library, or while a caller's callback runs.
+ * 4. A handle and its aside share one connection, and take turns at it by whole transactions.
  */
 #ifndef HISTORY_STORE_H
 #define HISTORY_STORE_H
@@ -80,6 +81,42 @@ bool store_wait(settle_history *history);
 
 /* Commits, or after a failure rolls back. With SETTLE_ERR_BUSY the commit may have landed. */
 settle_status store_end(settle_history *history);
+
+/* Marks where a part of the transaction begins: one piece of work, of several. */
+void store_begin_part(settle_history *history);
+
+/* Forgets the part's failure if that has left no trace, and says whether the rest can go on. */
+bool store_end_part(settle_history *history);
+
+size_t store_most_parts(const settle_history *history);
+
+/* How a call or a transaction has ended. Zeroed, it is a success. */
+struct store_outcome {
+    settle_status status;
+    struct buf error;
+};
+
+const struct store_outcome *store_outcome(const settle_history *history);
+void store_outcome_copy(struct store_outcome *to, const struct store_outcome *from);
+const char *store_outcome_text(const struct store_outcome *outcome);
+void store_outcome_fini(struct store_outcome *outcome);
+
+/* Makes an outcome the handle's own, and returns its status. */
+settle_status store_adopt(settle_history *history, const struct store_outcome *outcome);
+
+/* Has the timeout count from this time of the monotonic clock, for the tries that follow. */
+void store_begin_waiting(settle_history *history, int64_t since_ms);
+
+/* Sets the pause before the next try at a busy store, or gives false if the timeout is spent. */
+bool store_next_pause(const settle_history *history, int64_t since_ms, int64_t *pause_ms);
+
+/* Makes `attempt` again and again, with pauses, while the store is busy and the timeout allows. */
+settle_status store_patiently(settle_history *history,
+                              settle_status (*attempt)(settle_history *history, void *context),
+                              void *context);
+
+/* The handle's jobs. An aside has none, and gives NULL. */
+struct queue *store_queue(const settle_history *history);
 
 /* Fails the transaction unless `status` is SETTLE_OK. */
 void store_check(settle_history *history, settle_status status);

@@ -57,5 +57,5 @@ try_again(settle_history *history, void *context)
 settle_status
 transaction_run(settle_history *history, enum store_access access, work_fn *work, void *context)
 {
-    return history_patiently(history, try_again, &(struct transaction){access, work, context});
+    return store_patiently(history, try_again, &(struct transaction){access, work, context});
 }

@@ -9,13 +9,6 @@ struct clearing {
     struct losses losses;
 };
 
-static settle_status
-try_commit(settle_history *history, void *pending)
-{
-    (void)history;
-    return pending_commit(pending, NULL);
-}
-
 /* The depth of the first record that stays whole. A result that is still to come always does. */
 static settle_status
 find_end(const struct clearing *clearing, int64_t *end)
@@ -73,7 +66,7 @@ clear(settle_history *history, const char *conversation, struct clearing *cleari
     settle_status status = pending_check_writable(clearing->pending);
 
     if (status == SETTLE_OK)
-        status = pending_load_patiently(clearing->pending);
+        status = pending_do(clearing->pending, HISTORY_LOAD);
     if (status != SETTLE_OK)
         return status;
     if (!pending_has_conversation(clearing->pending))
@@ -81,8 +74,7 @@ clear(settle_history *history, const char *conversation, struct clearing *cleari
                             conversation);
     if (add_repairs(clearing) != SETTLE_OK)
         return history_fail(history, SETTLE_ERR_NOMEM, "%s", settle_status_text(SETTLE_ERR_NOMEM));
-    return clearing->losses.count > 0 ? history_patiently(history, try_commit, clearing->pending)
-                                      : SETTLE_OK;
+    return clearing->losses.count > 0 ? pending_do(clearing->pending, HISTORY_COMMIT) : SETTLE_OK;
 }
 
 settle_status

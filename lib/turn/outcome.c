@@ -3,32 +3,17 @@
 #include "turn/pending.h"
 
 static settle_status
-try_commit(settle_history *history, void *pending)
-{
-    (void)history;
-    return pending_commit(pending, NULL);
-}
-
-static settle_status
-try_journal(settle_history *history, void *pending)
-{
-    (void)history;
-    return pending_journal(pending);
-}
-
-static settle_status
 store(settle_history *history, struct pending *pending, const struct attempts *attempts)
 {
     const settle_attempt *attempt = attempts_last(attempts);
-    settle_status status =
-        history_patiently(history, attempt->fault ? try_journal : try_commit, pending);
+    settle_status status = pending_do(pending, attempt->fault ? HISTORY_JOURNAL : HISTORY_COMMIT);
 
     if (status == SETTLE_OK && attempt->fault)
         return history_fail(history, SETTLE_ERR_FAULT, "the response had a fault");
     if (status != SETTLE_ERR_CONFLICT || !attempt->fault)
         return status;
     /* The conflict stays the error, whatever becomes of the journal. */
-    history_patiently(history, try_journal, pending);
+    pending_do(pending, HISTORY_JOURNAL);
     return history_fail(history, status, "%s", attempt->fault->message);
 }
 

@@ -16,6 +16,8 @@ struct pending {
     size_t first_new;
     size_t first_piece; /* No record before this is part of the answer. */
     struct history_write write;
+    struct history_job *job;
+    enum history_task task; /* The job's latest. */
     settle_message *joined, *without_calls;
     bool has_lost; /* A commit has had `conflict`. */
     settle_fault conflict;
@@ -39,7 +41,8 @@ pending_new(settle_history *history, const char *conversation, struct input *inp
         .history = history, .input = input, .attempts = attempts, .write.prompt = STR("")};
     pending->conversation = pending->write.conversation =
         arena_copy(&pending->arena, str_of(conversation)).data;
-    if (!pending->arena.failed)
+    pending->job = history_job_new(history, &pending->write, &pending->chain, HISTORY_NEEDED);
+    if (pending->job && !pending->arena.failed)
         return pending;
     pending_free(pending);
     return NULL;
@@ -50,6 +53,7 @@ pending_free(struct pending *pending)
 {
     if (!pending)
         return;
+    history_job_free(pending->job);
     settle_message_free(pending->joined);
     settle_message_free(pending->without_calls);
     settle_message_free(pending->late_prompt);
@@ -70,31 +74,6 @@ settle_status
 pending_check_writable(struct pending *pending)
 {
     return history_check_writable(pending->history, pending->conversation);
-}
-
-settle_status
-pending_load(struct pending *pending)
-{
-    settle_status status = history_load(pending->history, pending->conversation, HISTORY_NEEDED,
-                                        &pending->chain, &pending->write.base);
-
-    if (status != SETTLE_OK)
-        chain_fini(&pending->chain);
-    pending->first_new = pending->first_piece = pending->chain.count;
-    return status;
-}
-
-static settle_status
-try_load(settle_history *history, void *pending)
-{
-    (void)history;
-    return pending_load(pending);
-}
-
-settle_status
-pending_load_patiently(struct pending *pending)
-{
-    return history_patiently(pending->history, try_load, pending);
 }
 
 static settle_status
@@ -383,13 +362,11 @@ pending_without_calls(struct pending *pending)
     return pending->without_calls;
 }
 
-settle_status
-pending_journal(struct pending *pending)
+bool
+pending_has_news_for_journal(struct pending *pending)
 {
-    if (attempts_count(pending->attempts) == 0)
-        return SETTLE_OK;
     attempts_list(pending->attempts, &pending->write);
-    return history_journal(pending->history, &pending->write);
+    return history_has_news_for_journal(&pending->write);
 }
 
 /* An answer that lost was paid for all the same, and the journal is to say why it was wasted. */
@@ -408,29 +385,85 @@ note_rejection(struct pending *pending, settle_status status)
         attempts_show_conflict(pending->attempts, &pending->conflict);
 }
 
-settle_status
-pending_commit(struct pending *pending, const char *fork)
+static void
+prepare_task(struct pending *pending, enum history_task task)
 {
     struct history_write *write = &pending->write;
-    settle_status status;
 
-    attempts_show_conflict(pending->attempts, NULL);
+    pending->task = task;
+    if (task == HISTORY_COMMIT)
+        attempts_show_conflict(pending->attempts, NULL);
     attempts_list(pending->attempts, write);
     write->conversation_metadata = input_metadata(pending->input)->conversation;
-    if (!write->complete) {
+    if (task == HISTORY_COMMIT && !write->complete) {
         write->records = pending->chain.records + pending->first_new;
         write->record_count = pending->chain.count - pending->first_new;
     }
-    write->conversation = fork ? fork : pending->conversation;
-    write->is_fork = fork != NULL;
-    status = history_commit(pending->history, write);
-    write->conversation = pending->conversation;
-    write->is_fork = false;
-    if (status != SETTLE_OK)
+}
+
+static settle_status
+conclude_task(struct pending *pending, settle_status status)
+{
+    if (pending->task == HISTORY_LOAD)
+        pending->first_new = pending->first_piece = pending->chain.count;
+    else if (pending->task == HISTORY_COMMIT && status != SETTLE_OK)
         note_rejection(pending, status);
-    else if (pending->joined && find_outcome(pending))
+    else if (pending->task == HISTORY_COMMIT && pending->joined && find_outcome(pending))
         message_follow_stored(pending->joined, find_outcome(pending));
     return status;
+}
+
+settle_status
+pending_try(struct pending *pending, enum history_task task, int64_t waited_ms)
+{
+    prepare_task(pending, task);
+    return conclude_task(pending, history_job_try(pending->job, task, waited_ms));
+}
+
+settle_status
+pending_do(struct pending *pending, enum history_task task)
+{
+    prepare_task(pending, task);
+    return conclude_task(pending, history_job_do(pending->job, task));
+}
+
+settle_status
+pending_commit_as_fork(struct pending *pending, const char *fork)
+{
+    settle_status status;
+
+    pending->write.conversation = fork;
+    pending->write.is_fork = true;
+    status = pending_do(pending, HISTORY_COMMIT);
+    pending->write.conversation = pending->conversation;
+    pending->write.is_fork = false;
+    return status;
+}
+
+bool
+pending_queue(struct pending *pending, enum history_task task, int64_t waited_ms,
+              struct history_waker waker)
+{
+    prepare_task(pending, task);
+    return history_job_queue(pending->job, task, waited_ms, waker);
+}
+
+enum history_job_state
+pending_job_state(const struct pending *pending)
+{
+    return history_job_state(pending->job);
+}
+
+bool
+pending_withdraw(struct pending *pending)
+{
+    return history_job_withdraw(pending->job);
+}
+
+settle_status
+pending_collect(struct pending *pending)
+{
+    return conclude_task(pending, history_job_collect(pending->job));
 }
 
 static settle_status

@@ -1,12 +1,13 @@
 /*
  * The pending write: a conversation as it was read, and all that a turn would add to it. It is the
- * one way by which an answer reaches a history. No call here waits: a busy store gives
- * SETTLE_ERR_BUSY, and the call can be repeated. After any failure settle_history_error() says why.
+ * one way by which an answer reaches a history. A task that finds the store busy gives
+ * SETTLE_ERR_BUSY, and can be repeated. After any failure settle_history_error() says why.
  *
  * Invariants:
  * 1. The chain is what was read, and then what is new. Only a commit writes the new records, all in
  *    one transaction.
  * 2. A new piece of the answer, repair or compaction can be dropped again. The input stays.
+ * 3. While a task is queued or running, nothing here is called but for that task.
  */
 #ifndef TURN_PENDING_H
 #define TURN_PENDING_H
@@ -25,11 +26,25 @@ void pending_free(struct pending *pending);
 /* Fails as a commit would, if that can be told before anything is read. */
 settle_status pending_check_writable(struct pending *pending);
 
-/* Reads what a request needs of the conversation. */
-settle_status pending_load(struct pending *pending);
+/*
+ * Tries a task of the history, on this thread. A load reads what a request needs. After a conflict
+ * in a commit the last attempt shows it, and is still to be journalled.
+ * `waited_ms` is how much of the history's timeout earlier tries have used.
+ */
+settle_status pending_try(struct pending *pending, enum history_task task, int64_t waited_ms);
 
 /* The same, but it waits for a busy store as the public calls do. */
-settle_status pending_load_patiently(struct pending *pending);
+settle_status pending_do(struct pending *pending, enum history_task task);
+
+/* Commits in that way, to a new conversation of this name. */
+settle_status pending_commit_as_fork(struct pending *pending, const char *fork);
+
+/* These leave the try to the history's thread, as their namesakes for a job do. */
+bool pending_queue(struct pending *pending, enum history_task task, int64_t waited_ms,
+                   struct history_waker waker);
+enum history_job_state pending_job_state(const struct pending *pending);
+bool pending_withdraw(struct pending *pending);
+settle_status pending_collect(struct pending *pending);
 
 enum input_purpose {
     INPUT_FOR_ANSWER, /* Without a prompt, the conversation must be waiting for an answer. */
@@ -86,14 +101,8 @@ const settle_message *pending_join_nothing(struct pending *pending, const struct
 /* The answer without its calls, for one that was not committed. It lasts as `pending` does. */
 const settle_message *pending_without_calls(struct pending *pending);
 
-/* Journals the attempts that are not journalled yet. */
-settle_status pending_journal(struct pending *pending);
-
-/*
- * Commits the new records, with the attempts. `fork`, unless it is NULL, names a new conversation
- * that takes them. After a conflict the last attempt shows it, and is still to be journalled.
- */
-settle_status pending_commit(struct pending *pending, const char *fork);
+/* Whether HISTORY_JOURNAL would have anything to write. */
+bool pending_has_news_for_journal(struct pending *pending);
 
 /*
  * For a write that has read nothing. Its commit builds on `head`, and adds the input and then the

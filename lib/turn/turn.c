@@ -3,7 +3,7 @@
  *
  *   NEW -> LOADING -> PREPARING -> SIGNING -> RECEIVING -> JUDGING -> COMMITTING -> DONE
  *                         ^                                   |
- *                         +-----------------------------------+
+ *                         +----------- JOURNALLING <----------+
  *
  * Any of them may lead to CLOSING, and that to DONE. An interruption takes PREPARING to JUDGING,
  * and the compact hook may take it to COMMITTING.
@@ -12,6 +12,7 @@
  * 1. The turn has an exchange only in SIGNING and RECEIVING.
  * 2. All that was shown is retracted before the turn ends in any way but a commit.
  * 3. Once a commit has been tried it may have landed, so only the history can say how it ends.
+ * 4. While the history's thread has a task of the turn's, the turn stays as it is.
  */
 #include "history/busy.h"
 #include "turn/course.h"
@@ -31,6 +32,7 @@ enum state {
     TURN_SIGNING, /* The request hook is to see the request. */
     TURN_RECEIVING,
     TURN_JUDGING,
+    TURN_JOURNALLING, /* The journal is to hear of an attempt, before the next. */
     TURN_COMMITTING,
     TURN_CLOSING, /* It has failed, and the journal is still to hear of it. */
     TURN_DONE
@@ -61,10 +63,12 @@ struct settle_turn {
 
     enum state state;
     int64_t now, deadline;
-    int64_t resume_at;      /* Nothing is to be done before this. */
-    bool has_found_it_busy; /* The store was busy in this state, first at `busy_since`. */
-    int64_t busy_since;
-    bool has_open_attempt; /* What is being judged is a response, and not an interruption alone. */
+    int64_t resume_at;       /* Nothing is to be done before this. */
+    int64_t next_request_at; /* It becomes `resume_at` once the journal has been tried. */
+    bool has_tried_store;    /* In this state; first at `first_tried_at`. */
+    int64_t first_tried_at;
+    bool has_found_it_busy; /* In this state. */
+    bool has_open_attempt;  /* What is being judged is a response, and not an interruption alone. */
 
     struct ending_of_turn ending;
     struct arena words; /* Those of the turn's own faults. */
@@ -106,6 +110,9 @@ settle_turn_free(settle_turn *turn)
     if (!turn)
         return;
     runner = atomic_load(&turn->runner);
+    /* A task that is running reads the other parts, and ends by waking the runner. */
+    if (turn->pending && !pending_withdraw(turn->pending))
+        pending_collect(turn->pending);
     if (runner)
         runner->let_go(turn->runner_slot);
     exchange_free(turn->exchange);
@@ -237,10 +244,11 @@ enter(settle_turn *turn, enum state state)
 {
     static const unsigned legal[] = {
         [TURN_LOADING] = FROM(TURN_NEW),
-        [TURN_PREPARING] = FROM(TURN_LOADING) | FROM(TURN_JUDGING),
+        [TURN_PREPARING] = FROM(TURN_LOADING) | FROM(TURN_JOURNALLING),
         [TURN_SIGNING] = FROM(TURN_PREPARING),
         [TURN_RECEIVING] = FROM(TURN_SIGNING),
         [TURN_JUDGING] = FROM(TURN_PREPARING) | FROM(TURN_RECEIVING),
+        [TURN_JOURNALLING] = FROM(TURN_JUDGING),
         [TURN_COMMITTING] = FROM(TURN_LOADING) | FROM(TURN_PREPARING) | FROM(TURN_JUDGING),
         [TURN_CLOSING] = FROM(TURN_CLOSING) - 1,
         [TURN_DONE] = FROM(TURN_NEW) | FROM(TURN_COMMITTING) | FROM(TURN_CLOSING),
@@ -248,9 +256,10 @@ enter(settle_turn *turn, enum state state)
 
     assert(legal[state] & FROM(turn->state));
     assert((turn->exchange != NULL) == (state == TURN_SIGNING || state == TURN_RECEIVING));
+    assert(pending_job_state(turn->pending) == HISTORY_JOB_IDLE);
     (void)legal;
     turn->state = state;
-    turn->has_found_it_busy = false;
+    turn->has_tried_store = turn->has_found_it_busy = false;
 }
 
 static void
@@ -343,6 +352,33 @@ why_stopped(const settle_turn *turn)
                                           : "the turn's timeout has passed";
 }
 
+static void
+wake_for_job(void *turn)
+{
+    wake(atomic_load(&((settle_turn *)turn)->runner));
+}
+
+/* Says whether a try at a task has ended, and if so sets its status. Else the turn is to wait. */
+static bool
+try_store(settle_turn *turn, enum history_task task, settle_status *status)
+{
+    const settle_runner *runner = atomic_load(&turn->runner);
+    int64_t waited_ms = turn->has_tried_store ? turn->now - turn->first_tried_at : 0;
+
+    if (pending_job_state(turn->pending) == HISTORY_JOB_ENDED) {
+        *status = pending_collect(turn->pending);
+        return true;
+    }
+    if (!turn->has_tried_store)
+        turn->first_tried_at = turn->now;
+    turn->has_tried_store = true;
+    if (runner && runner->queues_store_work &&
+        pending_queue(turn->pending, task, waited_ms, (struct history_waker){wake_for_job, turn}))
+        return false;
+    *status = pending_try(turn->pending, task, waited_ms);
+    return true;
+}
+
 /* Whether to try the history again later, instead of giving up with `status`. */
 static bool
 waits_for_store(settle_turn *turn, settle_status status)
@@ -351,10 +387,8 @@ waits_for_store(settle_turn *turn, settle_status status)
 
     if (status != SETTLE_ERR_BUSY || is_stopped(turn))
         return false;
-    if (!turn->has_found_it_busy)
-        turn->busy_since = turn->now;
     turn->has_found_it_busy = true;
-    if (!busy_next_pause((struct busy_wait){turn->busy_since, history_timeout_ms(turn->history),
+    if (!busy_next_pause((struct busy_wait){turn->first_tried_at, history_timeout_ms(turn->history),
                                             LONGEST_STORE_PAUSE_MS},
                          turn->now, mix_bits(turn->terms.seed + (uint64_t)turn->now), &pause_ms))
         return false;
@@ -386,12 +420,6 @@ begin(settle_turn *turn)
     buf_fini(&error);
 }
 
-static void
-go_on(settle_turn *turn)
-{
-    enter(turn, review_outcome(turn->review) ? TURN_COMMITTING : TURN_PREPARING);
-}
-
 /* Adds the input to a conversation that has been read. The history's error says why not. */
 static settle_status
 add_input(settle_turn *turn, enum input_purpose purpose)
@@ -410,12 +438,12 @@ add_input(settle_turn *turn, enum input_purpose purpose)
 static void
 load(settle_turn *turn)
 {
-    settle_status status = pending_check_writable(turn->pending);
+    settle_status status =
+        turn->has_tried_store ? SETTLE_OK : pending_check_writable(turn->pending);
     const char *problem = NULL;
 
-    if (status == SETTLE_OK)
-        status = pending_load(turn->pending);
-    if (waits_for_store(turn, status))
+    if (status == SETTLE_OK &&
+        (!try_store(turn, HISTORY_LOAD, &status) || waits_for_store(turn, status)))
         return;
     if (status == SETTLE_OK && !turn->terms.only_compacts)
         status = add_input(turn, INPUT_FOR_ANSWER);
@@ -425,7 +453,7 @@ load(settle_turn *turn)
     else
         problem = settle_history_error(turn->history);
     if (status == SETTLE_OK)
-        go_on(turn);
+        enter(turn, review_outcome(turn->review) ? TURN_COMMITTING : TURN_PREPARING);
     else
         fail(turn, status, problem);
 }
@@ -525,31 +553,48 @@ judge(settle_turn *turn)
         fail_with(turn, review_failure(turn->review));
         return;
     }
-    /* If the history is busy, the entry goes with a later write. */
-    if (!review_outcome(turn->review))
-        pending_journal(turn->pending);
-    turn->resume_at = turn->now + (attempt ? attempt->decision->wait_ms : 0);
-    go_on(turn);
+    turn->resume_at = turn->now;
+    turn->next_request_at = turn->now + (attempt ? attempt->decision->wait_ms : 0);
+    enter(turn, review_outcome(turn->review) ? TURN_COMMITTING : TURN_JOURNALLING);
 }
 
-static settle_status
-try_commit(settle_turn *turn, const char *fork)
+/* As try_store(), for the attempts that the journal has not had. */
+static bool
+try_journal(settle_turn *turn, settle_status *status)
 {
-    settle_status status = pending_commit(turn->pending, fork);
+    *status = SETTLE_OK;
+    return (!turn->has_tried_store && !pending_has_news_for_journal(turn->pending)) ||
+           try_store(turn, HISTORY_JOURNAL, status);
+}
 
-    if (status == SETTLE_OK) {
-        course_note_commit(turn->course);
-        turn->ending = (struct ending_of_turn){.message = review_outcome(turn->review)};
-    }
-    return status;
+/* If the history is busy, the entry goes with a later write. */
+static void
+journal(settle_turn *turn)
+{
+    settle_status status;
+
+    if (!try_journal(turn, &status))
+        return;
+    turn->resume_at = turn->next_request_at;
+    enter(turn, TURN_PREPARING);
+}
+
+static void
+note_commit(settle_turn *turn)
+{
+    course_note_commit(turn->course);
+    turn->ending = (struct ending_of_turn){.message = review_outcome(turn->review)};
 }
 
 static void
 commit(settle_turn *turn)
 {
-    settle_status status = try_commit(turn, NULL);
+    settle_status status;
 
+    if (!try_store(turn, HISTORY_COMMIT, &status))
+        return;
     if (status == SETTLE_OK) {
+        note_commit(turn);
         enter(turn, TURN_DONE);
         for (size_t i = 0; settle_turn_loss(turn, i); i++)
             emit(turn,
@@ -567,8 +612,9 @@ close_failed(settle_turn *turn)
 {
     /* A commit that was rejected but for a conflict may have landed, with its journal. */
     bool has_journal = !turn->ending.can_commit_again || turn->ending.status == SETTLE_ERR_CONFLICT;
+    settle_status status;
 
-    if (has_journal && waits_for_store(turn, pending_journal(turn->pending)))
+    if (has_journal && (!try_journal(turn, &status) || waits_for_store(turn, status)))
         return;
     enter(turn, TURN_DONE);
     emit(turn, (settle_event){.kind = SETTLE_EVENT_FAIL, .fault = &turn->ending.fault});
@@ -578,7 +624,7 @@ static bool
 can_stop_here(const settle_turn *turn)
 {
     return turn->state == TURN_LOADING || turn->state == TURN_PREPARING ||
-           turn->state == TURN_SIGNING ||
+           turn->state == TURN_SIGNING || turn->state == TURN_JOURNALLING ||
            (turn->state == TURN_COMMITTING && !turn->has_found_it_busy);
 }
 
@@ -588,6 +634,17 @@ awaits_hook(const settle_turn *turn)
     return turn->state < TURN_COMMITTING && hooks_are_awaited(turn->terms.hooks);
 }
 
+static bool
+must_wait(const settle_turn *turn)
+{
+    enum history_job_state job = pending_job_state(turn->pending);
+
+    if (job != HISTORY_JOB_IDLE)
+        return job != HISTORY_JOB_ENDED;
+    return (turn->now < turn->resume_at || awaits_hook(turn)) && !is_stopped(turn) &&
+           !must_interrupt(turn);
+}
+
 settle_step
 settle_turn_step(settle_turn *turn, int64_t now_ms)
 {
@@ -595,11 +652,10 @@ settle_turn_step(settle_turn *turn, int64_t now_ms)
     if (turn->state == TURN_NEW)
         begin(turn);
     while (turn->state != TURN_DONE) {
-        if (is_stopped(turn) && can_stop_here(turn))
+        if (is_stopped(turn) && can_stop_here(turn) && pending_withdraw(turn->pending))
             fail(turn, settle_turn_is_cancelled(turn) ? SETTLE_ERR_CANCELLED : SETTLE_ERR_FAULT,
                  why_stopped(turn));
-        else if ((turn->now < turn->resume_at || awaits_hook(turn)) && !is_stopped(turn) &&
-                 !must_interrupt(turn))
+        else if (must_wait(turn))
             return SETTLE_STEP_WAIT;
 
         switch (turn->state) {
@@ -620,6 +676,9 @@ settle_turn_step(settle_turn *turn, int64_t now_ms)
         case TURN_JUDGING:
             judge(turn);
             break;
+        case TURN_JOURNALLING:
+            journal(turn);
+            break;
         case TURN_COMMITTING:
             commit(turn);
             break;
@@ -633,11 +692,15 @@ settle_turn_step(settle_turn *turn, int64_t now_ms)
 int64_t
 settle_turn_deadline(const settle_turn *turn)
 {
-    if (turn->state == TURN_DONE)
+    enum history_job_state job = pending_job_state(turn->pending);
+
+    if (turn->state == TURN_DONE || job == HISTORY_JOB_RUNNING ||
+        (job == HISTORY_JOB_QUEUED && !can_stop_here(turn)))
         return INT64_MAX;
-    if (turn->state == TURN_NEW || settle_turn_is_cancelled(turn) || must_interrupt(turn))
+    if (turn->state == TURN_NEW || job == HISTORY_JOB_ENDED || settle_turn_is_cancelled(turn) ||
+        must_interrupt(turn))
         return turn->now;
-    if (awaits_hook(turn))
+    if (job == HISTORY_JOB_QUEUED || awaits_hook(turn))
         return turn->deadline;
     return MIN(turn->state == TURN_RECEIVING ? exchange_deadline(turn->exchange) : turn->resume_at,
                turn->deadline);
@@ -651,7 +714,7 @@ write_first_request(settle_turn *turn, struct buf *request, struct buf *error)
 
     if (status != SETTLE_OK)
         return status;
-    status = pending_load_patiently(turn->pending);
+    status = pending_do(turn->pending, HISTORY_LOAD);
     if (status == SETTLE_OK)
         status = add_input(turn, INPUT_FOR_EXPORT);
     if (status == SETTLE_OK)
@@ -682,27 +745,19 @@ settle_turn_export(settle_turn *turn, char **body, size_t *size)
     return status;
 }
 
-struct second_commit {
-    settle_turn *turn;
-    const char *fork;
-};
-
-static settle_status
-try_second_commit(settle_history *history, void *context)
-{
-    const struct second_commit *commit = context;
-
-    (void)history;
-    return try_commit(commit->turn, commit->fork);
-}
-
 settle_status
 settle_turn_commit(settle_turn *turn, const char *fork)
 {
+    settle_status status;
+
     if (turn->state != TURN_DONE || !turn->ending.can_commit_again)
         return history_fail(turn->history, SETTLE_ERR_USAGE,
                             "the turn has no answer that the history rejected");
-    return history_patiently(turn->history, try_second_commit, &(struct second_commit){turn, fork});
+    status = fork ? pending_commit_as_fork(turn->pending, fork)
+                  : pending_do(turn->pending, HISTORY_COMMIT);
+    if (status == SETTLE_OK)
+        note_commit(turn);
+    return status;
 }
 
 const settle_request *

@@ -6,6 +6,7 @@ history_tests = files(
   'script.c',
   'test_damage.c',
   'test_forks.c',
+  'test_jobs.c',
   'test_journal.c',
   'test_metadata.c',
   'test_migration.c',
@@ -15,6 +16,7 @@ history_tests = files(
   'test_rewind.c',
   'test_streams.c',
   'test_views.c',
+  'together.c',
   'workers.c',
 )
 sqlite_tests = files(

@@ -154,7 +154,7 @@ commit_samples(settle_history *history, const char *conversation, samples_fn *ad
 
     add(&chain);
     write.records = chain.records, write.record_count = chain.count;
-    cr_assert_eq(history_commit(history, &write), SETTLE_OK, "%s", settle_history_error(history));
+    cr_assert_eq(try_commit(history, &write), SETTLE_OK, "%s", settle_history_error(history));
     chain_fini(&chain);
 }
 
@@ -267,7 +267,7 @@ assert_holds_samples(settle_history *history, const char *conversation, samples_
     struct history_base base;
 
     add(&wanted);
-    ASSERT_OK(history_load(history, conversation, HISTORY_ALL, &got, &base));
+    ASSERT_OK(try_load(history, conversation, HISTORY_ALL, &got, &base));
     cr_assert_eq(got.count, wanted.count);
     for (size_t i = 0; i < got.count; i++)
         assert_same_record(got.records[i], wanted.records[i]);

@@ -148,6 +148,38 @@ open_store(void)
     return open_at(place_location());
 }
 
+static settle_status
+try_task(struct history_job *job, enum history_task task)
+{
+    settle_status status = history_job_try(job, task, 0);
+
+    history_job_free(job);
+    return status;
+}
+
+settle_status
+try_load(settle_history *history, const char *conversation, enum history_extent extent,
+         struct chain *chain, struct history_base *base)
+{
+    struct history_write write = {.conversation = conversation};
+    settle_status status = try_task(history_job_new(history, &write, chain, extent), HISTORY_LOAD);
+
+    *base = write.base;
+    return status;
+}
+
+settle_status
+try_journal(settle_history *history, struct history_write *write)
+{
+    return try_task(history_job_new(history, write, NULL, HISTORY_ALL), HISTORY_JOURNAL);
+}
+
+settle_status
+try_commit(settle_history *history, struct history_write *write)
+{
+    return try_task(history_job_new(history, write, NULL, HISTORY_ALL), HISTORY_COMMIT);
+}
+
 settle_head
 head_of(settle_history *history, const char *conversation)
 {
@@ -163,27 +195,23 @@ base_of(settle_history *history, const char *conversation)
     struct chain tail = {0};
     struct history_base base;
 
-    ASSERT_OK(history_load(history, conversation, HISTORY_TAIL, &tail, &base));
+    ASSERT_OK(try_load(history, conversation, HISTORY_TAIL, &tail, &base));
     chain_fini(&tail);
     return base;
-}
-
-static settle_status
-try_commit(settle_history *history, void *write)
-{
-    return history_commit(history, write);
 }
 
 settle_status
 commit_script(settle_history *history, struct history_write *write, const char *script)
 {
     struct chain chain = {0};
+    struct history_job *job = history_job_new(history, write, NULL, HISTORY_ALL);
     settle_status status;
 
     script_read(&chain, script);
     write->records = chain.records;
     write->record_count = chain.count;
-    status = history_patiently(history, try_commit, write);
+    status = history_job_do(job, HISTORY_COMMIT);
+    history_job_free(job);
     write->records = NULL;
     write->record_count = 0;
     chain_fini(&chain);
@@ -228,7 +256,7 @@ loaded(settle_history *history, const char *conversation, enum history_extent ex
     struct chain chain = {0};
     struct buf script = {0};
     struct history_base base;
-    settle_status status = history_load(history, conversation, extent, &chain, &base);
+    settle_status status = try_load(history, conversation, extent, &chain, &base);
 
     cr_assert_eq(status, SETTLE_OK, "%s", settle_history_error(history));
     for (size_t i = 0; i < chain.count; i++) {

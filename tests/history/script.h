@@ -21,6 +21,12 @@ void script_write(struct buf *script, const settle_message *record);
 settle_history *open_store(void);
 settle_history *open_at(const char *location);
 
+/* One try at each task of a job. */
+settle_status try_load(settle_history *history, const char *conversation,
+                       enum history_extent extent, struct chain *chain, struct history_base *base);
+settle_status try_journal(settle_history *history, struct history_write *write);
+settle_status try_commit(settle_history *history, struct history_write *write);
+
 settle_head head_of(settle_history *history, const char *conversation);
 struct history_base base_of(settle_history *history, const char *conversation);
 
@@ -35,7 +41,7 @@ void say(settle_history *history, const char *conversation, const char *script);
 settle_status add_result(settle_history *history, const char *conversation, const char *id,
                          const char *text);
 
-/* The records as history_load() gives them, and as settle_history_messages() does. */
+/* The records as try_load() gives them, and as settle_history_messages() does. */
 const char *loaded(settle_history *history, const char *conversation, enum history_extent extent);
 const char *listed(settle_history *history, const char *conversation);
 const char *listed_between(settle_history *history, const char *conversation, int64_t first_turn,

@@ -1,5 +1,6 @@
 /* A disk that counts, fails and fills up, through a shim over SQLite's own file layer. */
 #include "history/old_store.h"
+#include "history/together.h"
 
 #include <sqlite3.h>
 #include <unistd.h>
@@ -87,6 +88,65 @@ Test(disk, is_synced_once_a_write_and_never_for_a_read)
     ASSERT_TEXT(loaded(history, "c", HISTORY_TAIL), "a:1+x+y r:x=ok");
     cr_assert_eq(disk.syncs, 3);
     settle_history_close(history);
+}
+
+Test(disk, is_synced_once_for_a_batch_with_conflicts_in_it)
+{
+    settle_history *history = open_store();
+    struct member members[40];
+
+    say(history, "a", "u:the_log_is_made a:1");
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        members[i] = MEMBER(i % 3 == 1 ? "a" : text_of("%zu", i), "u:one a:1");
+    disk.syncs = 0;
+    commit_together(history, members, COUNT_OF(members));
+    cr_assert_eq(disk.syncs, 1);
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        ASSERT_STATUS(members[i].status, i % 3 == 1 ? SETTLE_ERR_CONFLICT : SETTLE_OK);
+    settle_history_close(history);
+}
+
+/* Has a batch meet a bad disk, and says whether it did. What failed is then committed again. */
+static bool
+batch_survives(struct disk plan)
+{
+    struct member members[] = {MEMBER("a", "u:one a:1"),
+                               MEMBER("b", text_of("u:two a:%s+x", repeated("long", 2000))),
+                               MEMBER("c", "i:three a:3")};
+    settle_history *history = open_store();
+    bool has_failed;
+
+    disk = plan;
+    commit_together(history, members, COUNT_OF(members));
+    has_failed = disk.steps >= plan.fails_at;
+    settle_history_close(history);
+    disk = (struct disk){0};
+    history = open_store();
+    for (struct member *member = members; member < members + COUNT_OF(members); member++) {
+        cr_assert(member->status == SETTLE_OK || plan.stays_bad, "%s", member->error);
+        if (member->status != SETTLE_OK) {
+            assert_has(member->error, plan.is_full ? "full" : "I/O error");
+            ASSERT_OK(commit_script(history, &member->write, member->script));
+        }
+        ASSERT_HOLDS(history, member->write.conversation, member->script);
+    }
+    settle_history_close(history);
+    cr_assert_eq(unlink(place_location()), 0);
+    return has_failed;
+}
+
+Test(disk, may_fail_or_fill_up_at_any_step_of_a_batch)
+{
+    static const struct disk plans[] = {
+        {.stays_bad = false}, {.stays_bad = true}, {.stays_bad = true, .is_full = true}};
+
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        struct disk plan = plans[i];
+
+        for (plan.fails_at = 1; batch_survives(plan);)
+            plan.fails_at++;
+        cr_assert_gt(plan.fails_at, 20);
+    }
 }
 
 /* Makes a store, commits twice and closes it. Then, on a sound disk, the turns that failed redo. */

@@ -273,7 +273,7 @@ load_or_fail(const char *path)
     const char *kept;
 
     if (status == SETTLE_OK)
-        status = history_load(history, "b", HISTORY_NEEDED, &chain, &base);
+        status = try_load(history, "b", HISTORY_NEEDED, &chain, &base);
     for (size_t i = 0; i < chain.count; i++)
         script_write(&script, chain.records[i]);
     kept = status == SETTLE_OK ? keep(buf_str(&script)) : NULL;

@@ -45,7 +45,7 @@ Test(journal, keeps_every_field_even_with_no_messages)
     attempt.view.request_id = "req_a";
     attempt.view.losses = losses;
     attempt.view.loss_count = COUNT_OF(losses);
-    ASSERT_OK(history_journal(history, &write));
+    ASSERT_OK(try_journal(history, &write));
     cr_assert(attempt.is_journalled && attempt.view.time_ms > 0);
     ASSERT_TEXT(journal_of(history, "a"), "3:no_memory/backoff");
     ASSERT_OK(settle_history_attempts(history, "a", check_full_attempt, &attempt.view));
@@ -65,10 +65,10 @@ Test(journal, keeps_useful_attempts_only_with_their_commit)
     struct history_attempt last = attempt_of(3, NULL), *attempts[] = {&failed, &piece, &last};
     struct history_write write = {.conversation = "a", .prompt = STR("hi"), .attempts = attempts};
 
-    ASSERT_OK(history_journal(history, &write));
+    ASSERT_OK(try_journal(history, &write));
     cr_assert_eq(count_rows("conversations"), 0);
     write.attempt_count = 2;
-    ASSERT_OK(history_journal(history, &write));
+    ASSERT_OK(try_journal(history, &write));
     write.attempt_count = 3, write.base.head = 1;
     ASSERT_STATUS(commit_script(history, &write, "u:hi a:1"), SETTLE_ERR_CONFLICT);
     ASSERT_TEXT(journal_of(history, "a"), "1:overloaded/backoff 2:ok/commit");
@@ -81,7 +81,7 @@ Test(journal, keeps_useful_attempts_only_with_their_commit)
     /* A writer that never heard of its commit goes on to journal a failure. */
     failed.is_journalled = false;
     last = attempt_of(3, &overloaded);
-    ASSERT_OK(history_journal(history, &write));
+    ASSERT_OK(try_journal(history, &write));
     ASSERT_TEXT(journal_of(history, "a"), "1:overloaded/backoff 2:ok/commit* 3:ok/commit*");
     cr_assert_eq(count_rows("prompts"), 1);
     settle_history_close(history);
@@ -137,7 +137,7 @@ assert_stays_deleted(settle_history *history, struct history_write *write)
     write->attempts = &attempts, write->attempt_count = 1;
     ASSERT_OK(settle_history_delete(history, "a"));
     for (int is_name_reused = 0; is_name_reused < 2; is_name_reused++) {
-        ASSERT_OK(history_journal(history, write));
+        ASSERT_OK(try_journal(history, write));
         ASSERT_REFUSED(history, commit_script(history, write, "u:private a:1"), SETTLE_ERR_CONFLICT,
                        "deleted");
         cr_assert_eq(count_rows("conversations"), is_name_reused);
@@ -160,7 +160,7 @@ Test(journal, does_not_bring_back_a_deleted_conversation)
     assert_stays_deleted(history, &write);
 
     /* The conversation has only another turn's journal. */
-    ASSERT_OK(history_journal(history, &earlier));
+    ASSERT_OK(try_journal(history, &earlier));
     write = fresh;
     write.base = base_of(history, "a");
     assert_stays_deleted(history, &write);
@@ -168,7 +168,7 @@ Test(journal, does_not_bring_back_a_deleted_conversation)
     /* This turn's own journal made it. */
     write = fresh;
     failed.is_journalled = false;
-    ASSERT_OK(history_journal(history, &write));
+    ASSERT_OK(try_journal(history, &write));
     assert_stays_deleted(history, &write);
     settle_history_close(history);
 }

@@ -1,4 +1,5 @@
 /* Several processes on one store, and processes that are killed, on either back end. */
+#include "history/together.h"
 #include "history/workers.h"
 
 #include <stdatomic.h>
@@ -131,7 +132,32 @@ commit_for_ever(int round, void *reported)
     settle_status status = settle_history_open(&history, place_location(), SETTLE_HISTORY_CREATE);
 
     for (int number = 0; status == SETTLE_OK; number++) {
-        status = try_say(history, text_of("%d", round), turn_script(number));
+        status = try_say(history, text_of("%d.0", round), turn_script(number));
+        *(atomic_int *)reported += status == SETTLE_OK;
+    }
+    return (int)status;
+}
+
+enum { BATCH_SIZE = 5 };
+
+static int
+commit_batches_for_ever(int round, void *reported)
+{
+    settle_history *history;
+    settle_status status = settle_history_open(&history, place_location(), SETTLE_HISTORY_CREATE);
+
+    for (int number = 0; status == SETTLE_OK; number++) {
+        struct member members[BATCH_SIZE];
+
+        for (int i = 0; status == SETTLE_OK && i < BATCH_SIZE; i++) {
+            members[i] = MEMBER(text_of("%d.%d", round, i), turn_script(number));
+            status = settle_history_head(history, members[i].write.conversation,
+                                         &members[i].write.base.head);
+        }
+        if (status == SETTLE_OK)
+            commit_together(history, members, BATCH_SIZE);
+        for (int i = 0; status == SETTLE_OK && i < BATCH_SIZE; i++)
+            status = members[i].status;
         *(atomic_int *)reported += status == SETTLE_OK;
     }
     return (int)status;
@@ -154,7 +180,8 @@ assert_whole_turns(settle_history *history, const char *name, int reported)
     cr_assert(count == reported || count == reported + 1, "%d of %d", count, reported);
 }
 
-Test(processes, that_are_killed_lose_no_reported_commit)
+static void
+kill_again_and_again(int (*commit)(int round, void *reported), int conversations)
 {
     long kills = kill_count();
     atomic_int *reported = shared_memory(sizeof *reported);
@@ -167,7 +194,7 @@ Test(processes, that_are_killed_lose_no_reported_commit)
         int status;
 
         *reported = 0;
-        worker = start_worker(commit_for_ever, round, reported);
+        worker = start_worker(commit, round, reported);
         /* One kill in four is aimed at the opening, and the rest at the loop. */
         while (round % 4 != 0 && *reported == 0) {
             cr_assert_eq(waitpid(worker, &status, WNOHANG), 0);
@@ -176,7 +203,18 @@ Test(processes, that_are_killed_lose_no_reported_commit)
         usleep((useconds_t)random_below(&seed, 8000));
         kill_worker(worker);
         history = open_store();
-        assert_whole_turns(history, text_of("%d", round), *reported);
+        for (int i = 0; i < conversations; i++)
+            assert_whole_turns(history, text_of("%d.%d", round, i), *reported);
         settle_history_close(history);
     }
+}
+
+Test(processes, that_are_killed_lose_no_reported_commit)
+{
+    kill_again_and_again(commit_for_ever, 1);
+}
+
+Test(processes, that_are_killed_amid_batches_lose_no_reported_commit)
+{
+    kill_again_and_again(commit_batches_for_ever, BATCH_SIZE);
 }

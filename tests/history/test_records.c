@@ -55,8 +55,8 @@ Test(records, get_their_ids_and_times_even_from_a_write_that_had_landed)
 
         script_read(&written, "u:one a:1");
         write.records = written.records, write.record_count = written.count;
-        ASSERT_OK(history_commit(history, &write));
-        ASSERT_OK(history_load(history, "a", HISTORY_ALL, &stored, &base));
+        ASSERT_OK(try_commit(history, &write));
+        ASSERT_OK(try_load(history, "a", HISTORY_ALL, &stored, &base));
         cr_assert(stored.count == 2 && stored.records[1]->id == base.head);
         for (size_t j = 0; j < stored.count; j++) {
             cr_assert_eq(written.records[j]->id, stored.records[j]->id);
@@ -187,11 +187,11 @@ Test(records, get_call_ids_that_are_unique)
     script_read(&chain, "a:2+x+y+y");
     calls = chain.records[0]->blocks + 1;
     write.records = chain.records, write.record_count = 1;
-    ASSERT_STATUS(history_commit(history, &write), SETTLE_ERR_CONFLICT);
+    ASSERT_STATUS(try_commit(history, &write), SETTLE_ERR_CONFLICT);
     assert_str(calls[0].call.id, "x");
     write.base.head = head_of(history, "a");
     for (int i = 0; i < 2; i++) {
-        ASSERT_OK(history_commit(history, &write));
+        ASSERT_OK(try_commit(history, &write));
         cr_assert(str_starts(calls[0].call.id, "call_") && str_starts(calls[2].call.id, "call_"));
         ASSERT_HOLDS(
             history, "a",
@@ -213,7 +213,7 @@ Test(records, wait_for_a_lock_only_in_public_calls)
     write.base.head = head_of(history, "a");
     hold_lock(holder, "a");
 
-    ASSERT_REFUSED(history, history_commit(history, &write), SETTLE_ERR_BUSY, "lock");
+    ASSERT_REFUSED(history, try_commit(history, &write), SETTLE_ERR_BUSY, "lock");
     settle_history_set_timeout(history, 20);
     cr_assert_eq(history_timeout_ms(history), 20);
     ASSERT_STATUS(add_result(history, "a", "x", "ok"), SETTLE_ERR_BUSY);

@@ -40,7 +40,7 @@ Test(rewind, makes_a_turn_that_read_the_old_head_conflict_for_good)
         say(history, "a", "u:2 a:2");
         ASSERT_STATUS(commit_script(history, &write, "u:3 a:3"), SETTLE_ERR_CONFLICT);
     }
-    ASSERT_OK(history_journal(history, &write));
+    ASSERT_OK(try_journal(history, &write));
     ASSERT_TEXT(journal_of(history, "a"), "1:overloaded/backoff");
     settle_history_close(history);
 }

@@ -1,5 +1,7 @@
 #include "turn/rig.h"
 
+#include "support/jobs.h"
+
 struct rig rig;
 
 void
@@ -103,6 +105,9 @@ rig_respond(const char *response)
 settle_status
 rig_drive(const char *const *responses)
 {
+#ifdef RIG_QUEUES
+    settle_turn_set_runner(rig.turn, &queueing_runner, NULL); /* unless the test has begun it */
+#endif
     for (settle_step step; (step = settle_turn_step(rig.turn, rig.now)) != SETTLE_STEP_DONE;) {
         if (step == SETTLE_STEP_SEND) {
             const char *verdict =
@@ -111,6 +116,7 @@ rig_drive(const char *const *responses)
             rig_respond(verdict ? verdict : *responses);
             responses += !verdict && responses[1] != NULL;
         } else {
+            jobs_await(rig.history);
             cr_assert_lt(settle_turn_deadline(rig.turn), INT64_MAX);
             rig.now = MAX(rig.now, settle_turn_deadline(rig.turn));
         }

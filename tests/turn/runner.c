@@ -10,7 +10,7 @@ count(void *counter)
 }
 
 static int wakes, lettings_go;
-static const settle_runner runner = {sizeof runner, count, count, &wakes};
+static const settle_runner runner = {sizeof runner, count, count, &wakes, false};
 
 Test(runner, is_woken_by_a_cancel_and_told_of_a_free)
 {
