@@ -220,6 +220,11 @@ typedef struct settle_hook_answer {
     const char *summary;
     /** For the request hook: NULL, or "Name: value" lines ended by NULL. */
     const char *const *headers;
+    /**
+     * For the request hook: NULL, or what signs this request if it goes to Bedrock, in place of the
+     * model's own key or credentials. A hook that has them at hand defers, and resumes at once.
+     */
+    const settle_aws_credentials *aws_credentials;
 } settle_hook_answer;
 
 /**
