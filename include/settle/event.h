@@ -108,6 +108,47 @@ typedef struct settle_preview {
 SETTLE_API SETTLE_MUST_USE settle_status settle_event_preview(const settle_event *event,
                                                               const settle_preview **out);
 
+/**
+ * Keeps events until the host takes them, for a host that would rather pull than be called, as an
+ * iterator does. Use it on the thread that feeds its stream or steps its turn.
+ */
+typedef struct settle_event_queue settle_event_queue;
+
+/**
+ * Make an empty queue of events.
+ * @param[out] out The caller releases it with settle_event_queue_free(). It is NULL on failure.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_event_queue_new(settle_event_queue **out);
+
+/** Release a queue, and the events that were not taken. NULL is harmless. */
+SETTLE_API void settle_event_queue_free(settle_event_queue *queue);
+
+/**
+ * Add a copy of an event to `queue`, which is a settle_event_queue. This is a settle_event_fn, to
+ * be given to settle_turn_on_event() or settle_stream_on_event() with the queue as its `user`.
+ */
+SETTLE_API void settle_event_queue_add(const settle_event *event, void *queue);
+
+/**
+ * Take the oldest event from a queue. Its attempt and its fault are as they were when it was added,
+ * but their strings are the turn's, so take a turn's events before you free the turn.
+ * @param[out] out NULL if the queue is empty. It lasts until an event is next added or taken.
+ * @retval SETTLE_ERR_NOMEM An event was lost, so the queue gives no more. Cancel its turn.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_event_queue_take(settle_event_queue *queue,
+                                                                 const settle_event **out);
+
+/**
+ * View the arguments of a call, as far as its deltas have been taken from a queue. This is for
+ * pulled events what settle_event_preview() is for a callback, and has the same cost.
+ * @param block    The `block` of an event about the call.
+ * @param[out] out Lasts until an event is next taken. Its strings are not NUL-terminated.
+ * @retval SETTLE_ERR_USAGE The start of no such call has been taken, or its retraction has.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_event_queue_preview(settle_event_queue *queue,
+                                                                    uint64_t block,
+                                                                    const settle_preview **out);
+
 #ifdef __cplusplus
 }
 #endif

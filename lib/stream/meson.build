@@ -1,5 +1,6 @@
 sources += files(
   'conclude.c',
+  'events.c',
   'frame.c',
   'headers.c',
   'mask.c',

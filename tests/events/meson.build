@@ -1,0 +1,3 @@
+suites += {
+  'events': {'sources': files('../turn/replies.c', '../turn/rig.c', 'queue.c')},
+}
