@@ -1,23 +1,25 @@
-/* One client's socket, as it reads a request and plays a response. It never blocks. */
+/* One client's socket, as it reads requests and plays responses. It never blocks. */
 #ifndef SERVE_CONNECTION_H
 #define SERVE_CONNECTION_H
 
-#include "serve/request.h"
 #include "serve/script.h"
 
-/* What a connection waits for before it can advance. */
-enum wait { WAIT_READABLE, WAIT_WRITABLE, WAIT_PACE, WAIT_HANGUP, WAIT_TO_CLOSE };
+#include <uv.h>
 
-/* It must not move. */
-struct connection {
-    int fd;
-    struct request request;
-    const struct response *response; /* NULL while a request is read */
-    size_t sent, pauses_passed;
-    bool is_resetting;
+enum { READ_SIZE = 64 * 1024 };
+
+/* What all connections share. It outlives them. */
+struct connections {
+    struct script *script;
+    void (*on_close)(void *user); /* called once for each that was accepted */
+    void *user;
+    char read_buffer[READ_SIZE];
 };
 
-void connection_init(struct connection *connection, int fd);
-enum wait connection_advance(struct connection *connection, struct script *script);
+/* Takes the client that the listener has announced. The connection frees itself when it ends. */
+void connection_accept(struct connections *shared, uv_stream_t *listener);
+
+/* Ends the connection that one of the loop's handles belongs to. */
+void connection_close(uv_handle_t *handle);
 
 #endif

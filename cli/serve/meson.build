@@ -1,5 +1,6 @@
 command_sources += files(
   'connection.c',
+  'cors.c',
   'request.c',
   'response.c',
   'script.c',

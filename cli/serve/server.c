@@ -1,235 +1,141 @@
 #include "serve/server.h"
 
 #include "serve/connection.h"
-#include "shell/clock.h"
 #include "shell/print.h"
+#include "shell/system.h"
 
-#include <errno.h>
-#include <netinet/in.h>
+#include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <sys/epoll.h>
-#include <sys/queue.h>
-#include <sys/resource.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
-enum { EVENTS_AT_ONCE = 256 };
+/* The descriptors that are left for the standard streams, the loop and a client that waits. */
+enum { OTHER_DESCRIPTORS = 32 };
 
-struct client {
-    TAILQ_ENTRY(client) link;
-    struct connection connection;
-    enum wait wait;
-    int64_t due_ms;
-};
+static const int stopping_signals[] = {SIGINT, SIGTERM};
 
-TAILQ_HEAD(clients, client);
-
+/* Its own handles have no `data`, and those of connections do. */
 struct server {
-    struct script *script;
-    int epoll, listener, signals;
-    bool is_full;
-    struct clients paced; /* all wait equally long, so this is in the order of their due times */
-    struct clients others;
+    uv_loop_t loop;
+    uv_tcp_t listener;
+    uv_signal_t signals[COUNT_OF(stopping_signals)];
+    struct connections connections;
+    size_t room;              /* for further connections */
+    size_t announced_clients; /* that are not yet accepted */
 };
 
-static bool
-watch(const struct server *server, int operation, int fd, uint32_t events, void *owner)
-{
-    struct epoll_event event = {.events = events, .data.ptr = owner};
-
-    return epoll_ctl(server->epoll, operation, fd, &event) == 0;
-}
-
-/* Without descriptors, new clients wait in the backlog until an old one leaves. */
-static void
-set_full(struct server *server, bool is_full)
-{
-    if (is_full != server->is_full)
-        watch(server, EPOLL_CTL_MOD, server->listener, is_full ? 0 : EPOLLIN, &server->listener);
-    server->is_full = is_full;
-}
-
-static struct clients *
-queue_of(struct server *server, const struct client *client)
-{
-    return client->wait == WAIT_PACE ? &server->paced : &server->others;
-}
-
-static void
-close_client(struct server *server, struct client *client)
-{
-    close(client->connection.fd);
-    free(client);
-    set_full(server, false);
-}
-
-/* Returns false if the client is to be closed. */
-static bool
-advance(struct server *server, struct client *client)
-{
-    static const uint32_t events[] = {[WAIT_READABLE] = EPOLLIN,
-                                      [WAIT_WRITABLE] = EPOLLOUT,
-                                      [WAIT_PACE] = 0,
-                                      [WAIT_HANGUP] = EPOLLRDHUP};
-    enum wait before = client->wait;
-
-    client->wait = connection_advance(&client->connection, server->script);
-    if (client->wait == WAIT_TO_CLOSE)
-        return false;
-    if (client->wait == WAIT_PACE)
-        client->due_ms = clock_ms() + server->script->pace_ms;
-    return client->wait == before ||
-           watch(server, EPOLL_CTL_MOD, client->connection.fd, events[client->wait], client);
-}
-
-static void
-serve_client(struct server *server, struct client *client, bool has_left)
-{
-    struct clients *queue = queue_of(server, client);
-
-    TAILQ_REMOVE(queue, client, link);
-    if (has_left || !advance(server, client)) {
-        close_client(server, client);
-        return;
-    }
-    queue = queue_of(server, client);
-    TAILQ_INSERT_TAIL(queue, client, link);
-}
-
+/*
+ * libuv would drop the clients for which there are no descriptors. While one is left unaccepted it
+ * takes no more, so they wait in the backlog until an old one leaves.
+ */
 static void
 accept_clients(struct server *server)
 {
-    int fd;
-
-    while ((fd = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0) {
-        struct client *client = must_have(malloc(sizeof *client));
-
-        client->wait = WAIT_READABLE;
-        connection_init(&client->connection, fd);
-        if (watch(server, EPOLL_CTL_ADD, fd, EPOLLIN, client))
-            TAILQ_INSERT_TAIL(&server->others, client, link);
-        else
-            close_client(server, client);
-    }
-    set_full(server, errno == EMFILE);
-}
-
-/* Returns the time at which the next one is due. */
-static int64_t
-serve_due_clients(struct server *server)
-{
-    int64_t now_ms = clock_ms();
-    struct client *client = TAILQ_FIRST(&server->paced), *next;
-
-    for (; client && client->due_ms <= now_ms; client = next) {
-        next = TAILQ_NEXT(client, link);
-        serve_client(server, client, false);
-    }
-    return TAILQ_EMPTY(&server->paced) ? NEVER : TAILQ_FIRST(&server->paced)->due_ms;
-}
-
-static bool
-serve_until_signal(struct server *server)
-{
-    for (;;) {
-        struct epoll_event events[EVENTS_AT_ONCE];
-        int timeout = timeout_until(serve_due_clients(server));
-        int count = epoll_wait(server->epoll, events, EVENTS_AT_ONCE, timeout);
-
-        if (count < 0 && errno != EINTR)
-            return complain("cannot wait for clients: %s", strerror(errno));
-        for (int i = 0; i < count; i++) {
-            void *owner = events[i].data.ptr;
-
-            if (owner == &server->signals)
-                return true;
-            if (owner == &server->listener)
-                accept_clients(server);
-            else
-                serve_client(server, owner, events[i].events & (EPOLLERR | EPOLLHUP | EPOLLRDHUP));
-        }
+    while (server->announced_clients > 0 && server->room > 0 &&
+           !uv_is_closing((uv_handle_t *)&server->listener)) {
+        server->announced_clients--;
+        server->room--;
+        connection_accept(&server->connections, (uv_stream_t *)&server->listener);
     }
 }
 
 static void
-raise_descriptor_limit(void)
+on_client(uv_stream_t *listener, int error)
 {
-    struct rlimit limit;
+    struct server *server = listener->loop->data;
 
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    server->announced_clients += error == 0;
+    accept_clients(server);
 }
 
-static bool
+static void
+on_connection_closed(void *user)
+{
+    struct server *server = user;
+
+    server->room++;
+    accept_clients(server);
+}
+
+static void
+on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    uv_stop(handle->loop);
+}
+
+static int
 watch_signals(struct server *server)
 {
-    sigset_t signals;
+    int error = 0;
 
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    server->signals = signalfd(-1, &signals, SFD_CLOEXEC);
-    return server->signals >= 0 &&
-           watch(server, EPOLL_CTL_ADD, server->signals, EPOLLIN, &server->signals);
+    for (size_t i = 0; error == 0 && i < COUNT_OF(stopping_signals); i++) {
+        error = uv_signal_init(&server->loop, &server->signals[i]);
+        if (error == 0)
+            error = uv_signal_start(&server->signals[i], on_signal, stopping_signals[i]);
+    }
+    return error;
 }
 
 /* Sets `*port` to the one that it got. */
-static bool
+static int
 listen_on(struct server *server, uint16_t *port)
 {
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t size = sizeof address;
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    struct sockaddr_in address;
+    int size = sizeof address, error;
 
-    server->listener = fd;
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(fd, (struct sockaddr *)&address, size) != 0 || listen(fd, INT_MAX) != 0 ||
-        getsockname(fd, (struct sockaddr *)&address, &size) != 0)
-        return false;
+    uv_ip4_addr("127.0.0.1", *port, &address);
+    uv_tcp_init(&server->loop, &server->listener);
+    error = uv_tcp_bind(&server->listener, (struct sockaddr *)&address, 0);
+    if (error == 0)
+        error = uv_listen((uv_stream_t *)&server->listener, INT_MAX, on_client);
+    if (error == 0)
+        error = uv_tcp_getsockname(&server->listener, (struct sockaddr *)&address, &size);
     *port = ntohs(address.sin_port);
-    return watch(server, EPOLL_CTL_ADD, fd, EPOLLIN, &server->listener);
+    return error;
 }
 
 static bool
 start(struct server *server, uint16_t port)
 {
-    raise_descriptor_limit();
-    server->epoll = epoll_create1(EPOLL_CLOEXEC);
-    if (server->epoll < 0 || !watch_signals(server) || !listen_on(server, &port))
-        return complain("cannot listen on port %u: %s", port, strerror(errno));
+    int error = watch_signals(server);
+
+    if (error == 0)
+        error = listen_on(server, &port);
+    if (error != 0)
+        return complain("cannot listen on port %u: %s", port, uv_strerror(error));
     printf("http://127.0.0.1:%u\n", port);
     return fflush(stdout) == 0;
 }
 
 static void
-stop(struct server *server)
+close_handle(uv_handle_t *handle, void *unused)
 {
-    const int fds[] = {server->epoll, server->listener, server->signals};
-
-    TAILQ_CONCAT(&server->others, &server->paced, link);
-    for (struct client *client = TAILQ_FIRST(&server->others), *next; client; client = next) {
-        next = TAILQ_NEXT(client, link);
-        close_client(server, client);
-    }
-    for (size_t i = 0; i < COUNT_OF(fds); i++)
-        if (fds[i] >= 0)
-            close(fds[i]);
+    (void)unused;
+    if (handle->data)
+        connection_close(handle);
+    else
+        uv_close(handle, NULL);
 }
 
 bool
 server_run(struct script *script, uint16_t port)
 {
-    struct server server = {.script = script, .epoll = -1, .listener = -1, .signals = -1};
-    bool has_served;
+    size_t most_files = system_allow_many_files();
+    struct server server = {
+        .loop.data = &server,
+        .connections = {.script = script, .on_close = on_connection_closed, .user = &server},
+        .room = most_files > OTHER_DESCRIPTORS ? most_files - OTHER_DESCRIPTORS : 1,
+    };
+    int error = uv_loop_init(&server.loop);
+    bool has_started;
 
-    TAILQ_INIT(&server.paced);
-    TAILQ_INIT(&server.others);
-    has_served = start(&server, port) && serve_until_signal(&server);
-    stop(&server);
-    return has_served;
+    if (error != 0)
+        return complain("cannot wait for clients: %s", uv_strerror(error));
+    system_ignore_broken_pipes();
+    has_started = start(&server, port);
+    if (has_started)
+        uv_run(&server.loop, UV_RUN_DEFAULT);
+    uv_walk(&server.loop, close_handle, NULL);
+    uv_run(&server.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&server.loop);
+    return has_started;
 }

@@ -1,4 +1,4 @@
-/* The listener on 127.0.0.1, and the one epoll loop that runs all its connections. */
+/* The listener on 127.0.0.1, and the one libuv loop that runs all its connections. */
 #ifndef SERVE_SERVER_H
 #define SERVE_SERVER_H
 

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
+#include <uv.h>
 
 static const struct flag flags[] = {
     {"json", "", FLAG_SWITCH, 0, "print the outcome as one line of JSON"},
@@ -19,40 +20,55 @@ static const struct flag flags[] = {
 
 const struct flag_group runner_flags = FLAG_GROUP("Live options", flags);
 
+/*
+ * Signals are caught with C's own signal(), and not on a loop, so that the second one ends even a
+ * process that is blocked. On Windows that is how Ctrl-C arrives too, in a thread of its own.
+ */
 static settle_turn *_Atomic running_turn;
+static atomic_int running_handlers;
+
+static void
+stop_running_turn(void (*stop)(settle_turn *turn))
+{
+    settle_turn *turn;
+
+    running_handlers++;
+    turn = running_turn;
+    if (turn)
+        stop(turn);
+    running_handlers--;
+}
 
 static void
 cancel_running_turn(int number)
 {
-    settle_turn *turn = running_turn;
-
-    (void)number;
-    if (turn)
-        settle_turn_cancel(turn);
+    signal(number, SIG_DFL);
+    stop_running_turn(settle_turn_cancel);
 }
-
-static const struct sigaction cancel_once = {.sa_handler = cancel_running_turn,
-                                             .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
 
 static void
 interrupt_running_turn(int number)
 {
-    settle_turn *turn = running_turn;
-
-    sigaction(number, &cancel_once, NULL);
-    if (turn)
-        settle_turn_interrupt(turn);
+    signal(number, cancel_running_turn);
+    stop_running_turn(settle_turn_interrupt);
 }
 
-/* The handlers stay after the turn, so that a late signal cannot hide a commit. */
 static void
-catch_signals(bool keeps_interrupted)
+catch_signals(settle_turn *turn, bool keeps_interrupted)
 {
-    struct sigaction interrupt = {.sa_handler = interrupt_running_turn, .sa_flags = SA_RESTART};
+    running_turn = turn;
+    signal(SIGINT, keeps_interrupted ? interrupt_running_turn : cancel_running_turn);
+    signal(SIGTERM, cancel_running_turn);
+    system_ignore_broken_pipes(); /* a reader that leaves must not cost the answer */
+}
 
-    sigaction(SIGINT, keeps_interrupted ? &interrupt : &cancel_once, NULL);
-    sigaction(SIGTERM, &cancel_once, NULL);
-    signal(SIGPIPE, SIG_IGN); /* a reader that leaves must not cost the answer */
+/* The handlers stay, so that a late signal cannot hide a commit. */
+static void
+keep_signals_from_turn(void)
+{
+    running_turn = NULL;
+    while (running_handlers > 0)
+        uv_sleep(1);
 }
 
 static bool
@@ -120,11 +136,11 @@ runner_run(struct runner *runner, settle_turn *turn, enum turn_purpose purpose)
     settle_turn_on_event(turn, on_event, runner);
     if (runner->recorder.folder)
         settle_turn_on_capture(turn, on_capture, runner);
-    running_turn = turn;
-    catch_signals(runner->keeps_interrupted);
+    catch_signals(turn, runner->keeps_interrupted);
     has_run = loop_run(runner->client, turn, &runner->view);
+    keep_signals_from_turn();
+    settle_client_free(runner->client); /* which ends a turn that could not be run */
     runner->client = NULL;
-    running_turn = NULL;
     view_release(&runner->view);
     code = has_run ? outcome_report(turn, form) : EXIT_TROUBLE;
     return recorder_close(&runner->recorder) ? code : EXIT_TROUBLE;

@@ -54,7 +54,8 @@ watch(int fd, int readiness, void **slot, void *user)
 
     if (!watcher) {
         watcher = *slot = malloc(sizeof *watcher);
-        require(watcher && uv_poll_init(&host->loop, &watcher->poll, fd) == 0, "watch a socket");
+        require(watcher && uv_poll_init_socket(&host->loop, &watcher->poll, (uv_os_sock_t)fd) == 0,
+                "watch a socket");
         watcher->poll.data = watcher;
         watcher->fd = fd;
     }

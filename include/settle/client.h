@@ -12,21 +12,27 @@ extern "C" {
  * Runs any number of turns over the network, on one thread at a time. It verifies TLS, reuses
  * connections, speaks HTTP/2, honours the usual proxy variables and follows no redirect. Only the
  * history blocks its thread: a commit, or an entry of the journal, takes one sync.
+ *
+ * A callback of one turn may start turns and free other ones. One that blocks holds up all turns,
+ * but that time does not count against their servers. A forked child may use a client that had no
+ * turns at the fork, and makes its own connections.
  */
 typedef struct settle_client settle_client;
 
 /**
- * Make a client, which runs on its own loop unless settle_client_use_loop() is called.
+ * Make a client, which runs on its own loop unless settle_client_use_loop() is called. It reads
+ * SSL_CERT_FILE and SSL_CERT_DIR, which stand for the system's file and folder of certificates. If
+ * a standard stream is closed, it opens /dev/null in its place.
  * @param[out] out The caller releases it with settle_client_free(). It is NULL on failure.
  * @retval SETTLE_ERR_UNSUPPORTED The build has no libcurl.
- * @retval SETTLE_ERR_SYSTEM      There are no file descriptors left.
+ * @retval SETTLE_ERR_SYSTEM      The process has too many files open.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_client_new(settle_client **out);
 
 /**
  * Release a client, but not from a callback, nor while another thread cancels one of its turns.
  * Turns that it still runs end as cancelled, with their callbacks, and stay the caller's to free.
- * NULL is harmless.
+ * It takes no further turns meanwhile. NULL is harmless.
  */
 SETTLE_API void settle_client_free(settle_client *client);
 
@@ -57,7 +63,9 @@ typedef void settle_done_fn(settle_turn *turn, void *user);
  * Add a turn, which begins when the client's loop next runs. No callback of the turn runs in here.
  * @param turn Borrowed until it ends. Freeing it earlier stops it, and `done` is not called.
  * @param done Called with `user` when the turn has ended. It may be NULL.
- * @retval SETTLE_ERR_USAGE The turn has already begun, or has been given to a client.
+ * @retval SETTLE_ERR_USAGE     The turn has already begun, or has been given to a client.
+ * @retval SETTLE_ERR_CANCELLED The client is being freed.
+ * @retval SETTLE_ERR_SYSTEM    In a forked child, the process has too many files open.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_client_start(settle_client *client,
                                                              settle_turn *turn,
@@ -72,6 +80,16 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_client_start(settle_client *clie
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_client_wait(settle_client *client);
 
+/**
+ * Run the client's own loop until it has done some work, or for at most `timeout_ms` milliseconds,
+ * for a host that has a little to do in between, such as to draw. A negative timeout is none. With
+ * no turn running, it returns at once. Callbacks run in here. Do not call it from one.
+ * @retval SETTLE_ERR_USAGE  The client is on the host's loop.
+ * @retval SETTLE_ERR_SYSTEM Waiting for the sockets failed.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_client_wait_once(settle_client *client,
+                                                                 int64_t timeout_ms);
+
 /** The bits of a file descriptor's readiness, for settle_loop and settle_client_on_ready(). */
 enum {
     /** The file descriptor can be read without blocking, as with POLLIN. */
@@ -80,7 +98,11 @@ enum {
     SETTLE_WRITABLE = 2
 };
 
-/** The host's own event loop, for settle_client_use_loop(). Both callbacks are needed. */
+/**
+ * The host's own event loop, for settle_client_use_loop(). Both callbacks are needed. Each `fd` is
+ * a socket. On Windows it is the SOCKET itself, whose value fits an int, and no descriptor of the C
+ * runtime.
+ */
 typedef struct settle_loop {
     /** Set this to sizeof (settle_loop), so that the struct can grow. */
     size_t size;

@@ -43,6 +43,13 @@ settle_client_wait(settle_client *client)
 }
 
 settle_status
+settle_client_wait_once(settle_client *client, int64_t timeout_ms)
+{
+    (void)client, (void)timeout_ms;
+    return SETTLE_ERR_UNSUPPORTED;
+}
+
+settle_status
 settle_client_use_loop(settle_client *client, const settle_loop *loop, void *user)
 {
     (void)client, (void)loop, (void)user;

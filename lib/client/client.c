@@ -1,100 +1,233 @@
-#include "client/client.h"
-
+/*
+ * Many turns on one loop. To a turn the client is an ordinary host, on the public API alone.
+ *
+ * Invariants:
+ * 1. libcurl's callbacks only feed streams and mark jobs as due. Turns are stepped, and transfers
+ *    started and stopped, after libcurl has returned.
+ * 2. A job has a transfer only while its turn has a request. If the turn is freed inside libcurl,
+ *    the job outlives it, and is due.
+ * 3. `first_deadline` is never later than any job's deadline. It may be earlier: silence is pushed
+ *    back by every byte, and finding that out when the timer fires is cheaper than keeping up.
+ * 4. Time in which the client was held up, and so heard no socket, never counts against a server.
+ */
+#include "base/str.h"
+#include "client/own_loop.h"
+#include "client/ring.h"
+#include "client/transfer.h"
+#include "client/waker.h"
 #include "os/clock.h"
+#include "os/socket.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
-/* Unix time when the client was made, and from then on never set back. */
-static int64_t
-now_ms(const settle_client *client)
+/* Any shorter work is the client's usual, and counting it would stretch a busy one's timeouts. */
+enum { LEAST_HOLD_UP_MS = 10 };
+
+struct moment {
+    int64_t now;     /* On monotonic_ms(). */
+    int64_t held_ms; /* For how long the client had been held up by then, in all. */
+};
+
+struct job {
+    settle_client *client;
+    settle_turn *turn; /* NULL once it has been freed. */
+    settle_done_fn *done;
+    void *user;
+    struct transfer *transfer;
+    struct moment stepped;
+    struct ring all, due;
+};
+
+/* What a forked child cannot share with its parent. */
+struct io {
+    uv_pid_t process;
+    struct network *network;
+    struct waker *waker;
+    struct own_loop *own_loop; /* NULL on the host's loop. */
+};
+
+struct settle_client {
+    settle_runner runner;
+    struct trust *trust;
+    struct io io;
+    struct host_loop loop;
+    void *waker_slot;
+    bool is_watching_waker, has_started, is_closing;
+
+    int64_t epoch_ms;   /* What turns' clock, Unix time that is never set back, adds to ours. */
+    struct moment woke; /* When the loop last called the client. */
+    int64_t held_ms;
+    int64_t first_deadline, timer_deadline;
+    struct ring jobs, due;
+};
+
+static void
+note_waking(settle_client *client)
 {
-    return monotonic_ms() + client->clock_offset;
+    client->woke = (struct moment){monotonic_ms(), client->held_ms};
 }
 
-void
-job_mark_due(struct job *job)
+static struct moment
+read_clock(settle_client *client)
 {
-    if (!job->is_due)
-        TAILQ_INSERT_TAIL(&job->client->due, job, due);
-    job->is_due = true;
+    int64_t now = monotonic_ms(), busy_ms = now - client->woke.now;
+
+    if (busy_ms >= LEAST_HOLD_UP_MS)
+        client->held_ms = client->woke.held_ms + busy_ms;
+    return (struct moment){now, client->held_ms};
+}
+
+/* The clock of transfers, which stands still while the client is held up. */
+static int64_t
+listening_ms(struct moment moment)
+{
+    return moment.now - moment.held_ms;
+}
+
+static int64_t
+shifted(int64_t deadline, int64_t by_ms)
+{
+    return deadline == INT64_MAX ? deadline : deadline + by_ms;
+}
+
+/* Whether the turn is due for a reason of its own, such as a cancel, and not by the clock. */
+static bool
+is_urgent(const struct job *job)
+{
+    return settle_turn_deadline(job->turn) <= job->stepped.now + job->client->epoch_ms;
+}
+
+static int64_t
+turn_deadline(const struct job *job)
+{
+    const settle_client *client = job->client;
+    int64_t grace_ms =
+        job->transfer && !is_urgent(job) ? client->held_ms - job->stepped.held_ms : 0;
+
+    return shifted(settle_turn_deadline(job->turn), grace_ms - client->epoch_ms);
+}
+
+static int64_t
+job_deadline(const struct job *job)
+{
+    int64_t turns = turn_deadline(job);
+    int64_t transfers =
+        job->transfer ? shifted(transfer_deadline(job->transfer), job->client->held_ms) : INT64_MAX;
+
+    return MIN(turns, transfers);
 }
 
 static void
-unmark_due(struct job *job)
+mark_due(void *owner)
 {
-    if (job->is_due)
-        TAILQ_REMOVE(&job->client->due, job, due);
-    job->is_due = false;
+    struct job *job = owner;
+
+    ring_join(&job->client->due, &job->due);
 }
 
 /* Brings the loop up to date: with no job, it has nothing of ours to wait for. */
 static void
 update_loop(settle_client *client)
 {
-    bool has_jobs = !TAILQ_EMPTY(&client->jobs);
-    int64_t deadline =
-        !TAILQ_EMPTY(&client->due) ? 0 : MIN(client->first_deadline, client->curl_deadline);
+    const struct host_loop *loop = &client->loop;
+    bool has_jobs = ring_first(&client->jobs) != NULL;
+    int64_t deadline = ring_first(&client->due)
+                           ? 0
+                           : MIN(client->first_deadline, network_deadline(client->io.network));
 
-    if (has_jobs != client->is_watching_wake) {
-        client->loop.watch(client->wake_fd, has_jobs ? SETTLE_READABLE : 0, &client->wake_slot,
-                           client->loop_user);
-        client->wake_slot = has_jobs ? client->wake_slot : NULL;
-        client->is_watching_wake = has_jobs;
+    if (has_jobs != client->is_watching_waker) {
+        loop->callbacks.watch(waker_socket(client->io.waker), has_jobs ? SETTLE_READABLE : 0,
+                              &client->waker_slot, loop->user);
+        client->waker_slot = has_jobs ? client->waker_slot : NULL;
+        client->is_watching_waker = has_jobs;
     }
     if (!has_jobs)
         deadline = client->first_deadline = INT64_MAX;
     if (deadline < client->timer_deadline || (!has_jobs && client->timer_deadline != INT64_MAX)) {
+        int64_t delay_ms = deadline - monotonic_ms();
+
         client->timer_deadline = deadline;
-        client->loop.set_timer(has_jobs ? MAX(deadline - now_ms(client), 0) : -1,
-                               client->loop_user);
+        loop->callbacks.set_timer(has_jobs ? MAX(delay_ms, 0) : -1, loop->user);
+    }
+}
+
+static void
+stop_transfer(struct job *job)
+{
+    transfer_free(job->transfer);
+    job->transfer = NULL;
+}
+
+static void
+start_transfer(struct job *job)
+{
+    settle_client *client = job->client;
+    struct transfer_terms terms = {client->io.network, client->trust, job->turn, mark_due, job};
+
+    job->transfer = transfer_new(&terms, listening_ms(read_clock(client)));
+    if (!job->transfer) {
+        settle_stream_abort(settle_turn_stream(job->turn), SETTLE_FAULT_NO_MEMORY,
+                            settle_status_text(SETTLE_ERR_NOMEM));
+        mark_due(job);
     }
 }
 
 static void
 remove_job(struct job *job)
 {
-    transfer_stop(job);
-    unmark_due(job);
-    TAILQ_REMOVE(&job->client->jobs, job, all);
-    settle_turn_set_runner(job->turn, NULL, NULL);
+    stop_transfer(job);
+    ring_leave(&job->due);
+    ring_leave(&job->all);
     free(job);
 }
 
-static void
-step_job(struct job *job)
+/* Says whether the turn has ended. */
+static bool
+step_turn(struct job *job, struct moment moment)
 {
-    settle_client *client = job->client;
-    settle_turn *turn = job->turn;
-    settle_done_fn *done = job->done;
-    void *user = job->user;
-    settle_step step = settle_turn_step(turn, now_ms(client));
+    int64_t now = moment.now + job->client->epoch_ms;
+    bool has_timed_out = job->transfer && !is_urgent(job) && settle_turn_deadline(job->turn) <= now;
+    settle_step step;
 
-    if (step != SETTLE_STEP_RECEIVE)
-        transfer_stop(job);
+    job->stepped = moment;
+    step = settle_turn_step(job->turn, now);
+    if (step == SETTLE_STEP_RECEIVE)
+        return false;
+    if (has_timed_out)
+        transfer_shun_connection(job->transfer);
+    stop_transfer(job);
     if (step == SETTLE_STEP_SEND)
-        transfer_start(job);
-    client->first_deadline = MIN(client->first_deadline, settle_turn_deadline(turn));
-    if (step == SETTLE_STEP_DONE) {
-        remove_job(job);
-        if (done)
-            done(turn, user);
-    }
+        start_transfer(job);
+    return step == SETTLE_STEP_DONE;
 }
 
 static void
-collect_finished(settle_client *client)
+finish_job(struct job *job)
 {
-    const CURLMsg *message;
-    int left;
+    settle_turn *turn = job->turn;
+    settle_done_fn *done = job->done;
+    void *user = job->user;
 
-    while ((message = curl_multi_info_read(client->multi, &left)) != NULL) {
-        void *job = NULL;
+    remove_job(job);
+    settle_turn_set_runner(turn, NULL, NULL);
+    if (done)
+        done(turn, user);
+}
 
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &job);
-        transfer_conclude(job, message->data.result);
+static void
+run_job(struct job *job)
+{
+    settle_client *client = job->client;
+    bool has_news =
+        !job->transfer || transfer_tend(job->transfer, listening_ms(read_clock(client)));
+    struct moment moment = read_clock(client);
+
+    if ((has_news || turn_deadline(job) <= moment.now) && step_turn(job, moment)) {
+        finish_job(job);
+    } else {
+        int64_t deadline = job_deadline(job);
+
+        client->first_deadline = MIN(client->first_deadline, deadline);
     }
 }
 
@@ -103,47 +236,44 @@ run_due(settle_client *client)
 {
     struct job *job;
 
-    collect_finished(client);
-    while ((job = TAILQ_FIRST(&client->due)) != NULL) {
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow TAILQ_REMOVE to the head. */
-        unmark_due(job);
-        step_job(job);
+    while ((job = ring_first(&client->due)) != NULL) {
+        ring_leave(&job->due);
+        if (job->turn)
+            run_job(job);
+        else
+            remove_job(job);
     }
+    read_clock(client);
     update_loop(client);
 }
 
-/* A cancelled turn's deadline has passed, so this finds those too. */
+/* The deadline of a turn that has woken the client has passed, so this finds those too. */
 static void
 mark_expired(settle_client *client)
 {
-    int64_t now = now_ms(client);
-    struct job *job;
+    int64_t now = read_clock(client).now;
 
     client->first_deadline = INT64_MAX;
-    TAILQ_FOREACH (job, &client->jobs, all) {
-        int64_t deadline = settle_turn_deadline(job->turn);
+    for (const struct ring *link = client->jobs.next; link->owner; link = link->next) {
+        struct job *job = link->owner;
+        int64_t deadline = job->turn ? job_deadline(job) : now;
 
         if (deadline <= now)
-            job_mark_due(job);
+            mark_due(job);
         else
             client->first_deadline = MIN(client->first_deadline, deadline);
     }
 }
 
 void
-settle_client_on_ready(settle_client *client, int fd, int events)
+settle_client_on_ready(settle_client *client, int fd, int readiness)
 {
-    eventfd_t wakes;
-    int running;
-
-    if (fd == client->wake_fd) {
-        eventfd_read(fd, &wakes);
+    note_waking(client);
+    if (fd == waker_socket(client->io.waker)) {
+        waker_reset(client->io.waker);
         mark_expired(client);
     } else {
-        curl_multi_socket_action(client->multi, fd,
-                                 (events & SETTLE_READABLE ? CURL_CSELECT_IN : 0) |
-                                     (events & SETTLE_WRITABLE ? CURL_CSELECT_OUT : 0),
-                                 &running);
+        network_on_ready(client->io.network, fd, readiness);
     }
     run_due(client);
 }
@@ -151,57 +281,20 @@ settle_client_on_ready(settle_client *client, int fd, int events)
 void
 settle_client_on_timer(settle_client *client)
 {
-    int64_t now = now_ms(client);
-    int running;
-
+    note_waking(client);
     client->timer_deadline = INT64_MAX;
-    if (now >= client->curl_deadline) {
-        long delay = -1;
-
-        curl_multi_socket_action(client->multi, CURL_SOCKET_TIMEOUT, 0, &running);
-        /* libcurl does not say again when its timer is due, if by its finer clock it was not yet.
-         */
-        curl_multi_timeout(client->multi, &delay);
-        client->curl_deadline = delay < 0 ? INT64_MAX : now_ms(client) + delay;
-    }
-    if (now >= client->first_deadline)
+    network_on_timer(client->io.network);
+    if (client->woke.now >= client->first_deadline)
         mark_expired(client);
     run_due(client);
-}
-
-static int
-on_socket(CURL *easy, curl_socket_t fd, int what, void *user, void *slot)
-{
-    settle_client *client = user;
-    int events = what == CURL_POLL_REMOVE ? 0
-                                          : (what & CURL_POLL_IN ? SETTLE_READABLE : 0) |
-                                                (what & CURL_POLL_OUT ? SETTLE_WRITABLE : 0);
-
-    (void)easy;
-    client->loop.watch(fd, events, &slot, client->loop_user);
-    if (what != CURL_POLL_REMOVE)
-        curl_multi_assign(client->multi, fd, events != 0 ? slot : NULL);
-    return 0;
-}
-
-static int
-on_curl_timer(CURLM *multi, long delay_ms, void *user)
-{
-    settle_client *client = user;
-
-    (void)multi;
-    client->curl_deadline = delay_ms < 0 ? INT64_MAX : now_ms(client) + delay_ms;
-    return 0;
 }
 
 static void
 wake(void *user)
 {
     const settle_client *client = user;
-    int interrupted_errno = errno;
 
-    eventfd_write(client->wake_fd, 1);
-    errno = interrupted_errno;
+    waker_wake(client->io.waker);
 }
 
 static void
@@ -210,8 +303,63 @@ let_go(void *slot)
     struct job *job = slot;
     settle_client *client = job->client;
 
-    remove_job(job);
-    update_loop(client);
+    settle_turn_set_runner(job->turn, NULL, NULL);
+    if (network_is_running(client->io.network)) {
+        job->turn = NULL;
+        if (job->transfer)
+            transfer_forget_turn(job->transfer);
+        mark_due(job);
+    } else {
+        remove_job(job);
+        update_loop(client);
+    }
+}
+
+static void
+close_io(const struct io *io)
+{
+    network_free(io->network);
+    own_loop_free(io->own_loop);
+    waker_free(io->waker);
+}
+
+/* It changes nothing if it fails. */
+static settle_status
+open_io(settle_client *client, bool has_own_loop)
+{
+    struct io io = {.process = uv_os_getpid()};
+    settle_status status = descriptors_are_spare() ? SETTLE_OK : SETTLE_ERR_SYSTEM;
+
+    if (status == SETTLE_OK && has_own_loop)
+        status = own_loop_new(&io.own_loop, client);
+    if (status == SETTLE_OK)
+        status = waker_new(&io.waker);
+    if (status == SETTLE_OK && !(io.network = network_new(&client->loop, transfer_note_end)))
+        status = SETTLE_ERR_NOMEM;
+    if (status != SETTLE_OK) {
+        close_io(&io);
+        return status;
+    }
+    client->io = io;
+    if (has_own_loop)
+        client->loop = (struct host_loop){own_loop_callbacks, io.own_loop};
+    return SETTLE_OK;
+}
+
+static bool
+is_inherited(const struct io *io)
+{
+    return io->process != uv_os_getpid();
+}
+
+/* A forked child abandons its parent's, since even to close them would be felt in the parent. */
+static settle_status
+claim_io(settle_client *client)
+{
+    if (!is_inherited(&client->io))
+        return SETTLE_OK;
+    return ring_first(&client->jobs) ? SETTLE_ERR_USAGE
+                                     : open_io(client, client->io.own_loop != NULL);
 }
 
 settle_status
@@ -226,66 +374,55 @@ settle_client_new(settle_client **out)
         return SETTLE_ERR_NOMEM;
     }
     *client = (settle_client){
-        .runner = {sizeof(settle_runner), wake, let_go, client},
-        .multi = curl_multi_init(),
-        .loop = poller_loop,
-        .loop_user = &client->poller,
-        .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-        .clock_offset = clock_us(CLOCK_REALTIME) / 1000 - monotonic_ms(),
+        .runner = {.size = sizeof(settle_runner), .wake = wake, .let_go = let_go, .user = client},
+        .epoch_ms = clock_us(CLOCK_REALTIME) / 1000 - monotonic_ms(),
         .first_deadline = INT64_MAX,
-        .curl_deadline = INT64_MAX,
         .timer_deadline = INT64_MAX,
     };
-    TAILQ_INIT(&client->jobs);
-    TAILQ_INIT(&client->due);
-    status = poller_init(&client->poller);
-    if (status != SETTLE_OK || client->wake_fd < 0 || !client->multi) {
-        status = client->multi ? SETTLE_ERR_SYSTEM : SETTLE_ERR_NOMEM;
+    ring_init(&client->jobs, NULL);
+    ring_init(&client->due, NULL);
+    status = open_io(client, true);
+    if (status == SETTLE_OK)
+        status = trust_new(&client->trust);
+    if (status != SETTLE_OK) {
         settle_client_free(client);
         return status;
     }
-    curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
-    curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
-    curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, on_curl_timer);
-    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
     *out = client;
     return SETTLE_OK;
+}
+
+static void
+cancel_jobs(settle_client *client)
+{
+    client->is_closing = true;
+    for (const struct ring *link = client->jobs.next; link->owner; link = link->next) {
+        const struct job *job = link->owner;
+
+        settle_turn_cancel(job->turn);
+    }
+    while (ring_first(&client->jobs))
+        settle_client_on_ready(client, waker_socket(client->io.waker), SETTLE_READABLE);
 }
 
 void
 settle_client_free(settle_client *client)
 {
-    struct job *job;
-
     if (!client)
         return;
-    while ((job = TAILQ_FIRST(&client->jobs)) != NULL) {
-        settle_turn_cancel(job->turn);
-        job_mark_due(job);
-        run_due(client);
+    if (!is_inherited(&client->io)) {
+        cancel_jobs(client);
+        close_io(&client->io);
     }
-    curl_multi_cleanup(client->multi);
     curl_global_cleanup();
-    poller_fini(&client->poller);
-    if (client->wake_fd >= 0)
-        close(client->wake_fd);
-    free(client->ca_file);
+    trust_free(client->trust);
     free(client);
 }
 
 settle_status
 settle_client_set_ca_file(settle_client *client, const char *path)
 {
-    struct buf copy = {0};
-    size_t size;
-    char *text;
-
-    buf_add_text(&copy, path);
-    if (buf_release(&copy, &text, &size) != SETTLE_OK)
-        return SETTLE_ERR_NOMEM;
-    free(client->ca_file);
-    client->ca_file = text;
-    return SETTLE_OK;
+    return trust_only(client->trust, path);
 }
 
 settle_status
@@ -293,16 +430,22 @@ settle_client_use_loop(settle_client *client, const settle_loop *loop, void *use
 {
     if (client->has_started || loop->size != sizeof *loop || !loop->watch || !loop->set_timer)
         return SETTLE_ERR_USAGE;
-    client->loop = *loop;
-    client->loop_user = user;
+    if (!is_inherited(&client->io))
+        own_loop_free(client->io.own_loop);
+    client->io.own_loop = NULL;
+    client->loop = (struct host_loop){*loop, user};
     return SETTLE_OK;
 }
 
 settle_status
 settle_client_start(settle_client *client, settle_turn *turn, settle_done_fn *done, void *user)
 {
-    struct job *job = malloc(sizeof *job);
+    settle_status status = client->is_closing ? SETTLE_ERR_CANCELLED : claim_io(client);
+    struct job *job;
 
+    if (status != SETTLE_OK)
+        return status;
+    job = malloc(sizeof *job);
     if (!job)
         return SETTLE_ERR_NOMEM;
     if (settle_turn_set_runner(turn, &client->runner, job) != SETTLE_OK) {
@@ -310,26 +453,33 @@ settle_client_start(settle_client *client, settle_turn *turn, settle_done_fn *do
         return SETTLE_ERR_USAGE;
     }
     *job = (struct job){.client = client, .turn = turn, .done = done, .user = user};
-    TAILQ_INSERT_TAIL(&client->jobs, job, all);
+    ring_init(&job->all, job);
+    ring_init(&job->due, job);
+    ring_join(&client->jobs, &job->all);
     client->has_started = true;
-    job_mark_due(job);
+    mark_due(job);
     update_loop(client);
     return SETTLE_OK;
 }
 
-static bool
-has_own_loop(const settle_client *client)
+settle_status
+settle_client_wait_once(settle_client *client, int64_t timeout_ms)
 {
-    return client->loop_user == &client->poller;
+    if (!client->io.own_loop)
+        return SETTLE_ERR_USAGE;
+    if (!ring_first(&client->jobs))
+        return SETTLE_OK;
+    return own_loop_run_once(client->io.own_loop, timeout_ms < 0 ? INT64_MAX : timeout_ms);
 }
 
 settle_status
 settle_client_wait(settle_client *client)
 {
-    settle_status status = has_own_loop(client) ? SETTLE_OK : SETTLE_ERR_USAGE;
+    settle_status status;
 
-    while (status == SETTLE_OK && !TAILQ_EMPTY(&client->jobs))
-        status = poller_run_once(&client->poller, client);
+    do
+        status = settle_client_wait_once(client, -1);
+    while (status == SETTLE_OK && ring_first(&client->jobs));
     return status;
 }
 
@@ -337,7 +487,7 @@ settle_status
 settle_client_run(settle_client *client, settle_turn *turn)
 {
     settle_status status =
-        has_own_loop(client) ? settle_client_start(client, turn, NULL, NULL) : SETTLE_ERR_USAGE;
+        client->io.own_loop ? settle_client_start(client, turn, NULL, NULL) : SETTLE_ERR_USAGE;
 
     if (status == SETTLE_OK)
         status = settle_client_wait(client);
