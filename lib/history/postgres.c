@@ -1,17 +1,21 @@
 /*
  * The PostgreSQL back end. Statements go down a pipeline, so a round trip is paid only where the
  * logic waits for rows. A connection that is in doubt is dropped, and the next call makes another.
+ * A pooler may give each transaction another of the server's sessions, so no setting outlasts one.
  */
 #include "history/backend.h"
 #include "history/postgres_connect.h"
+#include "history/postgres_error.h"
+#include "history/postgres_wait.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { BYTEA_OID = 17, INT8_OID = 20, TEXT_OID = 25, BINARY = 1 };
 
-/* With more replies than this unread, both sides could block on writing. */
-enum { PIPELINE_DEPTH = 128 };
+/* These bound what libpq holds: the commands without a reply, and the bytes of each. */
+enum { PIPELINE_DEPTH = 128, LARGEST_HELD_BYTES = 32 << 10 };
 
 /* A command whose reply has not been read. */
 struct sent {
@@ -27,9 +31,11 @@ struct connection {
     struct sent sent[PIPELINE_DEPTH];
     size_t sent_count;
     bool is_broken;
+    bool is_pooled; /* No statement can be prepared to last. */
 };
 
 struct parameters {
+    size_t total_size;
     Oid types[STORE_MAX_VALUES];
     const char *data[STORE_MAX_VALUES];
     int sizes[STORE_MAX_VALUES];
@@ -43,6 +49,7 @@ encode_parameters(struct parameters *out, struct values values)
     static const Oid types[] = {
         [VALUE_NUMBER] = INT8_OID, [VALUE_BYTES] = BYTEA_OID, [VALUE_TEXT] = TEXT_OID};
 
+    out->total_size = 0;
     for (size_t i = 0; i < values.count; i++) {
         const struct value *value = &values.items[i];
         settle_str bytes = value->bytes;
@@ -55,6 +62,7 @@ encode_parameters(struct parameters *out, struct values values)
         out->data[i] = value->is_null ? NULL : bytes.data;
         out->sizes[i] = (int)bytes.size;
         out->formats[i] = BINARY;
+        out->total_size += bytes.size;
     }
 }
 
@@ -101,24 +109,40 @@ find_statement(const struct connection *connection, const char *sql)
     return NULL;
 }
 
+/* NULL at the end of each reply, and once the connection is broken. */
+static PGresult *
+next_result(struct connection *connection)
+{
+    if (!connection->is_broken && !postgres_await_result(connection->history, connection->session))
+        connection->is_broken = true;
+    return connection->is_broken ? NULL : PQgetResult(connection->session);
+}
+
+static void
+flush(struct connection *connection)
+{
+    if (!connection->is_broken && !postgres_flush(connection->history, connection->session))
+        connection->is_broken = true;
+}
+
 static void
 read_reply(struct connection *connection, const struct sent *sent)
 {
-    PGresult *result = PQgetResult(connection->session);
+    PGresult *result = next_result(connection);
     ExecStatusType status = PQresultStatus(result);
 
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
         deliver_rows(connection->history, &sent->query, result);
-    } else if (status == PGRES_PIPELINE_ABORTED || PQresultErrorField(result, PG_DIAG_SQLSTATE)) {
+    } else if (status == PGRES_PIPELINE_ABORTED || postgres_state(result).size > 0) {
         postgres_fail(connection->history, connection->session, result);
         if (sent->is_prepare)
             *find_statement(connection, sent->query.sql) = NULL;
+        connection->is_pooled |= postgres_has_lost_statements(postgres_state(result));
     } else {
         break_off(connection, result);
     }
     PQclear(result);
-    if (!connection->is_broken)
-        PQclear(PQgetResult(connection->session)); /* the NULL that ends each reply */
+    PQclear(next_result(connection));
 }
 
 static void
@@ -130,11 +154,12 @@ wait_for_replies(void *context)
         return;
     if (!connection->is_broken && !PQpipelineSync(connection->session))
         break_off(connection, NULL);
+    flush(connection);
     for (size_t i = 0; !connection->is_broken && i < connection->sent_count; i++)
         read_reply(connection, &connection->sent[i]);
     connection->sent_count = 0;
     if (!connection->is_broken) {
-        PGresult *result = PQgetResult(connection->session);
+        PGresult *result = next_result(connection);
 
         if (PQresultStatus(result) != PGRES_PIPELINE_SYNC)
             break_off(connection, result);
@@ -152,33 +177,49 @@ note_sent(struct connection *connection, bool is_sent, struct sent sent)
     return is_sent;
 }
 
+/* Has the server prepare a statement, unless it has. The name tells the SQL, whoever chose it. */
+static bool
+prepare(struct connection *connection, const struct query *query, const char *name,
+        const struct parameters *parameters)
+{
+    const char **statement;
+
+    if (find_statement(connection, query->sql))
+        return true;
+    statement = BUF_PUSH(&connection->statements, const char *);
+    if (!statement) {
+        store_check(connection->history, SETTLE_ERR_NOMEM);
+        connection->is_broken = true;
+        return false;
+    }
+    *statement = query->sql;
+    return note_sent(connection,
+                     PQsendPrepare(connection->session, name, query->sql, (int)query->values.count,
+                                   parameters->types),
+                     (struct sent){*query, true});
+}
+
 static void
 send_query(struct connection *connection, const struct query *query)
 {
-    const char **statement = find_statement(connection, query->sql);
-    bool is_new = !statement;
     int count = (int)query->values.count;
     struct parameters parameters;
     char name[32];
 
-    if (is_new && !(statement = BUF_PUSH(&connection->statements, const char *))) {
-        store_check(connection->history, SETTLE_ERR_NOMEM);
-        connection->is_broken = true;
-        return;
-    }
-    *statement = query->sql;
-    (void)snprintf(name, sizeof name, "settle_%td",
-                   statement - BUF_ITEMS(&connection->statements, const char *));
     encode_parameters(&parameters, query->values);
-    if (is_new &&
-        !note_sent(connection,
-                   PQsendPrepare(connection->session, name, query->sql, count, parameters.types),
-                   (struct sent){*query, true}))
-        return;
-    note_sent(connection,
-              PQsendQueryPrepared(connection->session, name, count, parameters.data,
-                                  parameters.sizes, parameters.formats, BINARY),
-              (struct sent){*query, false});
+    (void)snprintf(name, sizeof name, "settle_%" PRIx64, (uint64_t)str_key(str_of(query->sql)));
+    if (connection->is_pooled)
+        note_sent(connection,
+                  PQsendQueryParams(connection->session, query->sql, count, parameters.types,
+                                    parameters.data, parameters.sizes, parameters.formats, BINARY),
+                  (struct sent){*query, false});
+    else if (prepare(connection, query, name, &parameters))
+        note_sent(connection,
+                  PQsendQueryPrepared(connection->session, name, count, parameters.data,
+                                      parameters.sizes, parameters.formats, BINARY),
+                  (struct sent){*query, false});
+    if (parameters.total_size > LARGEST_HELD_BYTES)
+        flush(connection);
 }
 
 static void
@@ -205,8 +246,8 @@ disconnect(struct connection *connection)
 static void
 connect_to_server(struct connection *connection, enum postgres_purpose purpose)
 {
-    connection->session =
-        postgres_connect(connection->history, buf_text(&connection->url), purpose);
+    connection->session = postgres_connect(connection->history, buf_text(&connection->url), purpose,
+                                           &connection->is_pooled);
     if (connection->session && !PQenterPipelineMode(connection->session)) {
         break_off(connection, NULL);
         disconnect(connection);
@@ -255,6 +296,18 @@ is_read_only(const void *context)
            str_is(str_of(PQparameterStatus(session, "default_transaction_read_only")), "on");
 }
 
+/*
+ * A worker that goes silent loses its locks before others time out. Every statement has an index,
+ * and its plan is made once, perhaps while the tables are too small for that to look worthwhile.
+ */
+static const char settings[] =
+    "SELECT set_config('lock_timeout', " POSTGRES_LOCK_TIMEOUT ", true),"
+    " set_config('idle_in_transaction_session_timeout', '20s', true),"
+    " set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
+    " set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),"
+    " CASE current_setting('synchronous_commit')"
+    " WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
+
 static void
 begin(void *context, enum store_access access)
 {
@@ -266,15 +319,19 @@ begin(void *context, enum store_access access)
         &(struct query){.sql = access == STORE_WRITE
                                    ? "BEGIN ISOLATION LEVEL READ COMMITTED"
                                    : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"});
+    /* A reader's first SELECT takes its snapshot, which must not be from before a migration. */
+    if (access == STORE_READ && store_is_format1(connection->history)) {
+        run(connection, &(struct query){.sql = "SET LOCAL lock_timeout = " POSTGRES_LOCK_TIMEOUT});
+        run(connection, &(struct query){.sql = "LOCK TABLE settle_format IN ACCESS SHARE MODE"});
+    }
+    run(connection, &(struct query){.sql = settings});
 }
 
-/* The lock comes before the snapshot, which could otherwise be from before a migration. */
 static int64_t
 read_format(void *connection)
 {
     int64_t version = 0;
 
-    run(connection, &(struct query){.sql = "LOCK TABLE settle_format IN ACCESS SHARE MODE"});
     run(connection, &(struct query){.sql = "SELECT version FROM settle_format",
                                     .on_row = store_take_number,
                                     .context = &version});

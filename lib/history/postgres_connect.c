@@ -1,60 +1,24 @@
 #include "history/postgres_connect.h"
 
 #include "history/backend.h"
+#include "history/postgres_error.h"
+#include "history/postgres_wait.h"
+#include "os/clock.h"
 
 #define UNDEFINED_TABLE "42P01"
 #define DUPLICATE_TABLE "42P07"
 
-/*
- * A lock is worth waiting for as long as a few commits take; after that the caller decides. A
- * worker that goes silent loses its locks before others time out. Every statement has an index, and
- * its plan is made once, perhaps while the tables are still too small for that to look worthwhile.
- */
-static const char settings[] =
-    "SET lock_timeout = '250ms'; SET idle_in_transaction_session_timeout = '20s';"
-    "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;"
-    "SET plan_cache_mode = force_generic_plan;"
-    "SELECT set_config('synchronous_commit', 'on', false)"
-    " WHERE current_setting('synchronous_commit') = 'off'";
+/* An address that is silent for so long gives way to the URL's next. libpq waits at least 2 s. */
+enum { LONGEST_CONNECT_S = 5 };
+
+#define IMPATIENTLY "SET LOCAL lock_timeout = " POSTGRES_LOCK_TIMEOUT ";"
 
 /* A script is one transaction. Whoever gets the lock second finds the first table there. */
-static const char creation[] = "SELECT pg_advisory_xact_lock(hashtext('settle_format'));"
-                               "CREATE TABLE settle_format (version BIGINT NOT NULL);"
-                               "INSERT INTO settle_format VALUES (" SQL_NUMBER(
-                                   FORMAT_VERSION) ");" POSTGRES_TABLES POSTGRES_VIEWS;
-
-static settle_str
-state_of(const PGresult *result)
-{
-    return str_of(PQresultErrorField(result, PG_DIAG_SQLSTATE));
-}
-
-/* A lost connection, a deadlock, a lock or statement that timed out, or a server going down. */
-static bool
-is_passing(settle_str state)
-{
-    return str_starts(state, "08") || str_starts(state, "40") || str_starts(state, "57") ||
-           str_is(state, "55P03") || str_is(state, "25P03");
-}
-
-static void
-fail_with(settle_history *history, settle_status status, const char *text)
-{
-    history_fail(history, status, "PostgreSQL: %.*s", (int)strcspn(text, "\n"), text);
-}
-
-void
-postgres_fail(settle_history *history, PGconn *session, const PGresult *result)
-{
-    const char *text = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    settle_str state = state_of(result);
-
-    if (!store_is_sound(history))
-        return;
-    /* An error without a state is libpq's own, and nearly always about the connection. */
-    fail_with(history, state.size == 0 || is_passing(state) ? SETTLE_ERR_BUSY : SETTLE_ERR_STORE,
-              text ? text : PQerrorMessage(session));
-}
+static const char creation[] =
+    IMPATIENTLY "SELECT pg_advisory_xact_lock(hashtext('settle_format'));"
+                "CREATE TABLE settle_format (version BIGINT NOT NULL);"
+                "INSERT INTO settle_format VALUES (" SQL_NUMBER(
+                    FORMAT_VERSION) ");" POSTGRES_TABLES POSTGRES_VIEWS;
 
 /* Whether libpq would take part of a password for a host, a port or a name, which errors show. */
 static bool
@@ -95,85 +59,144 @@ check_url(settle_history *history, const char *url)
     return store_is_sound(history);
 }
 
+struct address {
+    const char *keys[8], *values[8];
+};
+
+/*
+ * Connects once more, to a server that is up and has turned us away. Only in this way does libpq
+ * give the SQLSTATE, by which a full server is told from a wrong user, password or database.
+ */
+static PGconn *
+dial_for_state(settle_history *history, const struct address *address, bool *is_passing)
+{
+    PGconn *session = PQconnectStartParams(address->keys, address->values, true);
+    const char *error;
+
+    PQsetErrorVerbosity(session, PQERRORS_VERBOSE);
+    *is_passing = !postgres_await_connection(history, session);
+    if (PQstatus(session) == CONNECTION_OK)
+        return session;
+    /* It reads "FATAL:  53300: too many". PgBouncer has one state for all, and English words. */
+    error = PQerrorMessage(session);
+    for (const char *at = error; (at = strstr(at, ":  ")) != NULL; at++)
+        if (strspn(at + 3, "0123456789P") == 5 && !str_starts(str_of(at + 3), "08P01"))
+            *is_passing |= postgres_is_passing((settle_str){at + 3, 5});
+    *is_passing |= strstr(error, "no more connections allowed") != NULL;
+    PQfinish(session);
+    return NULL;
+}
+
+/* A server that has never let us in may never do so, and then waiting will not help. */
+static PGconn *
+dial_again(settle_history *history, const struct address *address, settle_status *status)
+{
+    PGPing ping = PQpingParams(address->keys, address->values, true);
+    bool is_passing = ping != PQPING_NO_ATTEMPT;
+    PGconn *session = ping == PQPING_OK ? dial_for_state(history, address, &is_passing) : NULL;
+
+    if (!session && !is_passing && ping == PQPING_OK)
+        is_passing = PQpingParams(address->keys, address->values, true) != PQPING_OK;
+    *status = is_passing ? SETTLE_ERR_BUSY : SETTLE_ERR_STORE;
+    return session;
+}
+
 static PGconn *
 dial(settle_history *history, const char *url, enum postgres_purpose purpose)
 {
+    int64_t timeout_s = MIN(MAX((store_patience_ms(history) + 500) / 1000, 2), LONGEST_CONNECT_S);
+    const char seconds[] = {(char)('0' + timeout_s), '\0'};
     /*
      * The URL's own parameters win over those before it. Text is never converted, so whatever the
      * database's encoding, the bytes that come back are those that were stored.
      */
-    const char *const keys[] = {
-        "connect_timeout",           "tcp_user_timeout", "keepalives_idle", "keepalives_interval",
-        "fallback_application_name", "dbname",           "client_encoding", NULL};
-    const char *const values[] = {"5", "15000", "5", "5", "settle", url, "SQL_ASCII", NULL};
-    PGconn *session = PQconnectdbParams(keys, values, true);
-    settle_status status = SETTLE_ERR_BUSY;
+    const struct address address = {{"connect_timeout", "tcp_user_timeout", "keepalives_idle",
+                                     "keepalives_interval", "fallback_application_name", "dbname",
+                                     "client_encoding"},
+                                    {seconds, "15000", "5", "5", "settle", url, "SQL_ASCII"}};
+    int64_t start_ms = monotonic_ms();
+    PGconn *first = PQconnectdbParams(address.keys, address.values, true), *second = NULL;
+    bool has_timed_out = monotonic_ms() - start_ms >= (timeout_s - 1) * 1000; /* by libpq's clock */
+    settle_status status = first ? SETTLE_ERR_BUSY : SETTLE_ERR_NOMEM;
 
-    /*
-     * libpq does not say why it failed. A server that is up and rejects us twice, when it has never
-     * let us in, objects to the user, the password or the database, and waiting will not help.
-     */
-    if (PQstatus(session) != CONNECTION_OK && purpose != POSTGRES_RECONNECT) {
-        PGPing ping = PQpingParams(keys, values, true);
-
-        if (ping == PQPING_OK) {
-            PQfinish(session);
-            session = PQconnectdbParams(keys, values, true);
-            ping = PQstatus(session) == CONNECTION_OK ? ping : PQpingParams(keys, values, true);
-        }
-        if (ping == PQPING_OK || ping == PQPING_NO_ATTEMPT)
-            status = SETTLE_ERR_STORE;
-    }
-    if (PQstatus(session) != CONNECTION_OK)
-        fail_with(history, session ? status : SETTLE_ERR_NOMEM, PQerrorMessage(session));
-    return session;
+    if (PQstatus(first) == CONNECTION_OK)
+        return first;
+    if (first && purpose != POSTGRES_RECONNECT && !has_timed_out)
+        second = dial_again(history, &address, &status);
+    if (!second)
+        postgres_fail_with(history, status, PQerrorMessage(first));
+    PQfinish(first);
+    return second;
 }
 
 /* Runs a script, and fails the history on any error but the `expected` one, which gives NULL. */
 static PGresult *
 execute(settle_history *history, PGconn *session, const char *script, const char *expected)
 {
-    PGresult *result = PQexec(session, script);
-    ExecStatusType status = PQresultStatus(result);
+    PGresult *last = NULL, *next;
+    ExecStatusType status;
 
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
-        return result;
-    if (!expected || !str_is(state_of(result), expected))
-        postgres_fail(history, session, result);
-    PQclear(result);
+    if (!PQsendQuery(session, script))
+        postgres_fail(history, session, NULL);
+    else
+        postgres_flush(history, session);
+    while (store_is_sound(history) && postgres_await_result(history, session) &&
+           (next = PQgetResult(session)) != NULL) {
+        PQclear(last);
+        last = next;
+    }
+    status = PQresultStatus(last);
+    if (store_is_sound(history) && (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK))
+        return last;
+    if (!expected || !str_is(postgres_state(last), expected))
+        postgres_fail(history, session, last);
+    PQclear(last);
     return NULL;
+}
+
+static int64_t
+number_in(const PGresult *result, int column)
+{
+    settle_str text = str_of(PQntuples(result) == 1 ? PQgetvalue(result, 0, column) : NULL);
+
+    return str_take_number(&text);
 }
 
 /* 0 if there is no store, and -1 if what is there is not one. */
 static int64_t
-read_version(settle_history *history, PGconn *session)
+read_version(settle_history *history, PGconn *session, bool *is_pooled)
 {
     PGresult *result =
-        execute(history, session, "SELECT version FROM settle_format", UNDEFINED_TABLE);
-    settle_str text = str_of(PQntuples(result) == 1 ? PQgetvalue(result, 0, 0) : NULL);
-    int64_t version = result ? str_take_number(&text) : 0;
+        execute(history, session, IMPATIENTLY "SELECT version, pg_backend_pid() FROM settle_format",
+                UNDEFINED_TABLE);
+    int64_t version = result ? number_in(result, 0) : 0;
 
+    /* A pooler makes up the process that it names to a client. */
+    if (version > 0 && number_in(result, 1) != PQbackendPID(session))
+        *is_pooled = true;
     PQclear(result);
     return version;
 }
 
 static void
-check_schema(settle_history *history, PGconn *session, enum postgres_purpose purpose)
+check_schema(settle_history *history, PGconn *session, enum postgres_purpose purpose,
+             bool *is_pooled)
 {
-    int64_t version = read_version(history, session);
+    int64_t version = read_version(history, session, is_pooled);
 
     if (store_is_sound(history) && version == 0 && purpose == POSTGRES_CREATE) {
         PQclear(execute(history, session, creation, DUPLICATE_TABLE));
-        version = read_version(history, session);
+        version = read_version(history, session, is_pooled);
     }
     if (!store_is_sound(history))
         return;
     if (version > 0)
         store_accept_format(history, "PostgreSQL", version);
     else if (version == 0 && purpose == POSTGRES_OPEN)
-        fail_with(history, SETTLE_ERR_NOT_FOUND, "the database holds no settle history");
+        postgres_fail_with(history, SETTLE_ERR_NOT_FOUND, "the database holds no settle history");
     else
-        fail_with(history, SETTLE_ERR_STORE, "the tables named settle_* are not a settle history");
+        postgres_fail_with(history, SETTLE_ERR_STORE,
+                           "the tables named settle_* are not a settle history");
 }
 
 static void
@@ -183,16 +206,18 @@ ignore_notice(void *unused, const char *message)
 }
 
 PGconn *
-postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose)
+postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose,
+                 bool *is_pooled)
 {
     PGconn *session = check_url(history, url) ? dial(history, url, purpose) : NULL;
 
     if (store_is_sound(history)) {
         PQsetNoticeProcessor(session, ignore_notice, NULL);
-        PQclear(execute(history, session, settings, NULL));
+        if (PQsetnonblocking(session, true) != 0)
+            postgres_fail(history, session, NULL);
     }
     if (store_is_sound(history))
-        check_schema(history, session, purpose);
+        check_schema(history, session, purpose, is_pooled);
     if (store_is_sound(history))
         return session;
     PQfinish(session);

@@ -1,4 +1,4 @@
-/* Reaching a PostgreSQL store, and understanding its errors. */
+/* Reaching a PostgreSQL store. */
 #ifndef HISTORY_POSTGRES_CONNECT_H
 #define HISTORY_POSTGRES_CONNECT_H
 
@@ -27,10 +27,14 @@ enum postgres_purpose {
     POSTGRES_RECONNECT /* To go back to one that was open. */
 };
 
-/* A session with settle's settings, on a store that it reads; or NULL, with the history failed. */
-PGconn *postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose);
+/* A lock is worth waiting for as long as a few commits take; after that the caller decides. */
+#define POSTGRES_LOCK_TIMEOUT "'250ms'"
 
-/* Fails a history that is still sound, with `result`, or if that is NULL with the session. */
-void postgres_fail(settle_history *history, PGconn *session, const PGresult *result);
+/*
+ * A non-blocking session on a store that settle reads; or NULL, with the history failed.
+ * `is_pooled` is set if its transactions may each run in another of the server's sessions.
+ */
+PGconn *postgres_connect(settle_history *history, const char *url, enum postgres_purpose purpose,
+                         bool *is_pooled);
 
 #endif

@@ -63,7 +63,12 @@ relay(int client, void *unused)
         ssize_t size = read(is_request ? client : server, bytes, sizeof bytes);
         bool is_goodbye = size <= 0 || bytes[0] == 'X';
 
-        if (is_request && !is_goodbye && --plan->trips_left == 0) {
+        if (plan->cut == CUT_SILENTLY && is_request && !is_goodbye && --plan->trips_left <= 0) {
+            while (plan->trips_left <= 0)
+                usleep(DELAY_US);
+            break;
+        }
+        if (plan->cut != CUT_SILENTLY && is_request && !is_goodbye && --plan->trips_left == 0) {
             cut_off(client, server, bytes, size);
             break;
         }

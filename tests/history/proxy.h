@@ -5,9 +5,11 @@
 #include <stdbool.h>
 
 enum cut {
-    CUT_REQUEST,  /* the server never gets it */
-    CUT_REPLY,    /* the server does it, and the client never hears */
-    CUT_AND_DELAY /* the client is cut off at once, and the server gets it a while later */
+    CUT_REQUEST,   /* the server never gets it */
+    CUT_REPLY,     /* the server does it, and the client never hears */
+    CUT_AND_DELAY, /* the client is cut off at once, and the server gets it a while later */
+    CUT_SILENTLY   /* from then on nothing is read or passed on, on any connection, until a new plan
+                    */
 };
 
 /* Gives a URL that leads through the proxy to `url`, whose socket's folder is its ?host=. */

@@ -2,6 +2,7 @@
 #include "history/old_store.h"
 #include "history/proxy.h"
 #include "history/store.h"
+#include "history/together.h"
 #include "history/workers.h"
 
 #include <stdio.h>
@@ -170,6 +171,117 @@ Test(postgres, a_request_may_arrive_after_its_sender_has_reconnected)
     cut_each_round_trip(CUT_AND_DELAY);
 }
 
+enum { NO_TRIP = 1 << 30 };
+
+/* These would hang, until the suite's own time limit, if anything waited for ever. */
+static void
+assert_ends_in_silence(int trip, const char *script)
+{
+    const char *url = proxy_start(place_location());
+    settle_history *history = open_at(url);
+    struct history_write write = {.conversation = "a"};
+
+    settle_history_set_timeout(history, 0);
+    proxy_plan(CUT_SILENTLY, trip);
+    ASSERT_REFUSED(history, commit_script(history, &write, script), SETTLE_ERR_BUSY,
+                   "did not answer");
+    proxy_plan(CUT_SILENTLY, NO_TRIP);
+    settle_history_set_timeout(history, 30000);
+    ASSERT_OK(commit_script(history, &write, script));
+    ASSERT_HOLDS(history, "a", script);
+    settle_history_close(history);
+}
+
+Test(postgres, a_server_may_be_silent_from_the_start_of_a_write)
+{
+    assert_ends_in_silence(1, "u:one a:1");
+}
+
+Test(postgres, a_server_may_go_silent_at_the_commit)
+{
+    assert_ends_in_silence(3, "u:one a:1");
+}
+
+Test(postgres, a_server_may_stop_reading_a_large_message)
+{
+    assert_ends_in_silence(4, text_of("u:one a:%s", repeated("long", 4 << 20)));
+}
+
+Test(postgres, a_server_may_be_silent_at_the_opening)
+{
+    const char *url = proxy_start(place_location());
+
+    for (int trip = 1; trip <= 2; trip++) {
+        settle_history *history;
+
+        proxy_plan(CUT_SILENTLY, trip);
+        ASSERT_STATUS(settle_history_open_within(&history, url, SETTLE_HISTORY_CREATE, 0),
+                      SETTLE_ERR_BUSY);
+        settle_history_close(history);
+    }
+    proxy_plan(CUT_SILENTLY, NO_TRIP);
+}
+
+Test(postgres, a_silent_server_ends_a_whole_batch)
+{
+    settle_history *history = open_at(proxy_start(place_location()));
+    static struct member members[500];
+
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        members[i] = MEMBER(text_of("%zu", i), "u:one a:1");
+    settle_history_set_timeout(history, 0);
+    proxy_plan(CUT_SILENTLY, 5);
+    commit_together(history, members, COUNT_OF(members));
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        ASSERT_STATUS(members[i].status, SETTLE_ERR_BUSY);
+    proxy_plan(CUT_SILENTLY, NO_TRIP);
+    settle_history_close(history);
+}
+
+Test(postgres, a_locked_conversation_holds_up_only_its_own_jobs)
+{
+    settle_history *history = open_store(), *other = open_store();
+    struct member members[] = {MEMBER("a", "u:one a:1"), MEMBER("held", "u:two a:2"),
+                               MEMBER("b", "u:three a:3"), MEMBER("held", "u:four a:4")};
+
+    hold_lock(other, "held");
+    commit_together(history, members, COUNT_OF(members));
+    release_lock(other);
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        ASSERT_STATUS(members[i].status, i % 2 ? SETTLE_ERR_BUSY : SETTLE_OK);
+    cr_assert_eq(count_rows("records"), 4);
+    settle_history_close(other);
+    settle_history_close(history);
+}
+
+Test(postgres, too_many_connections_is_busy)
+{
+    const char *role = place_rows("SELECT current_schema()");
+    settle_history *history;
+
+    place_sql(text_of("CREATE ROLE %s LOGIN CONNECTION LIMIT 0", role));
+    ASSERT_REFUSED(history,
+                   settle_history_open_within(&history,
+                                              text_of("%s&user=%s", place_location(), role),
+                                              SETTLE_HISTORY_CREATE, 0),
+                   SETTLE_ERR_BUSY, "too many connections");
+    settle_history_close(history);
+}
+
+/* Statements vanish like this behind a pooler that does not give itself away. */
+Test(postgres, prepared_statements_may_be_lost)
+{
+    settle_history *history = open_store();
+
+    say(history, "a", "u:one a:1");
+    store_begin(history, STORE_READ);
+    store_run(history, "DEALLOCATE ALL", (struct values){0});
+    store_end(history);
+    say(history, "a", "u:two a:2");
+    ASSERT_HOLDS(history, "a", "u:one a:1 u:two a:2");
+    settle_history_close(history);
+}
+
 /* A server for this test alone. It stops when its standard input closes. */
 static struct {
     FILE *script;
@@ -243,5 +355,46 @@ Test(postgres, workers_race_while_the_server_restarts)
 {
     start_server();
     race(server.url, 2000, restart_server, 6);
+    cr_assert_eq(pclose(server.script), 0);
+}
+
+#define PGBOUNCER "/usr/sbin/pgbouncer"
+
+/* Starts PgBouncer before the test's own server, with two sessions for all of its clients. */
+static const char *
+start_pooler(FILE **pooler)
+{
+    const char *folder = strstr(server.url, "?host=") + strlen("?host=");
+    const char *settings =
+        text_of("[databases]\npostgres = host=%s user=settle\n[pgbouncer]\nunix_socket_dir = %s\n"
+                "auth_type = any\npool_mode = transaction\ndefault_pool_size = "
+                "2\nserver_round_robin = 1\n%s",
+                folder, folder, geteuid() == 0 ? "user = nobody\n" : "");
+    const char *url = text_of("%s&port=6432", server.url);
+
+    /* NOLINTNEXTLINE(cert-env33-c): a fixed command */
+    *pooler = popen(text_of(PGBOUNCER " -q %s & cat; kill $! && wait",
+                            scratch_file("pgbouncer.ini", str_of(settings))),
+                    "we");
+    cr_assert_not_null(*pooler);
+    return url;
+}
+
+Test(postgres, workers_race_through_a_pooler_of_transactions)
+{
+    FILE *pooler;
+    const char *url;
+    settle_history *history;
+
+    if (access(PGBOUNCER, X_OK) != 0)
+        cr_skip_test("it needs Debian's pgbouncer, which .ci/install installs");
+    start_server();
+    url = start_pooler(&pooler);
+    history = open_at(url);
+    race(url, 400, NULL, 0);
+    settle_history_set_timeout(history, 0); /* Nothing may need a second try. */
+    use_each_write(history, "pooled");
+    settle_history_close(history);
+    cr_assert_eq(pclose(pooler), 0);
     cr_assert_eq(pclose(server.script), 0);
 }
