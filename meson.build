@@ -9,6 +9,11 @@ project(
 
 cc = meson.get_compiler('c')
 fs = import('fs')
+is_windows = host_machine.system() == 'windows'
+builds_python = get_option('python')
+builds_node = get_option('node_api') != ''
+# A package for another language holds the archive inside it, and installs neither library.
+is_inside_package = builds_python or builds_node
 
 add_project_arguments('-D_GNU_SOURCE', language: 'c')
 strict_warnings = cc.get_supported_arguments(
@@ -24,26 +29,67 @@ strict_warnings = cc.get_supported_arguments(
   '-Wwrite-strings',
 )
 
-yajl = dependency('yajl', version: '>=2.1', include_type: 'system')
-pcre2 = dependency('libpcre2-8', version: '>=10.34', include_type: 'system')
-sqlite = dependency('sqlite3', version: '>=3.35')
-xxhash = dependency('libxxhash', version: '>=0.8', include_type: 'system')
-sodium = dependency('libsodium', version: '>=1.0.18', include_type: 'system')
-curl = dependency('libcurl', version: '>=7.88', required: get_option('curl'))
+# Each is a version, and the packages of Debian and of Homebrew that have it.
+wanted = {}
+foreach name, row : {
+  'yajl': ['2.1', 'libyajl-dev', 'yajl'],
+  'libpcre2-8': ['10.34', 'libpcre2-dev', 'pcre2'],
+  'sqlite3': ['3.35', 'libsqlite3-dev', 'sqlite'],
+  'libxxhash': ['0.8', 'libxxhash-dev', 'xxhash'],
+  'libsodium': ['1.0.18', 'libsodium-dev', 'libsodium'],
+  'libcurl': ['7.88', 'libcurl4-openssl-dev', 'curl'],
+  'libuv': ['1.44', 'libuv1-dev', 'libuv'],
+  'libpq': ['14', 'libpq-dev', 'libpq'],
+}
+  advice = '@0@ @1@ or later is missing: it is @2@ in Debian, and @3@ in Homebrew'
+  wanted += {
+    name: {
+      'version': '>=' + row[0],
+      'include_type': 'system',
+      'not_found_message': advice.format(name, row[0], row[1], row[2]),
+    },
+  }
+endforeach
+
+yajl = dependency('yajl', kwargs: wanted['yajl'])
+pcre2 = dependency('libpcre2-8', kwargs: wanted['libpcre2-8'])
+sqlite = dependency('sqlite3', kwargs: wanted['sqlite3'])
+xxhash = dependency('libxxhash', kwargs: wanted['libxxhash'])
+sodium = dependency('libsodium', kwargs: wanted['libsodium'])
+curl = dependency('libcurl', kwargs: wanted['libcurl'], required: get_option('curl'))
+libpq = dependency('libpq', kwargs: wanted['libpq'], required: get_option('postgresql'))
 libuv = dependency('', required: false)
 if curl.found() or get_option('command')
-  libuv = dependency('libuv', version: '>=1.44', include_type: 'system')
+  libuv = dependency('libuv', kwargs: wanted['libuv'])
 endif
-libpq = dependency('libpq', version: '>=14', required: get_option('postgresql'), include_type: 'system')
 
-# Debian 12 has no llhttp library, but its node-llhttp package has the sources.
-system_llhttp = dependency('libllhttp', required: false)
+# yajl's headers include each other as <yajl/...>, but its flags name only their own folder.
+yajl_folder = yajl.get_variable(pkgconfig: 'includedir', default_value: '')
+if fs.name(yajl_folder) == 'yajl'
+  add_project_arguments('-idirafter' + fs.parent(yajl_folder), language: 'c')
+endif
+
+system_library_names = is_windows ? ['bcrypt', 'ws2_32'] : []
+system_libraries = [dependency('threads')]
+foreach name : system_library_names
+  system_libraries += cc.find_library(name)
+endforeach
+
+# Debian 12 has no llhttp library, but its node-llhttp package has the sources. An addon needs a
+# copy of its own, or it would get the one that Node exports, of another version.
+llhttp_sources = '/usr/share/llhttp'
+has_llhttp_sources = fs.is_file(llhttp_sources / 'llhttp.c')
+system_llhttp = dependency('', required: false)
+if not builds_node
+  system_llhttp = dependency('libllhttp', required: false)
+elif not has_llhttp_sources
+  system_llhttp = dependency('libllhttp', required: false, static: true)
+endif
 llhttp = system_llhttp
 llhttp_objects = []
 if not llhttp.found()
-  llhttp_sources = '/usr/share/llhttp'
-  if not fs.is_file(llhttp_sources / 'llhttp.c')
-    error('llhttp is missing: install libllhttp-dev, or on Debian 12 node-llhttp')
+  if not has_llhttp_sources
+    error('llhttp is missing: it is libllhttp-dev or node-llhttp in Debian, and llhttp in Homebrew')
   endif
   llhttp_headers = include_directories('/usr/share/include/llhttp', is_system: true)
   llhttp_library = static_library(
@@ -62,6 +108,17 @@ public_headers = include_directories('include')
 install_subdir('include/settle', install_dir: get_option('includedir'))
 
 subdir('lib')
+if is_inside_package
+  subdir('bindings/common')
+else
+  subdir('packaging')
+endif
+if builds_python
+  subdir('bindings/python')
+endif
+if builds_node
+  subdir('bindings/node')
+endif
 if get_option('command')
   subdir('cli')
 endif

@@ -1,6 +1,6 @@
 # Each folder adds to these.
 command_sources = files('main.c')
-command_dependencies = [settle_dep, llhttp, libuv]
+command_dependencies = [settle_dep, llhttp, libuv, system_libraries]
 
 subdir('commands')
 subdir('live')

@@ -2,10 +2,7 @@
 
 #include "shell/print.h"
 
-#include <locale.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <wchar.h>
 
 /* From ECMA-48. */
 #define DIM "\033[2m"
@@ -14,8 +11,6 @@
 #define ERASE_LINE "\r" ERASE_REST
 #define UP "\033[A"
 #define TO_COLUMN "\033[%dG"
-
-#define UNMEASURABLE L'\x7f' /* wcwidth() has no width for it */
 
 enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24, TAB_WIDTH = 8 };
 
@@ -28,14 +23,14 @@ lose_track(struct screen *screen)
 static void
 read_size(struct screen *screen)
 {
-    struct winsize size;
+    struct terminal_size size;
 
-    if (ioctl(fileno(screen->out), TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
+    if (!system_terminal_size(screen->out, &size))
         return;
-    if (size.ws_col != screen->width && (screen->cursor.row > 0 || screen->cursor.column > 0))
+    if (size.width != screen->width && (screen->cursor.row > 0 || screen->cursor.column > 0))
         lose_track(screen);
-    screen->width = size.ws_col;
-    screen->height = size.ws_row;
+    screen->width = size.width;
+    screen->height = size.height;
 }
 
 void
@@ -45,25 +40,23 @@ screen_init(struct screen *screen, FILE *out)
 
     *screen = (struct screen){
         .out = out,
-        .can_draw = is_terminal(out) && !(type && strcmp(type, "dumb") == 0),
+        .can_draw = !(type && strcmp(type, "dumb") == 0) && system_start_drawing(out),
         .width = DEFAULT_WIDTH,
         .height = DEFAULT_HEIGHT,
     };
-    if (screen->can_draw) {
-        setlocale(LC_CTYPE, "C.UTF-8"); /* for wcwidth(): the text is UTF-8 in any locale */
+    if (screen->can_draw)
         read_size(screen);
-    }
 }
 
 static void
-move_past(struct screen *screen, wchar_t character)
+move_past(struct screen *screen, uint32_t character)
 {
     struct place *cursor = &screen->cursor;
-    int width = wcwidth(character);
+    int width = character == 0 ? -1 : system_character_width(character);
 
-    if (character == L'\n') {
+    if (character == '\n') {
         *cursor = (struct place){cursor->row + 1, 0};
-    } else if (character == L'\t') {
+    } else if (character == '\t') {
         do
             cursor->column += cursor->column < screen->width - 1;
         while (cursor->column < screen->width - 1 && cursor->column % TAB_WIDTH != 0);
@@ -81,12 +74,10 @@ static void
 follow(struct screen *screen, settle_str text)
 {
     while (text.size > 0) {
-        wchar_t character;
-        size_t size = mbrtowc(&character, text.data, text.size, &(mbstate_t){0});
-        bool is_character = size > 0 && size <= text.size;
+        struct character character = str_first_character(text);
 
-        move_past(screen, is_character ? character : UNMEASURABLE);
-        text = str_slice(text, is_character ? size : 1, text.size);
+        move_past(screen, character.code);
+        text = str_slice(text, character.size, text.size);
     }
 }
 

@@ -27,9 +27,10 @@ FILE *system_open_sink(struct sink *sink);
 bool system_flush_sink(FILE *file, struct sink *sink);
 void system_close_sink(FILE *file);
 
-/* Whether it is a terminal, and whether that obeys the control sequences of ECMA-48. */
 bool system_is_terminal(FILE *file);
-bool system_can_draw(FILE *file);
+
+/* Readies a terminal for the control sequences of ECMA-48. False if it is none, or takes none. */
+bool system_start_drawing(FILE *file);
 
 struct terminal_size {
     int width, height;
@@ -44,7 +45,9 @@ bool system_local_time(time_t seconds, struct tm *out);
 
 /* Makes a file to write that only its owner can use; or gives NULL, and sets `errno`. */
 FILE *system_create_private_file(const char *path);
-bool system_create_private_folder(const char *path);
+
+/* Makes such a folder if there is none. False, with `errno` set, unless it can be written to. */
+bool system_ensure_private_folder(const char *path);
 
 /* Has malloc() keep freed memory, which would else be faulted in again for the next large input. */
 void system_keep_freed_memory(void);

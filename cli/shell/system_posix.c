@@ -1,6 +1,7 @@
 /* Linux, with any C library, and macOS. */
 #include "shell/system.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <locale.h>
@@ -93,7 +94,7 @@ system_is_terminal(FILE *file)
 }
 
 bool
-system_can_draw(FILE *file)
+system_start_drawing(FILE *file)
 {
     if (!system_is_terminal(file))
         return false;
@@ -136,9 +137,9 @@ system_create_private_file(const char *path)
 }
 
 bool
-system_create_private_folder(const char *path)
+system_ensure_private_folder(const char *path)
 {
-    return mkdir(path, S_IRWXU) == 0;
+    return (mkdir(path, S_IRWXU) == 0 || errno == EEXIST) && access(path, W_OK | X_OK) == 0;
 }
 
 void

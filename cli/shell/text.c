@@ -128,6 +128,26 @@ is_inside_character(settle_str str, size_t offset)
     return offset < str.size && ((unsigned char)str.data[offset] & 0xc0) == 0x80;
 }
 
+struct character
+str_first_character(settle_str str)
+{
+    static const struct character stray = {0, 1};
+    unsigned char lead = (unsigned char)str.data[0];
+    size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    uint32_t code = lead & 0x7fU >> size;
+
+    if (lead < 0x80)
+        return (struct character){lead, 1};
+    if (lead < 0xc2 || lead > 0xf4)
+        return stray;
+    for (size_t i = 1; i < size; i++) {
+        if (!is_inside_character(str, i))
+            return stray;
+        code = code << 6 | ((unsigned char)str.data[i] & 0x3fU);
+    }
+    return (struct character){code, size};
+}
+
 settle_str
 str_start(settle_str str, size_t size)
 {

@@ -65,6 +65,14 @@ char *str_copy(settle_str str);
 /* Where `needle`, which is not empty, first occurs; or NULL. */
 const char *str_search(settle_str str, const char *needle);
 
+struct character {
+    uint32_t code;
+    size_t size;
+};
+
+/* Reads UTF-8 by the shape of its bytes. A stray byte reads as NUL. `str` must not be empty. */
+struct character str_first_character(settle_str str);
+
 /* At most `size` bytes from the start, or from the end, in whole characters. */
 settle_str str_start(settle_str str, size_t size);
 settle_str str_end(settle_str str, size_t size);

@@ -61,31 +61,16 @@ attachments_add(struct attachments *attachments, const char *path)
     return is_read;
 }
 
-/* The size of the character that starts `text`, by the shape of its bytes; 0 if it is a stray. */
-static size_t
-character_size(settle_str text)
-{
-    unsigned char lead = (unsigned char)text.data[0];
-    size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-
-    if (lead < 0x80)
-        return lead != 0;
-    if (lead < 0xc2 || lead > 0xf4 || size > text.size)
-        return 0;
-    for (size_t i = 1; i < size; i++)
-        if (((unsigned char)text.data[i] & 0xc0) != 0x80)
-            return 0;
-    return size;
-}
-
 static size_t
 count_strays(settle_str bytes)
 {
     size_t strays = 0;
 
-    for (size_t at = 0, size; at < bytes.size; at += size + (size == 0)) {
-        size = character_size(str_slice(bytes, at, bytes.size));
-        strays += size == 0;
+    for (size_t at = 0, size; at < bytes.size; at += size) {
+        struct character character = str_first_character(str_slice(bytes, at, bytes.size));
+
+        size = character.size;
+        strays += character.code == 0;
     }
     return strays;
 }

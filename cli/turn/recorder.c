@@ -3,11 +3,9 @@
 #include "shell/flags.h"
 #include "shell/print.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define SUFFIX ".http"
 
@@ -15,7 +13,7 @@ static bool
 fail(struct recorder *recorder)
 {
     if (!recorder->has_failed)
-        complain("cannot record in %s: %s", recorder->path, strerror(errno));
+        complain("cannot record in %s: %s", recorder->folder, strerror(errno));
     recorder->has_failed = true;
     return false;
 }
@@ -38,13 +36,13 @@ find_last_number(DIR *folder)
 bool
 recorder_open(struct recorder *recorder, const char *path)
 {
-    *recorder = (struct recorder){.path = path};
-    if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
+    DIR *folder;
+
+    *recorder = (struct recorder){.folder = path};
+    if (!system_ensure_private_folder(path) || !(folder = opendir(path)))
         return fail(recorder);
-    recorder->folder = opendir(path);
-    if (!recorder->folder || access(path, W_OK | X_OK) != 0)
-        return fail(recorder);
-    recorder->last_number = find_last_number(recorder->folder);
+    recorder->last_number = find_last_number(folder);
+    closedir(folder);
     return true;
 }
 
@@ -56,18 +54,20 @@ close_file(struct recorder *recorder)
     recorder->file = NULL;
 }
 
-static FILE *
+static void
 create_file(struct recorder *recorder)
 {
-    char name[32];
-    int fd;
+    for (bool is_taken = true; is_taken;) {
+        struct text path;
 
-    do {
-        snprintf(name, sizeof name, "%06" PRId64 SUFFIX, ++recorder->last_number);
-        fd = openat(dirfd(recorder->folder), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                    S_IRUSR | S_IWUSR);
-    } while (fd < 0 && errno == EEXIST);
-    return fd < 0 ? NULL : must_have(fdopen(fd, "w"));
+        fprintf(text_open(&path), "%s/%06" PRId64 SUFFIX, recorder->folder,
+                ++recorder->last_number);
+        recorder->file = system_create_private_file(text_str(&path).data);
+        is_taken = !recorder->file && errno == EEXIST;
+        if (!recorder->file && !is_taken)
+            fail(recorder);
+        text_close(&path);
+    }
 }
 
 void
@@ -76,7 +76,7 @@ recorder_write(struct recorder *recorder, int attempt, settle_str piece)
     if (attempt != recorder->attempt) {
         close_file(recorder);
         recorder->attempt = attempt;
-        recorder->file = create_file(recorder);
+        create_file(recorder);
     }
     /* Flushed at once: the response that hangs, and gets the process killed, is the one wanted. */
     if (!recorder->file || fwrite(piece.data, 1, piece.size, recorder->file) != piece.size ||
@@ -88,8 +88,5 @@ bool
 recorder_close(struct recorder *recorder)
 {
     close_file(recorder);
-    if (recorder->folder)
-        closedir(recorder->folder);
-    recorder->folder = NULL;
     return !recorder->has_failed;
 }

@@ -4,12 +4,9 @@
 
 #include "shell/text.h"
 
-#include <dirent.h>
-
 /* Zeroed, it is closed. */
 struct recorder {
-    const char *path;
-    DIR *folder;
+    const char *folder;
     int64_t last_number;
     int attempt; /* the one that `file` is for */
     FILE *file;

@@ -12,13 +12,20 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(SETTLE_BUILDING_DLL)
+/** Marks a function that the library exports. */
+#define SETTLE_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 /** Marks a function that the library exports. */
 #define SETTLE_API __attribute__((visibility("default")))
+#else
+#define SETTLE_API
+#endif
+
+#if defined(__GNUC__)
 /** Makes the compiler warn if a function's status is ignored. */
 #define SETTLE_MUST_USE __attribute__((warn_unused_result))
 #else
-#define SETTLE_API
 #define SETTLE_MUST_USE
 #endif
 

@@ -1,4 +1,4 @@
-/* Scans over bytes, in a portable and an AVX2 version that give the same results. */
+/* Scans over bytes, in versions for words, AVX2 and NEON that give the same results. */
 #ifndef BASE_SCAN_H
 #define BASE_SCAN_H
 
@@ -11,13 +11,15 @@ struct scans {
     size_t (*valid_utf8)(settle_str text);
 };
 
-extern const struct scans scans_portable, scans_avx2;
+extern const struct scans scans_portable, scans_avx2, scans_neon;
 
-/* The AVX2 version of something where it is built and the processor can run it. */
-#ifdef SETTLE_HAVE_AVX2
+/* The fastest version of something that is built and that the processor can run. */
+#if defined(SETTLE_HAVE_AVX2)
 #define BEST_VERSION(name)                                                          \
     (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? name##_avx2 \
                                                                       : name##_portable)
+#elif defined(SETTLE_HAVE_NEON)
+#define BEST_VERSION(name) name##_neon
 #else
 #define BEST_VERSION(name) name##_portable
 #endif

@@ -1,6 +1,7 @@
 /*
- * A run of bytes that is compared at once: 32 with AVX2, else 8 in a word. Code written on this is
- * compiled once for each (see lib/meson.build), and VECTOR_NAME keeps the two apart.
+ * A run of bytes that is compared at once: 32 with AVX2, 16 with NEON, or 8 in a word. Code written
+ * on this is compiled for words and again for the processor's vectors (see lib/meson.build), and
+ * VECTOR_NAME keeps the two apart.
  *
  * A test gives a mask with one bit for each byte, the first byte's lowest.
  */
@@ -13,8 +14,10 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-#ifdef VECTOR_AVX2
+#if defined(VECTOR_AVX2)
 #include "base/vector_avx2.h"
+#elif defined(VECTOR_NEON)
+#include "base/vector_neon.h"
 #else
 #include "base/vector_word.h"
 #endif

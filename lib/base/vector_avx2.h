@@ -1,6 +1,8 @@
-/* The AVX2 half of vector.h. vector_word.h says what each function does. */
+/* The AVX2 part of vector.h. vector_word.h says what each function does. */
 #ifndef BASE_VECTOR_AVX2_H
 #define BASE_VECTOR_AVX2_H
+
+#include "base/utf8_pairs.h"
 
 #include <immintrin.h>
 
@@ -124,44 +126,15 @@ look_up(const unsigned char table[16], vector nibbles)
                                _mm256_and_si256(nibbles, EACH_BYTE(0x0f)));
 }
 
-/*
- * The method of Keiser and Lemire, "Validating UTF-8 in less than one instruction per byte": each
- * way in which a pair of bytes can be wrong has a bit, and holds if three of their nibbles allow
- * it.
- */
 ALWAYS_INLINE uint64_t
 vector_doubtful_utf8(vector bytes)
 {
-    enum {
-        CUT = 0x01,       /* a lead, then no continuation */
-        LOOSE = 0x02,     /* ASCII, then a continuation */
-        C0 = 0x04,        /* C0 or C1, then a continuation */
-        E0 = 0x08,        /* E0, then 80..9F */
-        ED = 0x10,        /* ED, then A0..BF */
-        F_8 = 0x20,       /* F0 or F5..FF, then 80..8F */
-        F_9 = 0x40,       /* F4..FF, then 90..BF */
-        CONTINUED = 0x80, /* two continuations: right only as a third or fourth byte */
-        ANY = CUT | LOOSE | CONTINUED,
-        PAST = ANY | F_8 | F_9,
-        TAIL = LOOSE | C0 | CONTINUED
-    };
-    /* clang-format off */
-    static const unsigned char first_high[16] = {
-        LOOSE, LOOSE, LOOSE, LOOSE, LOOSE, LOOSE, LOOSE, LOOSE,
-        CONTINUED, CONTINUED, CONTINUED, CONTINUED, CUT | C0, CUT, CUT | E0 | ED, CUT | F_8 | F_9};
-    static const unsigned char first_low[16] = {
-        ANY | C0 | E0 | F_8, ANY | C0, ANY, ANY, ANY | F_9, PAST, PAST, PAST,
-        PAST, PAST, PAST, PAST, PAST, PAST | ED, PAST, PAST};
-    static const unsigned char second_high[16] = {
-        CUT, CUT, CUT, CUT, CUT, CUT, CUT, CUT,
-        TAIL | E0 | F_8, TAIL | E0 | F_9, TAIL | ED | F_9, TAIL | ED | F_9, CUT, CUT, CUT, CUT};
-    /* clang-format on */
     vector carried = _mm256_permute2x128_si256(bytes, bytes, 0x08);
     vector before = _mm256_alignr_epi8(bytes, carried, 15);
     vector wrong =
-        _mm256_and_si256(_mm256_and_si256(look_up(first_high, _mm256_srli_epi16(before, 4)),
-                                          look_up(first_low, before)),
-                         look_up(second_high, _mm256_srli_epi16(bytes, 4)));
+        _mm256_and_si256(_mm256_and_si256(look_up(pairs_first_high, _mm256_srli_epi16(before, 4)),
+                                          look_up(pairs_first_low, before)),
+                         look_up(pairs_second_high, _mm256_srli_epi16(bytes, 4)));
     vector due = _mm256_or_si256(
         _mm256_subs_epu8(_mm256_alignr_epi8(bytes, carried, 14), EACH_BYTE(0xe0 - 0x80)),
         _mm256_subs_epu8(_mm256_alignr_epi8(bytes, carried, 13), EACH_BYTE(0xf0 - 0x80)));

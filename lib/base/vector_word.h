@@ -1,4 +1,4 @@
-/* The portable half of vector.h. */
+/* The portable part of vector.h. */
 #ifndef BASE_VECTOR_WORD_H
 #define BASE_VECTOR_WORD_H
 

@@ -14,11 +14,9 @@ sqlite_fail(settle_history *history, const char *path, settle_status status, con
 bool
 sqlite_fail_errno(settle_history *history, const char *path, settle_status status)
 {
-    char room[128];
-
     if (errno == ENOMEM)
         status = SETTLE_ERR_NOMEM;
-    return sqlite_fail(history, path, status, file_error_text(errno, room, sizeof room));
+    return sqlite_fail(history, path, status, strerror(errno));
 }
 
 bool
@@ -42,7 +40,7 @@ sqlite_check(settle_history *history, const char *path, sqlite3 *db, int code)
     case SQLITE_NOTADB:
         return sqlite_fail(history, path, SETTLE_ERR_STORE, "it is damaged or truncated");
     case SQLITE_CANTOPEN:
-        errno = sqlite3_system_errno(db);
+        errno = file_errno_of(sqlite3_system_errno(db));
         if (errno != 0)
             return sqlite_fail_errno(history, path, SETTLE_ERR_STORE);
         break;

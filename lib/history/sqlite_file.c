@@ -4,17 +4,12 @@
  */
 #include "history/sqlite_file.h"
 
+#include "base/bytes.h"
 #include "history/backend.h"
 #include "history/sqlite_error.h"
 #include "os/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* From "Database File Format", section 1.3. */
 #define MAGIC "SQLite format 3"
@@ -42,16 +37,16 @@ sqlite_file_check_marks(settle_history *history, const char *path, int64_t appli
 static bool
 ensure_file(settle_history *history, const char *location, bool may_create)
 {
-    struct stat file;
-    bool exists = stat(location, &file) == 0;
+    struct file_facts file;
+    bool exists = file_describe(location, &file);
 
     if (!exists && may_create && (file_create_private(location) || errno == EEXIST))
-        exists = stat(location, &file) == 0;
+        exists = file_describe(location, &file);
     if (!exists)
         return sqlite_fail_errno(history, location,
                                  errno == ENOENT && !may_create ? SETTLE_ERR_NOT_FOUND
                                                                 : SETTLE_ERR_STORE);
-    return S_ISREG(file.st_mode) ||
+    return file.is_regular ||
            sqlite_fail(history, location, SETTLE_ERR_STORE, "it is not a regular file");
 }
 
@@ -63,7 +58,7 @@ sqlite_file_find(settle_history *history, const char *location, settle_history_m
     if (location[0] == '\0')
         history_fail(history, SETTLE_ERR_USAGE, "the name of the history's file is empty");
     else if (ensure_file(history, location, mode == SETTLE_HISTORY_CREATE) &&
-             !(path = realpath(location, NULL)))
+             !(path = file_resolve(location)))
         sqlite_fail_errno(history, location, SETTLE_ERR_STORE);
     return path;
 }
@@ -92,30 +87,26 @@ open_uri(settle_history *history, const char *path, sqlite3 **db, const char *pa
 }
 
 static int64_t
-big_endian(const unsigned char *bytes, size_t size)
+field_of(const unsigned char *header, size_t at, size_t size)
 {
-    int64_t number = 0;
-
-    for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return number;
+    return (int64_t)read_big_endian(header + at, size);
 }
 
 /* -1 if there is no such file. SQLite's own answer takes a file of one byte for an empty one. */
 static int64_t
 size_of(const char *path)
 {
-    struct stat file;
+    struct file_facts file;
 
-    return stat(path, &file) == 0 ? file.st_size : -1;
+    return file_describe(path, &file) ? file.size : -1;
 }
 
 static int64_t
 promised_size(const unsigned char *header)
 {
-    int64_t page_size = big_endian(header + PAGE_SIZE_AT, 2);
+    int64_t page_size = field_of(header, PAGE_SIZE_AT, 2);
 
-    return (page_size == 1 ? 65536 : page_size) * big_endian(header + PAGE_COUNT_AT, 4);
+    return (page_size == 1 ? 65536 : page_size) * field_of(header, PAGE_COUNT_AT, 4);
 }
 
 /* Pages that are still in a log may be missing from the file. SQLite then judges its size. */
@@ -136,15 +127,14 @@ check_header(settle_history *history, sqlite3 *db, const unsigned char *header)
     if (size == 0) {
         if (sqlite3_db_readonly(db, "main"))
             return sqlite_fail(history, name, SETTLE_ERR_STORE, "it is empty and read-only");
-        return chmod(name, S_IRUSR | S_IWUSR) == 0 ||
-               sqlite_fail_errno(history, name, SETTLE_ERR_STORE);
+        return file_make_private(name) || sqlite_fail_errno(history, name, SETTLE_ERR_STORE);
     }
     if (memcmp(header, MAGIC, MIN(sizeof MAGIC, (size_t)size)) != 0)
         return sqlite_fail(history, name, SETTLE_ERR_STORE,
                            "it is not a settle history, nor any SQLite file");
     if (size >= HEADER_SIZE &&
-        !sqlite_file_check_marks(history, name, big_endian(header + APPLICATION_ID_AT, 4),
-                                 big_endian(header + USER_VERSION_AT, 4)))
+        !sqlite_file_check_marks(history, name, field_of(header, APPLICATION_ID_AT, 4),
+                                 field_of(header, USER_VERSION_AT, 4)))
         return false;
     if (size < HEADER_SIZE || (size < promised_size(header) && !has_log(name)))
         return sqlite_fail(history, name, SETTLE_ERR_STORE, "it is truncated");
@@ -170,15 +160,6 @@ inspect(settle_history *history, const char *path, sqlite3 *db, unsigned char *h
     return is_ours;
 }
 
-static bool
-is_folder_writable(const char *path)
-{
-    char folder[PATH_MAX];
-
-    (void)snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '/') + 1 - path), path);
-    return faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) == 0;
-}
-
 enum sqlite_file_state
 sqlite_file_open(settle_history *history, const char *path, sqlite3 **db)
 {
@@ -187,7 +168,7 @@ sqlite_file_open(settle_history *history, const char *path, sqlite3 **db)
     if (!open_uri(history, path, db, "") || !inspect(history, path, *db, header))
         return SQLITE_FILE_PLAIN;
     /* Even a reader makes a log, which would fail, or stay behind read-only and stop writers. */
-    if ((sqlite3_db_readonly(*db, "main") || !is_folder_writable(path)) &&
+    if ((sqlite3_db_readonly(*db, "main") || !file_may_create_beside(path)) &&
         size_of(sqlite3_filename_wal(sqlite3_db_filename(*db, "main"))) < 0) {
         sqlite3_close(*db);
         *db = NULL;

@@ -2,11 +2,11 @@
 
 #include "history/sqlite_error.h"
 #include "os/file.h"
+#include "os/thread.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* From "Database File Format", section 1.4, and "WAL-mode File Format", section 2.1.3. */
 enum { FIRST_INDEX_LOCK = 120, RECOVERY_LOCK = 2 };
@@ -24,7 +24,7 @@ struct guard {
     struct file_identity identities[PART_COUNT];
     int database_descriptor;
     int index_descriptor;
-    pid_t index_opener;
+    int64_t index_opener;
     enum { GUARDS_DATABASE, GUARDS_LOG, GUARDS_WRITE } state;
     char index_path[];
 };
@@ -90,7 +90,7 @@ guard_new(settle_history *history, sqlite3 *db)
         .paths = {path, sqlite3_filename_wal(path), guard->index_path},
         .index_descriptor = FILE_NOT_OPEN,
     };
-    memcpy(stpcpy(guard->index_path, path), "-shm", sizeof "-shm");
+    (void)sprintf(guard->index_path, "%s-shm", path);
     if (identify(guard, DATABASE) &&
         (guard->database_descriptor = hold(guard, DATABASE)) != FILE_NOT_OPEN)
         return guard;
@@ -136,7 +136,7 @@ check_index_is_shared(const struct guard *guard)
 static bool
 hold_index_for_this_process(struct guard *guard)
 {
-    pid_t process = getpid();
+    int64_t process = thread_process_id();
     int descriptor;
 
     if (guard->index_opener == process)
@@ -159,6 +159,8 @@ guard_log(struct guard *guard)
     if (!identify(guard, LOG) || !hold_index_for_this_process(guard) ||
         !check_index_is_shared(guard))
         return false;
+    file_match_access(guard->paths[LOG], guard->paths[DATABASE]);
+    file_match_access(guard->paths[INDEX], guard->paths[DATABASE]);
     guard->state = GUARDS_LOG;
     return true;
 }

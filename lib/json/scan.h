@@ -1,4 +1,4 @@
-/* The scans that JSON spends its time in, in a portable and an AVX2 version. */
+/* The scans that JSON spends its time in, in a version for each kind of vector. */
 #ifndef JSON_SCAN_H
 #define JSON_SCAN_H
 
@@ -34,8 +34,9 @@ struct json_scans {
 
 void json_escape_portable(settle_str text, struct buf *to);
 void json_escape_avx2(settle_str text, struct buf *to);
+void json_escape_neon(settle_str text, struct buf *to);
 
-extern const struct json_scans json_scans_portable, json_scans_avx2;
+extern const struct json_scans json_scans_portable, json_scans_avx2, json_scans_neon;
 
 static inline const struct json_scans *
 json_scans_best(void)

@@ -95,5 +95,6 @@ void shapes_drop(struct shapes *shapes);
 /* Acts on the frames at the start of `input` that match, and gives their size. Needs a shape. */
 size_t shapes_match_portable(struct shapes *shapes, settle_str input);
 size_t shapes_match_avx2(struct shapes *shapes, settle_str input);
+size_t shapes_match_neon(struct shapes *shapes, settle_str input);
 
 #endif

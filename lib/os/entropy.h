@@ -3,13 +3,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/random.h>
 
 /* Draws bits that no other process draws, not even a forked one. False if the system has none. */
-static inline bool
-entropy_draw(uint64_t *bits)
-{
-    return getentropy(bits, sizeof *bits) == 0;
-}
+bool entropy_draw(uint64_t *bits);
 
 #endif

@@ -1,1 +1,1 @@
-sources += files('file.c', 'thread.c')
+sources += files('entropy.c', 'thread.c', is_windows ? 'file_windows.c' : 'file_posix.c')

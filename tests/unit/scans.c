@@ -1,4 +1,4 @@
-/* The portable and the AVX2 scans against plain loops, on text that touches unreadable pages. */
+/* The portable and the fastest scans against plain loops, on text that touches unreadable pages. */
 #include "support/scratch.h"
 #include "json/json.h"
 #include "json/text.h"
