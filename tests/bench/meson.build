@@ -12,6 +12,7 @@ bench_sources = {
   'command': ['programs/command.c', []],
   'commits': [['programs/commits.c', 'peers/libpq.c'], [libpq, dependency('threads')]],
   'fill': ['programs/fill.c', []],
+  'group': ['programs/group.c', [dependency('threads')]],
   'read': ['programs/read.c', []],
   'request': ['programs/request.c', []],
   'rows': ['peers/sqlite.c', [sqlite]],

@@ -22,6 +22,7 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "schema": checking.schema,
     "request": storing.request,
     "syncs": storing.syncs,
+    "shared-syncs": storing.shared_syncs,
     "large-store": storing.large_store,
     "paced": network.paced,
     "crowd": network.crowd,

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from . import traces
-from .bench import ROOT, ROUNDS, SETTLE, Bench, output, program, race, results, serve
+from .bench import ROOT, ROUNDS, SETTLE, Bench, fastest, output, program, race, results, serve
 from .content import Author, dumps
 from .report import Figure, duration, size
 from .traces import DIALECTS
@@ -15,6 +15,8 @@ HISTORY_BYTES = 10**7
 SHORT_TURNS = 5
 LARGE_STORE_TURNS = 50_000
 POSTGRESQL_ROUND_MS = 700
+TURNS_AT_ONCE = 500
+SYNC_MS = 5
 
 
 def usual_answer(bench: Bench) -> Path:
@@ -63,6 +65,25 @@ def syncs(bench: Bench) -> Iterator[Figure]:
     counts = measure_turns(bench, filled(bench, 1, SHORT_TURNS), 500, "syncs")
     with_checkpoints = f"mean {mean(counts):.2f}, with SQLite's checkpoints"
     yield Figure("a turn's syncs, median", with_checkpoints, "", median(counts), 1, 1, unit="")
+
+
+def shared_syncs(bench: Bench) -> Iterator[Figure]:
+    with serve(usual_answer(bench)) as server:
+        settings = [server.url, TURNS_AT_ONCE, 10, SYNC_MS]
+        runs = [results(program("group", bench.new_path(), *settings))[0] for _ in range(ROUNDS)]
+    best = fastest(*runs)
+    rate, rate_alone = best["committed"] / best["seconds"], 1000 / SYNC_MS
+    yield Figure(
+        f"{TURNS_AT_ONCE} turns at once, syncs of {SYNC_MS} ms",
+        f"{rate:,.0f} turns/s, {best['committed'] / best['syncs']:.0f} a sync",
+        f"a sync each {rate_alone:.0f}",
+        rate / rate_alone,
+        least=20,
+    )
+    share = best["deltas_during_syncs"] / best["deltas"]
+    on_loop = sum(run["syncs_on_loop"] for run in runs)
+    work = "syncs on the loop's thread"
+    yield Figure(work, f"{share:.0%} of deltas came during one", "", on_loop, 0, 0, unit="")
 
 
 def compacted(bench: Bench, turns: int) -> Path:
