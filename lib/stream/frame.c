@@ -207,9 +207,11 @@ read_stray(settle_stream *stream, settle_str line)
         buf_add(&stream->document,
                 str_prefix(text, (size_t)stream->limits.of[SETTLE_LIMIT_ERROR_BYTES] - 1));
         buf_add_char(&stream->document, '\n');
-    } else if (is_first && text.size > 0) {
-        stream->first_stray =
-            utf8_copy_mended(&stream->draft.arena, str_prefix(text, MOST_STRAY_BYTES));
+    } else if (text.size > 0) {
+        stream->ignored_lines++;
+        if (is_first)
+            stream->first_stray =
+                utf8_copy_mended(&stream->draft.arena, str_prefix(text, MOST_STRAY_BYTES));
     }
 }
 

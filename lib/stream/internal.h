@@ -39,7 +39,8 @@ struct settle_stream {
     struct buf document; /* JSON that came outside any frame; or an error's body */
     struct json_lexer document_lexer;
     settle_str first_stray; /* the start of the first line that meant nothing */
-    char start[2];          /* of the body */
+    uint64_t ignored_lines;
+    char start[2]; /* of the body */
     struct limits limits;
     struct headers headers;
     struct stream_options options;

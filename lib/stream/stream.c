@@ -159,9 +159,9 @@ trim(settle_stream *stream)
     buf_trim(&stream->document);
 }
 
-/* Reads units for as long as they are frames, and gives the offset of the last. */
+/* Reads units while they are frames, and gives the offset of the last. It may halt at an ending. */
 static uint64_t
-read_frames(settle_stream *stream, settle_str *input)
+read_frames(settle_stream *stream, settle_str *input, bool halts)
 {
     struct sse_splitter *splitter = &stream->splitter;
     struct sse_unit unit = {.offset = splitter->offset};
@@ -180,6 +180,8 @@ read_frames(settle_stream *stream, settle_str *input)
             break;
         if (!is_straddling || match_shapes(stream, unit.bytes) == 0)
             stream_read_unit(stream, unit, false);
+        if (halts && stream->draft.ending != ENDING_NONE)
+            break;
         if (!stream->draft.has_failed)
             take_matches(stream, input);
     }
@@ -215,8 +217,9 @@ keep_error_body(settle_stream *stream, settle_str input)
                                                                     : SETTLE_OK;
 }
 
-settle_status
-settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
+/* `unread` gets the size of what follows the unit at which it failed or halted. */
+static settle_status
+feed(settle_stream *stream, const void *bytes, size_t size, bool halts, size_t *unread)
 {
     uint64_t room = (uint64_t)stream->limits.of[SETTLE_LIMIT_RESPONSE_BYTES] - stream->size,
              offset = 0;
@@ -236,15 +239,36 @@ settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
         return stream_conclude(stream, 0);
     take_matches(stream, &input);
     if (input.size > 0)
-        offset = read_frames(stream, &input);
+        offset = read_frames(stream, &input, halts);
+    if (stream->draft.has_failed || (halts && stream->draft.ending != ENDING_NONE)) {
+        *unread = input.size + (size - (size_t)MIN(size, room));
+        stream->size -= input.size;
+    }
     if (stream->draft.has_failed)
         return stream_conclude(stream, offset);
     if (stream->state == STREAM_ERROR_BODY && keep_error_body(stream, input) != SETTLE_OK)
         return stream_status(stream);
-    if (size <= room)
+    if (size - *unread <= room)
         return SETTLE_OK;
     draft_fail_limit(&stream->draft, SETTLE_LIMIT_RESPONSE_BYTES);
     return stream_conclude(stream, stream->size);
+}
+
+settle_status
+settle_stream_feed(settle_stream *stream, const void *bytes, size_t size)
+{
+    size_t unread = 0;
+
+    return feed(stream, bytes, size, false, &unread);
+}
+
+size_t
+stream_feed_to_ending(settle_stream *stream, settle_str input)
+{
+    size_t unread = 0;
+
+    feed(stream, input.data, input.size, true, &unread);
+    return input.size - unread;
 }
 
 /* An error's body is judged as a whole, wherever the reading of it stopped. */

@@ -33,12 +33,19 @@ struct stream_progress {
     uint64_t activity; /* It grows whenever anything arrives. */
     size_t block_count;
     size_t content_bytes;
-    bool is_error;    /* What is arriving is the body of an error. */
-    bool is_answered; /* The answer's last frame has come, though the body may go on. */
+    uint64_t ignored_lines; /* So many were no field, no comment and no JSON. */
+    bool has_signalled;     /* A frame has said that the answer ends, or has reported an error. */
+    bool is_closed;         /* And the dialect reads nothing after that frame. */
+    bool is_error;          /* What is arriving is the body of an error. */
+    bool is_answered;       /* The answer's last frame has come, though the body may go on. */
     bool has_ended;
 };
 
 struct stream_progress stream_progress(const settle_stream *stream);
+
+/* Feeds input up to the end of a frame that signals the end or fails. Gives the size that it took.
+ */
+size_t stream_feed_to_ending(settle_stream *stream, settle_str input);
 
 /* How a stream has ended. Its pointers last as long as the stream. */
 struct stream_outcome {
