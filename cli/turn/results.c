@@ -71,7 +71,7 @@ results_add(struct results *results, enum result_form form, const char *pair)
     result = must_have(calloc(1, sizeof *result));
     *(results->last ? &results->last->next : &results->first) = result;
     results->last = result;
-    result->call_id = must_have(strndup(pair, (size_t)(equals - pair)));
+    result->call_id = str_copy((settle_str){pair, (size_t)(equals - pair)});
     result->text = str_from(equals + 1);
     result->is_error = form == RESULT_ERROR;
     return form != RESULT_FILE || attachments_add_output(&result->attachments, equals + 1,

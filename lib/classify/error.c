@@ -232,8 +232,7 @@ error_read_json(struct json *frame, const struct error_request *request, struct 
 static settle_str
 between_brackets(settle_str body)
 {
-    const char *first = memchr(body.data, '{', body.size),
-               *last = memrchr(body.data, '}', body.size);
+    const char *first = memchr(body.data, '{', body.size), *last = str_find_last(body, '}');
 
     return first && last > first ? str_between(first, last + 1) : STR("");
 }

@@ -1,7 +1,7 @@
 /* One of a call's arguments, by JSON Pointer. */
 #include "json/json.h"
+#include "json/text.h"
 
-#include <locale.h>
 #include <stdlib.h>
 
 static bool
@@ -11,19 +11,6 @@ is_pointer(const char *pointer)
         if (at[1] != '0' && at[1] != '1')
             return false;
     return *pointer == '\0' || *pointer == '/';
-}
-
-/* The host's locale may have another decimal point. */
-static bool
-read_number(const char *text, double *number)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-
-    if (!plain)
-        return false;
-    *number = strtod_l(text, NULL, plain);
-    freelocale(plain);
-    return true;
 }
 
 /* The value and its text share one allocation. */
@@ -47,7 +34,7 @@ copy_value(struct json *found, settle_value **out)
         value->count++;
     JSON_EACH_MEMBER (key, found)
         value->count++;
-    if (found->type == JSON_NUMBER && !read_number(value->text.data, &value->number)) {
+    if (found->type == JSON_NUMBER && !json_number_value(value->text, &value->number)) {
         free(value);
         return SETTLE_ERR_NOMEM;
     }

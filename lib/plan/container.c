@@ -1,8 +1,7 @@
 /* The container in which Claude has run code. Tools that are bound to it need it back. */
+#include "base/date.h"
 #include "plan/internal.h"
 #include "json/write.h"
-
-#include <time.h>
 
 /* Whether a time such as 2027-01-02T03:04:05Z is known to lie before a Unix time. */
 static bool
@@ -20,12 +19,8 @@ has_passed(settle_str time, int64_t unix_ms)
         fields[i] = (int)number;
     }
     return (str_ends(time, "Z") || str_ends(time, "+00:00")) &&
-           timegm(&(struct tm){.tm_year = fields[0] - 1900,
-                               .tm_mon = fields[1] - 1,
-                               .tm_mday = fields[2],
-                               .tm_hour = fields[3],
-                               .tm_min = fields[4],
-                               .tm_sec = fields[5]}) < unix_ms / 1000;
+           date_to_seconds((struct date){fields[0], fields[1], fields[2], fields[3], fields[4],
+                                         fields[5]}) < unix_ms / 1000;
 }
 
 /* A plan has no clock, but it is no earlier than the newest stored record. */

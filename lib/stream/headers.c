@@ -1,21 +1,18 @@
 #include "stream/headers.h"
 
+#include "base/date.h"
 #include "base/utf8.h"
 #include "classify/wait.h"
 
-#include <time.h>
-
 enum { MOST_ID_BYTES = 200, MOST_KEPT_BYTES = 64 << 10 };
 
-/* RFC 9110, section 5.6.7; 0 if it is no such date. */
+/* It is 0 if the value is no date. */
 static int64_t
 read_date_ms(settle_str value)
 {
-    char text[64] = {0};
-    struct tm parts = {0};
+    struct date date;
 
-    memcpy(text, value.data, MIN(value.size, sizeof text - 1));
-    return strptime(text, "%a, %d %b %Y %H:%M:%S GMT", &parts) ? (int64_t)timegm(&parts) * 1000 : 0;
+    return date_read_http(value, &date) ? date_to_seconds(date) * 1000 : 0;
 }
 
 static enum retry_advice

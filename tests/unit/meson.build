@@ -22,6 +22,7 @@ suites += {
       'names.c',
       'paths.c',
       'pointer.c',
+      'portable.c',
       'preview.c',
       'reading.c',
       'recovery.c',
