@@ -10,8 +10,9 @@ extern "C" {
 
 /**
  * Runs any number of turns over the network, on one thread at a time. It verifies TLS, reuses
- * connections, speaks HTTP/2, honours the usual proxy variables and follows no redirect. Only the
- * history blocks its thread: a commit, or an entry of the journal, takes one sync.
+ * connections, speaks HTTP/2, honours the usual proxy variables and follows no redirect. Its loop
+ * never waits for a history: loads and commits run on the history's own thread, and commits that
+ * are ready together share one sync.
  *
  * A callback of one turn may start turns and free other ones. One that blocks holds up all turns,
  * but that time does not count against their servers. A forked child may use a client that had no
@@ -32,7 +33,8 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_client_new(settle_client **out);
 /**
  * Release a client, but not from a callback, nor while another thread cancels one of its turns.
  * Turns that it still runs end as cancelled, with their callbacks, and stay the caller's to free.
- * It takes no further turns meanwhile. NULL is harmless.
+ * It takes no further turns meanwhile. It waits for their writes to the history, on the host's loop
+ * too, so a turn whose commit had begun may still end as committed. NULL is harmless.
  */
 SETTLE_API void settle_client_free(settle_client *client);
 
@@ -55,7 +57,8 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_client_run(settle_client *client
 
 /**
  * Called once, on the client's thread, when a turn has ended in any way; settle_turn_status() says
- * how. It may use the history, free the turn, and start other turns.
+ * how. It may free any turn, and start others. It may use the history, but a write there blocks all
+ * turns for its sync, which settle_history_queue_result() does not.
  */
 typedef void settle_done_fn(settle_turn *turn, void *user);
 

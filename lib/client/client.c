@@ -20,8 +20,13 @@
 
 #include <stdlib.h>
 
-/* Any shorter work is the client's usual, and counting it would stretch a busy one's timeouts. */
-enum { LEAST_HOLD_UP_MS = 10 };
+enum {
+    /* Any shorter work is the client's usual, and counting it would stretch a busy one's timeouts.
+     */
+    LEAST_HOLD_UP_MS = 10,
+    /* How often a client that is being freed looks whether the history has done with its turns. */
+    STORE_CHECK_MS = 1
+};
 
 struct moment {
     int64_t now;     /* On monotonic_ms(). */
@@ -374,7 +379,11 @@ settle_client_new(settle_client **out)
         return SETTLE_ERR_NOMEM;
     }
     *client = (settle_client){
-        .runner = {.size = sizeof(settle_runner), .wake = wake, .let_go = let_go, .user = client},
+        .runner = {.size = sizeof(settle_runner),
+                   .wake = wake,
+                   .let_go = let_go,
+                   .user = client,
+                   .queues_store_work = true},
         .epoch_ms = clock_us(CLOCK_REALTIME) / 1000 - monotonic_ms(),
         .first_deadline = INT64_MAX,
         .timer_deadline = INT64_MAX,
@@ -401,8 +410,12 @@ cancel_jobs(settle_client *client)
 
         settle_turn_cancel(job->turn);
     }
-    while (ring_first(&client->jobs))
+    /* The host's loop does not run in here, so the waker is looked at by hand. */
+    while (ring_first(&client->jobs)) {
         settle_client_on_ready(client, waker_socket(client->io.waker), SETTLE_READABLE);
+        if (ring_first(&client->jobs))
+            uv_sleep(STORE_CHECK_MS);
+    }
 }
 
 void

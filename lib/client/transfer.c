@@ -25,6 +25,8 @@ enum {
 
 enum state { CONNECTING, CONNECTED, CONCLUDED };
 
+enum send { SEND_OVER_HTTP1, SEND_OVER_HTTP2, SEND_OVER_HTTP2_IN_VAIN /* HTTP/1.1 is required. */ };
+
 struct transfer {
     struct transfer_terms terms; /* Its turn is NULL once that has been freed. */
     CURL *easy;
@@ -40,7 +42,7 @@ struct transfer {
 
     int sends;
     size_t body_offset;
-    bool is_http2;   /* This is about the latest send. */
+    enum send last_send;
     bool is_interim; /* The headers that are arriving are those of a 1xx. */
 
     bool has_ended; /* libcurl is done with it, and `result` says how. */
@@ -82,15 +84,15 @@ open_socket(void *user, curlsocktype purpose, struct curl_sockaddr *address)
 }
 
 /*
- * libcurl sends a request again by itself in three cases, and does not say which it has met. Under
- * HTTP/2 its words tell them apart: it has none for REFUSED_STREAM, it names HTTP_1_1_REQUIRED, and
- * any others are about a reused connection that died, perhaps after the server had acted.
+ * libcurl sends a request again by itself in three cases, and does not say which it has met. Its
+ * trace names HTTP_1_1_REQUIRED. For REFUSED_STREAM it has no words at all, as it has for an HTTP/2
+ * connection that died, perhaps after the server had acted.
  */
 static bool
 was_refused(const struct transfer *transfer)
 {
-    return transfer->is_http2 &&
-           (transfer->error[0] == '\0' || strstr(transfer->error, "HTTP_1_1_REQUIRED"));
+    return transfer->last_send == SEND_OVER_HTTP2_IN_VAIN ||
+           (transfer->last_send == SEND_OVER_HTTP2 && transfer->error[0] == '\0');
 }
 
 /* A request that is stopped here is left for the turn to decide on, and to count. */
@@ -110,7 +112,7 @@ before_sending(void *user, char *remote, char *local, int remote_port, int local
         transfer->error[0] = '\0';
     transfer->state = CONNECTED;
     transfer->body_offset = 0;
-    transfer->is_http2 = false;
+    transfer->last_send = SEND_OVER_HTTP1;
     if (settle_turn_request(transfer->terms.turn)->is_tls) {
         trust_note_success(transfer->terms.trust, transfer->trust_source);
         curl_easy_setopt(transfer->easy, CURLOPT_VERBOSE, 1L);
@@ -118,18 +120,21 @@ before_sending(void *user, char *remote, char *local, int remote_port, int local
     return CURL_PREREQFUNC_OK;
 }
 
-/* Until there is a response, only libcurl's trace of the request line shows the version of HTTP. */
+/* The trace is on from a send over TLS until its response, which would show the version too late.
+ */
 static int
 on_trace(CURL *easy, curl_infotype type, char *bytes, size_t size, void *user)
 {
     struct transfer *transfer = user;
+    const char *line_end = type == CURLINFO_HEADER_OUT ? memchr(bytes, '\r', size) : NULL;
 
-    if (type == CURLINFO_HEADER_OUT) {
-        const char *line_end = memchr(bytes, '\r', size);
-
-        transfer->is_http2 = line_end && str_ends(str_between(bytes, line_end), " HTTP/2");
+    if (line_end && str_ends(str_between(bytes, line_end), " HTTP/2"))
+        transfer->last_send = SEND_OVER_HTTP2;
+    else if (type == CURLINFO_TEXT && transfer->last_send == SEND_OVER_HTTP2 &&
+             str_has((settle_str){bytes, size}, "HTTP_1_1_REQUIRED"))
+        transfer->last_send = SEND_OVER_HTTP2_IN_VAIN;
+    else if (type == CURLINFO_HEADER_IN)
         curl_easy_setopt(easy, CURLOPT_VERBOSE, 0L);
-    }
     return 0;
 }
 

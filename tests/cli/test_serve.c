@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define REQUEST "POST /any HTTP/1.1\r\nHost: test\r\nContent-Length: 2\r\n\r\n{}"
 #define HEADERS_END "\r\n\r\n"
@@ -193,4 +194,68 @@ Test(serve, paces_thousands_of_connections_at_once)
     for (size_t i = 0; i < COUNT; i++)
         cr_assert_str_eq(body_of(receive_until(fds[i], LAST_CHUNK)),
                          "9\r\ndata: 1\n\n\r\n9\r\ndata: 2\n\n\r\n9\r\ndata: 3\n\n" LAST_CHUNK);
+}
+
+Test(serve, answers_a_preflight_without_using_up_a_response)
+{
+    int fd = connect_to(SERVE("status:500", "status:503"));
+    const char *response;
+
+    send_text(fd, "OPTIONS /v1/messages HTTP/1.1\r\nOrigin: http://page.test\r\n"
+                  "Access-Control-Request-Method: POST\r\n"
+                  "access-control-request-headers: authorization,x-api-key\r\n\r\n");
+    response = receive_until(fd, HEADERS_END);
+    assert_has(response, "HTTP/1.1 204 ");
+    assert_has(response, "\r\nAccess-Control-Allow-Origin: *\r\n");
+    assert_has(response, "\r\nAccess-Control-Allow-Headers: authorization,x-api-key\r\n");
+    response = exchange(fd);
+    assert_has(response, "HTTP/1.1 500 ");
+    assert_lacks(response, "Access-Control");
+    send_text(fd, "OPTIONS / HTTP/1.1\r\n\r\n");
+    assert_has(receive_until(fd, LAST_CHUNK), "HTTP/1.1 503 ");
+}
+
+Test(serve, lets_any_page_read_a_response_whoever_was_let_when_it_was_recorded)
+{
+    int fd = connect_to(SERVE(file_of("HTTP/1.1 200 OK\r\nrequest-id: req_7\r\n"
+                                      "access-control-allow-origin: https://other.test\r\n"
+                                      "\r\n" THREE_FRAMES)));
+    const char *response;
+
+    send_text(fd, "POST / HTTP/1.1\r\nOrigin: http://page.test\r\nContent-Length: 0\r\n\r\n");
+    response = receive_until(fd, LAST_CHUNK);
+    assert_has(response, "HTTP/1.1 200 OK\r\nrequest-id: req_7\r\n");
+    assert_has(response, "\r\nAccess-Control-Allow-Origin: *\r\n");
+    assert_has(response, "\r\nAccess-Control-Expose-Headers: *\r\n");
+    assert_lacks(response, "other.test");
+    cr_assert_str_eq(body_of(response), "1b\r\n" THREE_FRAMES LAST_CHUNK);
+}
+
+Test(serve, goes_on_with_a_request_that_did_not_wait_to_continue)
+{
+    int fd = connect_to(SERVE("status:500", "status:503", "status:504"));
+
+    send_text(fd, "POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n{}"
+                  "POST / HTTP/1.1\r\nExpect: 100-continue\r\n\r\n");
+    assert_has(receive_until(fd, LAST_CHUNK), "100 Continue\r\n\r\nHTTP/1.1 500 ");
+    assert_has(receive_until(fd, LAST_CHUNK), "100 Continue\r\n\r\nHTTP/1.1 503 ");
+    assert_has(exchange(fd), "HTTP/1.1 504 ");
+}
+
+Test(serve, keeps_clients_waiting_for_which_it_has_no_room)
+{
+    enum { MOST_FILES = 64, COUNT = 45 }; /* it keeps half of its files for other uses */
+    const char *url;
+    int fds[COUNT];
+
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){MOST_FILES, MOST_FILES}), 0);
+    url = SERVE("--repeat", "status:500");
+    for (size_t i = 0; i < COUNT; i++)
+        fds[i] = request_from(url);
+    assert_has(receive_until(fds[0], LAST_CHUNK), "HTTP/1.1 500 ");
+    cr_assert_not(is_readable(fds[COUNT - 1]));
+    for (size_t i = 1; i < COUNT; i++) {
+        close(fds[i - 1]);
+        assert_has(receive_until(fds[i], LAST_CHUNK), "HTTP/1.1 500 ");
+    }
 }

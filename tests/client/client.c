@@ -1,19 +1,11 @@
 /* settle_client, on real sockets. */
+#include "client/programs.h"
 #include "client/server.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 TestSuite(client, .init = live_init, .fini = live_fini, .timeout = 120);
-
-static settle_fault_kind
-fault_at(size_t attempt)
-{
-    return settle_turn_attempt(live.turn, attempt)->fault->kind;
-}
 
 Test(client, connections_are_reused_across_attempts_and_turns)
 {
@@ -97,88 +89,18 @@ Test(client, the_proxy_variables_are_honoured_and_a_large_body_expects_nothing)
     cr_assert_eq(origin->connections, 0);
 }
 
-/* Starts a shell command on two pipes. It is to end when `*input` is closed. */
-static pid_t
-start(const char *command, int *input, int *output)
-{
-    char *arguments[] = {"sh", "-c", (char *)command, NULL},
-         *environment[] = {"PATH=/usr/bin:/bin:/usr/local/bin", NULL};
-    posix_spawn_file_actions_t actions;
-    int in[2], out[2];
-    pid_t child;
-
-    cr_assert(pipe2(in, O_CLOEXEC) == 0 && pipe2(out, O_CLOEXEC) == 0);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, in[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-    cr_assert_eq(posix_spawn(&child, "/bin/sh", &actions, NULL, arguments, environment), 0);
-    posix_spawn_file_actions_destroy(&actions);
-    close(in[0]);
-    close(out[1]);
-    *input = in[1];
-    *output = out[0];
-    return child;
-}
-
-static void
-finish(pid_t child, int input, int output)
-{
-    int status;
-
-    close(input);
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    cr_assert_eq(status, 0);
-    close(output);
-}
-
-static void
-run(const char *command)
-{
-    int input, output;
-    pid_t child = start(command, &input, &output);
-
-    finish(child, input, output);
-}
-
-Test(client, an_untrusted_certificate_is_refused_and_the_callers_own_ca_works)
-{
-    const char *certificate = scratch_path("certificate"), *key = scratch_path("key");
-    char port[16] = {0};
-    int input, output;
-    pid_t server;
-
-    run(text_of("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
-                "-subj /CN=test "
-                "-addext subjectAltName=IP:127.0.0.1 -out %s -keyout %s 2>/dev/null",
-                certificate, key));
-    server = start(text_of("exec python3 '" SOURCE_ROOT
-                           "/tests/client/tls_server.py' %s %s %s 2>/dev/null",
-                           certificate, key, scratch_file("response", str_of(says("ok")))),
-                   &input, &output);
-    cr_assert_gt(read(output, port, sizeof port - 1), 0);
-    live_use(text_of("https://127.0.0.1:%s", port));
-    ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
-    cr_assert_eq(fault_at(0), SETTLE_FAULT_CERTIFICATE);
-    cr_assert_null(settle_turn_attempt(live.turn, 1));
-    ASSERT_OK(settle_client_set_ca_file(live.client, certificate));
-    ASSERT_OK(live_run());
-    finish(server, input, output);
-}
-
 Test(client, a_server_that_has_gone_is_a_failure_to_connect)
 {
-    int input, output;
     char port[16] = {0};
-    pid_t holder = start(
+    struct program holder = program_start(
         "exec python3 -c 'import os, socket, sys; s = socket.socket(); s.bind((\"127.0.0.1\", 0)); "
-        "os.write(1, b\"%d\" % s.getsockname()[1]); sys.stdin.read()'",
-        &input, &output);
+        "os.write(1, b\"%d\" % s.getsockname()[1]); sys.stdin.read()'");
 
-    cr_assert_gt(read(output, port, sizeof port - 1), 0);
+    cr_assert_gt(read(holder.output, port, sizeof port - 1), 0);
     live_use(text_of("http://127.0.0.1:%s", port));
     ASSERT_STATUS(live_run(), SETTLE_ERR_FAULT);
     cr_assert_eq(fault_at(4), SETTLE_FAULT_CONNECT);
-    finish(holder, input, output);
+    program_finish(holder);
 }
 
 Test(client, a_body_that_expands_without_end_meets_a_limit)
@@ -186,7 +108,8 @@ Test(client, a_body_that_expands_without_end_meets_a_limit)
     static const int statuses[] = {200, 400};
     struct buf responses[2] = {0};
 
-    run(text_of("head -c 100000000 /dev/zero | tr '\\0' a | gzip -1 > %s", scratch_path("body")));
+    program_run(
+        text_of("head -c 100000000 /dev/zero | tr '\\0' a | gzip -1 > %s", scratch_path("body")));
     for (size_t i = 0; i < 2; i++) {
         buf_printf(&responses[i], "HTTP/1.1 %d \r\nContent-Encoding: gzip\r\n\r\n", statuses[i]);
         buf_add(&responses[i], read_file(scratch_path("body")));

@@ -144,3 +144,26 @@ Test(many, freeing_the_client_cancels_its_turns)
     live.client = NULL;
     ASSERT_STATUS(settle_turn_status(live.turn), SETTLE_ERR_CANCELLED);
 }
+
+static void
+note_wait(settle_turn *turn, void *waits)
+{
+    int64_t wait_ms = settle_turn_attempt(turn, 0)->decision->wait_ms;
+
+    cr_assert(wait_ms >= 100 && wait_ms <= 163, "it waited %d ms", (int)wait_ms);
+    *(uint64_t *)waits |= UINT64_C(1) << (wait_ms - 100);
+    settle_turn_free(turn);
+}
+
+Test(many, turns_that_are_asked_for_one_wait_come_back_apart)
+{
+    uint64_t waits = 0;
+
+    live_use(PLAYING(WITH(http(429, "retry-after-ms: 100\r\n", "{}")))->url);
+    live_set(SETTLE_OPTION_BACKOFF_BASE_MS, 63);
+    live_set(SETTLE_OPTION_REQUESTS, 2);
+    for (int i = 0; i < 40; i++)
+        ASSERT_OK(settle_client_start(live.client, live_turn("main", "hi"), note_wait, &waits));
+    ASSERT_OK(settle_client_wait(live.client));
+    cr_assert_geq(__builtin_popcountll(waits), 10);
+}

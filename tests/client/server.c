@@ -166,3 +166,28 @@ live_run(void)
     live.turn = live_turn("main", "hi");
     return settle_client_run(live.client, live.turn);
 }
+
+settle_fault_kind
+fault_at(size_t attempt)
+{
+    const settle_attempt *found = settle_turn_attempt(live.turn, attempt);
+
+    cr_assert(found && found->fault, "attempt %zu had no fault", attempt);
+    return found->fault->kind;
+}
+
+void
+assert_commit(const settle_turn *turn, size_t attempts)
+{
+    const settle_fault *first = settle_turn_attempt(turn, 0)->fault;
+
+    cr_assert_eq(settle_turn_status(turn), SETTLE_OK, "%s", settle_turn_error(turn));
+    cr_assert(settle_turn_attempt(turn, attempts - 1) && !settle_turn_attempt(turn, attempts),
+              "the first attempt had the fault: %s", first ? first->message : "none");
+}
+
+void
+live_set(settle_option option, int64_t value)
+{
+    ASSERT_OK(settle_config_set_option(live.config, option, value));
+}

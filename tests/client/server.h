@@ -53,4 +53,12 @@ settle_turn *live_turn(const char *conversation, const char *prompt);
 /* Runs a new `live.turn`. */
 settle_status live_run(void);
 
+/* The fault that an attempt of `live.turn` must have had. */
+settle_fault_kind fault_at(size_t attempt);
+
+/* The turn has committed, with so many attempts. */
+void assert_commit(const settle_turn *turn, size_t attempts);
+
+void live_set(settle_option option, int64_t value);
+
 #endif
