@@ -25,10 +25,11 @@ struct backend {
     void (*commit)(void *connection);
     void (*rollback)(void *connection);
 
-    /* These three are NULL where there is nothing to do. */
+    /* These four are NULL where there is nothing to do. */
     void (*lock)(void *connection, int64_t key);
     void (*wait)(void *connection);
     void (*scrub)(void *connection);
+    void (*expect_batches)(void *connection); /* Several writes share this transaction. */
 
     int64_t longest_pause_ms; /* Between tries at a busy store. */
     size_t most_parts;        /* Writes that may share a transaction. */

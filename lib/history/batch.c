@@ -68,6 +68,8 @@ write_some(settle_history *history, void *context)
 {
     struct batch *batch = context;
 
+    if (batch->end - batch->start > 1)
+        store_expect_batches(history);
     for (size_t i = batch->start; store_is_sound(history) && i < batch->end; i++) {
         struct work *write = write_at(batch, i);
 
@@ -137,7 +139,8 @@ batch_try(settle_history *history, struct work *const *works, size_t count,
             on_tried(i, context);
         }
     }
-    try_writes(&batch);
+    if (batch.write_count > 0)
+        try_writes(&batch);
     for (size_t i = 0; i < late_count; i++)
         if (!follows_busy_write(&batch, batch.write_count, works[late_reads[i]]))
             try_read(&batch, works[late_reads[i]]);

@@ -24,7 +24,10 @@ struct work {
     struct store_outcome outcome;
 };
 
-/* Tries each piece once. `on_tried` hears of each by its index, and may then free it. */
+/*
+ * Tries each piece once. `on_tried` hears of each by its index, and may then free it. Once it has
+ * heard of the last, the history may be gone too.
+ */
 void batch_try(settle_history *history, struct work *const *works, size_t count,
                void (*on_tried)(size_t index, void *context), void *context);
 

@@ -19,7 +19,7 @@ struct connection {
     enum sqlite_file_state state;
     struct guard *guard; /* It is NULL where nothing can be written to a file. */
     struct buf prepared;
-    bool is_ready_to_write;
+    bool is_ready_to_write, has_room_for_batches;
 };
 
 static bool
@@ -194,6 +194,21 @@ migrate(void *connection, enum migration_step step)
     create_tables(connection);
 }
 
+/*
+ * A batch touches a few pages for each conversation. With SQLite's own 2 MB of cache and 4 MB of
+ * log, one of some hundreds would spill, and be followed by a checkpoint with its own syncs.
+ */
+#define ROOM_FOR_BATCHES "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4000"
+
+static void
+expect_batches(void *context)
+{
+    struct connection *connection = context;
+
+    if (!connection->has_room_for_batches)
+        connection->has_room_for_batches = execute(connection, ROOM_FOR_BATCHES);
+}
+
 /* These have SQLite read the schema, so they wait until something is to be written. */
 static void
 get_ready_to_write(struct connection *connection)
@@ -249,7 +264,7 @@ disconnect(struct connection *connection)
         sqlite3_close(connection->db);
     connection->guard = NULL;
     connection->db = NULL;
-    connection->is_ready_to_write = false;
+    connection->is_ready_to_write = connection->has_room_for_batches = false;
 }
 
 static void
@@ -364,6 +379,7 @@ const struct backend sqlite_backend = {
     .commit = commit,
     .rollback = rollback,
     .scrub = scrub,
+    .expect_batches = expect_batches,
     .longest_pause_ms = 4, /* Its lock has no queue, so whoever asks seldom is starved. */
     .most_parts = SIZE_MAX / 2,
 };

@@ -366,6 +366,15 @@ store_wait(settle_history *history)
 }
 
 void
+store_expect_batches(settle_history *history)
+{
+    const struct shared *shared = history->shared;
+
+    if (history->outcome.status == SETTLE_OK && shared->backend->expect_batches)
+        shared->backend->expect_batches(shared->connection);
+}
+
+void
 store_begin_part(settle_history *history)
 {
     history->shared->has_part_changed = false;

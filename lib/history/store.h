@@ -82,6 +82,9 @@ bool store_wait(settle_history *history);
 /* Commits, or after a failure rolls back. With SETTLE_ERR_BUSY the commit may have landed. */
 settle_status store_end(settle_history *history);
 
+/* In a transaction, tunes the connection for ones that hold many writes. */
+void store_expect_batches(settle_history *history);
+
 /* Marks where a part of the transaction begins: one piece of work, of several. */
 void store_begin_part(settle_history *history);
 
