@@ -13,6 +13,7 @@ bench_sources = {
   'commits': [['programs/commits.c', 'peers/libpq.c'], [libpq, dependency('threads')]],
   'fill': ['programs/fill.c', []],
   'group': ['programs/group.c', [dependency('threads')]],
+  'later': ['programs/later.c', []],
   'read': ['programs/read.c', []],
   'request': ['programs/request.c', []],
   'rows': ['peers/sqlite.c', [sqlite]],

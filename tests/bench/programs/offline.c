@@ -62,3 +62,18 @@ new_turn(const settle_config *config, settle_history *history, const char *conve
     must(settle_turn_add_text(turn, PROMPT, strlen(PROMPT)));
     return turn;
 }
+
+size_t
+answer_turn(settle_turn *turn, struct file trace)
+{
+    size_t size;
+
+    if (settle_turn_step(turn, 0) != SETTLE_STEP_SEND)
+        fail("the turn has nothing to send");
+    size = settle_turn_request(turn)->body.size;
+    must(settle_stream_feed(settle_turn_stream(turn), trace.data, trace.size));
+    must(settle_stream_finish(settle_turn_stream(turn)));
+    settle_turn_step(turn, 0);
+    must(settle_turn_status(turn));
+    return size;
+}

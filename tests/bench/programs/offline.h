@@ -28,4 +28,7 @@ void commit_stream(settle_history *history, const char *conversation, settle_str
 settle_turn *new_turn(const settle_config *config, settle_history *history,
                       const char *conversation);
 
+/* Runs a turn that `trace` answers to its commit, and gives the size of its request's body. */
+size_t answer_turn(settle_turn *turn, struct file trace);
+
 #endif

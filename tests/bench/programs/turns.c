@@ -28,16 +28,6 @@ fdatasync(int fildes)
     return (int)syscall(SYS_fdatasync, fildes);
 }
 
-static void
-answer(settle_turn *turn, struct file trace)
-{
-    if (settle_turn_step(turn, 0) != SETTLE_STEP_SEND)
-        fail("the turn has nothing to send");
-    must(settle_stream_feed(settle_turn_stream(turn), trace.data, trace.size));
-    must(settle_stream_finish(settle_turn_stream(turn)));
-    settle_turn_step(turn, 0);
-    must(settle_turn_status(turn));
-}
 
 static void
 measure(const settle_config *config, settle_history *history, const char *name, struct file trace)
@@ -49,7 +39,7 @@ measure(const settle_config *config, settle_history *history, const char *name, 
     syncs = 0;
     start = cpu_seconds();
     turn = new_turn(config, history, name);
-    answer(turn, trace);
+    answer_turn(turn, trace);
     settle_turn_free(turn);
     printf("{\"seconds\": %g, \"syncs\": %u}\n", cpu_seconds() - start, syncs);
 }
