@@ -9,12 +9,6 @@
 
 #include <settle/history.h>
 
-enum history_extent {
-    HISTORY_ALL,    /* Every record. */
-    HISTORY_NEEDED, /* Those that the last summary does not stand for. */
-    HISTORY_TAIL    /* Those from the last prompt or answer. */
-};
-
 /* The state of a conversation that a write builds on. */
 struct history_base {
     settle_head head;
@@ -53,14 +47,17 @@ struct history_write {
      */
     settle_status (*complete)(struct history_write *write, struct chain *tail, void *context);
     void *context;
-    struct chain *tail; /* The owner's. It is emptied and loaded as HISTORY_TAIL for each call. */
+    struct chain *tail; /* The owner's. Each call gets the last prompt or answer and the rest. */
 };
 
 /* Whether any of a write's attempts is still to be journalled. */
 bool history_has_news_for_journal(const struct history_write *write);
 
 enum history_task {
-    /* Fills the empty chain, and sets the write's base. An unknown conversation is empty. */
+    /*
+     * Fills the empty chain with the records that the last summary does not stand for, and sets the
+     * write's base. An unknown conversation is empty.
+     */
     HISTORY_LOAD,
     /*
      * Journals the attempts that are not yet. If the base's conversation has been deleted or
@@ -93,12 +90,15 @@ struct history_waker {
     void *user;
 };
 
-/* NULL if memory runs out. All is borrowed. A load puts the records of `extent` in `chain`. */
+/* NULL if memory runs out. All is borrowed. The job must outlast what it loads into `chain`. */
 struct history_job *history_job_new(settle_history *history, struct history_write *write,
-                                    struct chain *chain, enum history_extent extent);
+                                    struct chain *chain);
 
 /* It must be idle. */
 void history_job_free(struct history_job *job);
+
+/* Where requests of the conversation that it has loaded are kept for later turns, or NULL. */
+struct rendering_shelf *history_job_shelf(const struct history_job *job);
 
 /* Tries a task once, on this thread. Earlier tries have used `waited_ms` of the timeout. */
 settle_status history_job_try(struct history_job *job, enum history_task task, int64_t waited_ms);

@@ -1,7 +1,7 @@
 /* The jobs that the rest of the library and the host give a history. */
 #include "history/commit.h"
 #include "history/queue.h"
-#include "history/read.h"
+#include "history/recent.h"
 #include "os/clock.h"
 
 #include <assert.h>
@@ -11,20 +11,20 @@ struct history_job {
     settle_history *history;
     struct history_write *write;
     enum history_task task;
-    struct reading reading;
+    struct chain *chain;
+    struct recent *recent;      /* The chain has borrowed its records. */
+    struct history_base loaded; /* What the last try at a load has found. */
     struct commit commit;
     struct job queued;
 };
 
 struct history_job *
-history_job_new(settle_history *history, struct history_write *write, struct chain *chain,
-                enum history_extent extent)
+history_job_new(settle_history *history, struct history_write *write, struct chain *chain)
 {
     struct history_job *job = malloc(sizeof *job);
 
     if (job)
-        *job = (struct history_job){
-            .history = history, .write = write, .reading = {.extent = extent, .chain = chain}};
+        *job = (struct history_job){.history = history, .write = write, .chain = chain};
     return job;
 }
 
@@ -35,7 +35,29 @@ history_job_free(struct history_job *job)
         return;
     assert(history_job_state(job) == HISTORY_JOB_IDLE);
     store_outcome_fini(&job->queued.work.outcome);
+    recent_release(job->recent);
     free(job);
+}
+
+struct rendering_shelf *
+history_job_shelf(const struct history_job *job)
+{
+    return recent_shelf(job->recent);
+}
+
+static void
+load(settle_history *history, void *context)
+{
+    struct history_job *job = context;
+    struct conversation conversation;
+
+    chain_fini(job->chain);
+    recent_release(job->recent);
+    job->recent = NULL;
+    if (!conversation_find(history, job->write->conversation, &conversation))
+        return;
+    job->loaded = (struct history_base){conversation.path.last.id, conversation.id};
+    job->recent = recent_load(history, &conversation, job->chain);
 }
 
 static struct work *
@@ -45,12 +67,11 @@ prepare(struct history_job *job, enum history_task task)
 
     assert(history_job_state(job) == HISTORY_JOB_IDLE);
     job->task = task;
-    job->reading.name = job->write->conversation;
     job->commit = commit_of(job->write, commit_check_head);
     work->conversation_key = str_key(str_of(job->write->conversation));
     work->access = task == HISTORY_LOAD ? STORE_READ : STORE_WRITE;
-    work->context = task == HISTORY_LOAD ? (void *)&job->reading : &job->commit;
-    work->fn = task == HISTORY_LOAD      ? reading_work
+    work->context = task == HISTORY_LOAD ? (void *)job : &job->commit;
+    work->fn = task == HISTORY_LOAD      ? load
                : task == HISTORY_JOURNAL ? commit_journal_work
                                          : commit_work;
     return work;
@@ -61,9 +82,9 @@ conclude(struct history_job *job, settle_status status)
 {
     if (job->task != HISTORY_LOAD)
         return commit_conclude(&job->commit, status, job->task == HISTORY_COMMIT);
-    job->write->base = status == SETTLE_OK ? job->reading.base : (struct history_base){0};
+    job->write->base = status == SETTLE_OK ? job->loaded : (struct history_base){0};
     if (status != SETTLE_OK)
-        chain_fini(job->reading.chain);
+        chain_fini(job->chain);
     return status;
 }
 

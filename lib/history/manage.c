@@ -8,6 +8,7 @@
 #include "history/journal.h"
 #include "history/metadata.h"
 #include "history/prune.h"
+#include "history/recent.h"
 #include "history/transaction.h"
 
 #include <inttypes.h>
@@ -127,6 +128,7 @@ make_rewind(settle_history *history, void *context)
     conversation_move(&conversation, &kept);
     conversation_replace(history, rewind->name, &conversation);
     prune(history, &whole);
+    recent_forget(history, conversation.id);
 }
 
 settle_status
@@ -191,6 +193,7 @@ make_deletion(settle_history *history, void *context)
               VALUES(TEXT(str_of(deletion->name))));
     journal_delete(history, &conversation);
     prune(history, &conversation.path);
+    recent_forget(history, conversation.id);
 }
 
 settle_status

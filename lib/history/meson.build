@@ -20,6 +20,7 @@ sources += files(
   'prune.c',
   'queue.c',
   'read.c',
+  'recent.c',
   'record_codec.c',
   'records.c',
   'result.c',

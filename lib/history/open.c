@@ -1,6 +1,7 @@
 /* Opening a history by its location, and closing it. */
 #include "history/backend.h"
 #include "history/queue.h"
+#include "history/recent.h"
 
 enum { DEFAULT_TIMEOUT_MS = 30000 };
 
@@ -121,6 +122,8 @@ settle_history_open(settle_history **out, const char *location, settle_history_m
 void
 settle_history_close(settle_history *history)
 {
-    if (history && queue_free(store_queue(history)))
-        store_free(history);
+    if (!history || !queue_free(store_queue(history)))
+        return;
+    recent_forget_all(history);
+    store_free(history);
 }

@@ -37,8 +37,8 @@ struct path {
     int64_t family;           /* All the paths from one root share it. */
     struct place last;
     int64_t answers;
-    int64_t needed_from; /* The depth at which HISTORY_NEEDED starts, or 0. */
-    int64_t tail_from;   /* The same for HISTORY_TAIL. */
+    int64_t needed_from; /* The last summary stands for all before this depth; or it is 0. */
+    int64_t tail_from;   /* The depth of the last prompt or answer, or 0. */
 };
 
 /* In a row these follow the last record's id. PATH_VALUES has that id too. */

@@ -1,30 +1,7 @@
 /* Reading a conversation. */
-#include "history/read.h"
-
 #include "history/conversation.h"
 #include "history/records.h"
-
-static int64_t
-start_of(const struct path *path, enum history_extent extent)
-{
-    if (extent == HISTORY_ALL)
-        return 1;
-    return extent == HISTORY_NEEDED ? path->needed_from : path->tail_from;
-}
-
-void
-reading_work(settle_history *history, void *context)
-{
-    struct reading *reading = context;
-    struct conversation conversation;
-
-    if (!conversation_find(history, reading->name, &conversation))
-        return;
-    reading->base = (struct history_base){conversation.path.last.id, conversation.id};
-    chain_fini(reading->chain);
-    records_load(history, &conversation.path, start_of(&conversation.path, reading->extent),
-                 reading->chain);
-}
+#include "history/transaction.h"
 
 static void
 ask_for_head(settle_history *history, void *context)
@@ -55,16 +32,31 @@ settle_history_head(settle_history *history, const char *conversation, settle_he
     return store_status(history);
 }
 
+struct tail {
+    const char *name;
+    struct chain chain;
+};
+
+static void
+read_tail(settle_history *history, void *context)
+{
+    struct tail *tail = context;
+    struct conversation conversation;
+
+    chain_fini(&tail->chain);
+    if (conversation_find(history, tail->name, &conversation))
+        records_load(history, &conversation.path, conversation.path.tail_from, &tail->chain);
+}
+
 settle_status
 settle_history_open_calls(settle_history *history, const char *conversation, settle_message **out)
 {
-    struct chain tail = {0};
-    struct reading reading = {.name = conversation, .extent = HISTORY_TAIL, .chain = &tail};
+    struct tail tail = {.name = conversation};
 
     *out = NULL;
-    if (transaction_run(history, STORE_READ, reading_work, &reading) == SETTLE_OK)
-        store_check(history, chain_open_calls(&tail, out));
-    chain_fini(&tail);
+    if (transaction_run(history, STORE_READ, read_tail, &tail) == SETTLE_OK)
+        store_check(history, chain_open_calls(&tail.chain, out));
+    chain_fini(&tail.chain);
     return store_status(history);
 }
 

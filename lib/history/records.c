@@ -25,6 +25,8 @@ struct load {
     struct place top;   /* That of the last record of the run that is being loaded. */
     struct place above; /* That of the parent of the run's first record that has been loaded. */
     int64_t latest_id;  /* That of the run's latest record that has been loaded, or 0. */
+    int64_t head_id;
+    int64_t *head_checksum;
 };
 
 static enum verdict
@@ -73,6 +75,8 @@ take_record(const struct value *row, void *context)
         verdict = decode(load, row, &record);
     if (verdict != VERDICT_SOUND)
         return report(load, verdict, id);
+    if (id == load->head_id)
+        *load->head_checksum = row[2].number;
     record->id = load->latest_id = id;
     record->depth = depth;
     return chain_add(load->chain, record);
@@ -103,13 +107,18 @@ load_run(struct load *load, int64_t from_depth)
         report(load, VERDICT_DAMAGED, load->latest_id != 0 ? load->latest_id + 1 : load->top.id);
 }
 
-void
-records_load(settle_history *history, const struct path *path, int64_t from_depth,
-             struct chain *chain)
+/* Adds the records of a path from a depth on, and gives the place of the one before them. */
+static struct place
+load_from(settle_history *history, const struct path *path, int64_t from_depth, struct chain *chain,
+          int64_t *checksum)
 {
-    struct load load = {.history = history, .conversation = path->conversation, .chain = chain};
+    struct load load = {.history = history,
+                        .conversation = path->conversation,
+                        .chain = chain,
+                        .head_id = path->last.id};
+    size_t first = chain->count;
 
-    from_depth = MAX(from_depth, 1);
+    load.head_checksum = checksum;
     chain->pool.is_bulk = true;
     for (load.top = path->last; store_is_sound(history) && load.top.depth >= from_depth;
          load.top = load.above) {
@@ -118,9 +127,35 @@ records_load(settle_history *history, const struct path *path, int64_t from_dept
         load_run(&load, from_depth);
         reverse(chain, start);
     }
-    reverse(chain, 0);
+    reverse(chain, first);
     media_load(history, path->conversation, &load.wanted_media, &chain->pool);
     buf_fini(&load.wanted_media);
+    return load.top;
+}
+
+int64_t
+records_load(settle_history *history, const struct path *path, int64_t from_depth,
+             struct chain *chain)
+{
+    int64_t checksum = 0;
+
+    load_from(history, path, MAX(from_depth, 1), chain, &checksum);
+    return checksum;
+}
+
+bool
+records_extend(settle_history *history, const struct path *path, struct chain *chain,
+               int64_t *checksum)
+{
+    const settle_message *last = chain->records[chain->count - 1];
+    int64_t known = *checksum, stored = ~known;
+    struct place above;
+
+    /* A store that has been restored from a backup gives the ids that it lost to other records. */
+    store_query(history, "SELECT checksum FROM settle_records WHERE id = $1",
+                VALUES(NUMBER(last->id)), store_take_number, &stored);
+    above = load_from(history, path, last->depth + 1, chain, checksum);
+    return store_wait(history) && above.id == last->id && stored == known;
 }
 
 struct media_user {

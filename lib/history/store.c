@@ -35,6 +35,7 @@ struct shared {
     enum format_state format;
     bool has_part_changed; /* The part under way has run a statement that is no SELECT. */
     bool has_replies_due;
+    struct recent *recents;
 
     /* Any thread may use these. Tickets keep a busy queue from starving the host's own calls. */
     _Atomic int64_t timeout_ms;
@@ -88,6 +89,12 @@ struct queue *
 store_queue(const settle_history *history)
 {
     return history->queue;
+}
+
+struct recent **
+store_recents(const settle_history *history)
+{
+    return &history->shared->recents;
 }
 
 static void

@@ -121,6 +121,9 @@ settle_status store_patiently(settle_history *history,
 /* The handle's jobs. An aside has none, and gives NULL. */
 struct queue *store_queue(const settle_history *history);
 
+/* The newest of the conversations that the handle and its aside have lately loaded. */
+struct recent **store_recents(const settle_history *history);
+
 /* Fails the transaction unless `status` is SETTLE_OK. */
 void store_check(settle_history *history, settle_status status);
 

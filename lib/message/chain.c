@@ -1,15 +1,16 @@
 #include "message/chain.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define CLOSING_RESULT "No result was recorded for this call. It may or may not have run."
 
-enum { FEW_BLOCKS = 16 };
+enum { FEW_BLOCKS = 16, FEW_RECORDS = 8 };
 
 bool
 chain_reserve(struct chain *chain)
 {
-    size_t capacity = MAX(2 * chain->capacity, (size_t)8);
+    size_t capacity = MAX(2 * chain->capacity, (size_t)FEW_RECORDS);
     settle_message **records;
 
     if (chain->count < chain->capacity)
@@ -35,10 +36,26 @@ chain_add(struct chain *chain, settle_message *record)
     return SETTLE_OK;
 }
 
+settle_status
+chain_borrow(struct chain *chain, const struct chain *lender)
+{
+    size_t capacity = lender->count + FEW_RECORDS;
+
+    assert(!chain->records);
+    chain->records = malloc(capacity * sizeof(void *));
+    if (!chain->records)
+        return SETTLE_ERR_NOMEM;
+    if (lender->count > 0)
+        memcpy(chain->records, lender->records, lender->count * sizeof(void *));
+    chain->capacity = capacity;
+    chain->count = chain->borrowed_count = lender->count;
+    return SETTLE_OK;
+}
+
 void
 chain_fini(struct chain *chain)
 {
-    while (chain->count > 0)
+    while (chain->count > chain->borrowed_count)
         settle_message_free(chain->records[--chain->count]);
     free(chain->records);
     arena_fini(&chain->pool);

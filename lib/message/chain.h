@@ -5,12 +5,13 @@
 #include "base/map.h"
 #include "message/message.h"
 
-/* Zeroed, it is empty. It owns its records. */
+/* Zeroed, it is empty. It owns its records, but for those that it has borrowed. */
 struct chain {
     settle_message **records;
     size_t count;
     size_t capacity;
-    struct arena pool; /* for records that are read, which may be many and small */
+    size_t borrowed_count; /* They come first, and must not be changed. */
+    struct arena pool;     /* for records that are read, which may be many and small */
 };
 
 /*
@@ -21,6 +22,9 @@ settle_status chain_add(struct chain *chain, settle_message *record);
 
 /* Makes room for one more, after which chain_add() fails only for the record's sake. */
 bool chain_reserve(struct chain *chain);
+
+/* Has an empty chain start with the records that `lender` has now, which must outlast it. */
+settle_status chain_borrow(struct chain *chain, const struct chain *lender);
 
 void chain_fini(struct chain *chain);
 

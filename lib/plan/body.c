@@ -30,26 +30,12 @@ write_merged_settings(struct buf *out, const struct plan *plan, settle_str param
     return status;
 }
 
-/* Enough for most text, so that a long request is seldom moved while it grows. */
-static size_t
-likely_size(const struct plan *plan)
-{
-    size_t size = 0;
-
-    for (size_t i = 0; i < plan->count; i++)
-        for (size_t j = 0; j < plan->messages[i].count; j++)
-            size += block_size(&plan->messages[i].blocks[j]);
-    return size + size / 8;
-}
-
 settle_status
-body_write(struct buf *out, const struct plan *plan, struct body_settings settings)
+body_open(struct buf *out, const struct plan *plan, struct body_settings settings)
 {
     const struct dialect_writer *writer = plan->target->writer;
     settle_status status = SETTLE_OK;
 
-    if (buf_reserve(out, likely_size(plan)))
-        prefer_huge_pages(out->data, out->capacity);
     json_write(out, "{");
     if (settings.params.size > 0)
         status = write_merged_settings(out, plan, settings.params, settings.max_tokens);
@@ -58,9 +44,42 @@ body_write(struct buf *out, const struct plan *plan, struct body_settings settin
     if (settings.continuation.size > 0)
         JSON_WRITE(out, "%s:%r", str_of(writer->continuation_member), settings.continuation);
     JSON_WRITE(out, "%s:[", str_of(writer->conversation_member));
-    for (size_t i = 0; i < plan->count; i++)
-        writer->write_planned(out, &plan->messages[i], plan);
+    return status;
+}
+
+void
+body_reserve(struct buf *out, const struct plan *plan, size_t first)
+{
+    size_t size = 0;
+
+    for (size_t i = first; i < plan->count; i++)
+        for (size_t j = 0; j < plan->messages[i].count; j++)
+            size += block_size(&plan->messages[i].blocks[j]);
+    if (buf_reserve(out, size + size / 8))
+        prefer_huge_pages(out->data + out->size, out->capacity - out->size);
+}
+
+void
+body_add_messages(struct buf *out, const struct plan *plan, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        plan->target->writer->write_planned(out, &plan->messages[i], plan);
+}
+
+void
+body_close(struct buf *out, const struct plan *plan, size_t first)
+{
+    body_add_messages(out, plan, first, plan->count);
     json_write(out, "]}");
+}
+
+settle_status
+body_write(struct buf *out, const struct plan *plan, struct body_settings settings)
+{
+    settle_status status = body_open(out, plan, settings);
+
+    body_reserve(out, plan, 0);
+    body_close(out, plan, 0);
     return status == SETTLE_OK ? buf_status(out) : status;
 }
 

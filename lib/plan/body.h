@@ -12,6 +12,17 @@ struct body_settings {
 
 settle_status body_write(struct buf *out, const struct plan *plan, struct body_settings settings);
 
+/* The steps of that. It opens with all that comes before the first message. */
+settle_status body_open(struct buf *out, const struct plan *plan, struct body_settings settings);
+
+/* Makes room for most text from a message on, so that a long body is seldom moved as it grows. */
+void body_reserve(struct buf *out, const struct plan *plan, size_t first);
+
+void body_add_messages(struct buf *out, const struct plan *plan, size_t first, size_t end);
+
+/* Adds the messages from `first` on, and the body's end. */
+void body_close(struct buf *out, const struct plan *plan, size_t first);
+
 /* For writers: a medium's base64, URL or id, as a string. */
 void write_media_text(struct buf *out, const struct media *media);
 

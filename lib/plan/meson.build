@@ -13,6 +13,7 @@ sources += files(
   'names.c',
   'plan.c',
   'reduce.c',
+  'rendering.c',
   'shaping.c',
   'survey.c',
   'tell.c',

@@ -120,6 +120,21 @@ plan_records(struct plan *plan, const struct chain *chain, struct shaping *shapi
     buf_fini(&scratch);
 }
 
+/* The last answer may yet get results. What is not stored may never be. */
+static void
+note_settled(struct plan *plan, const struct chain *chain)
+{
+    const settle_message *answer = chain_last(chain, SETTLE_ROLE_ASSISTANT), *shaper = NULL;
+
+    if (!answer || answer->id == 0 || plan->terms.trial_count > 0 || plan->terms.before_depth > 0)
+        return;
+    for (size_t i = chain->count; !shaper && i-- > 0;)
+        if (chain->records[i]->role > SETTLE_ROLE_TOOL)
+            shaper = chain->records[i];
+    plan->shaped_by = shaper ? shaper->id : 0;
+    plan->unsettled_from = shaper && shaper->id == 0 ? 0 : answer->depth;
+}
+
 settle_status
 plan_make(struct plan *plan, const struct chain *chain)
 {
@@ -134,6 +149,7 @@ plan_make(struct plan *plan, const struct chain *chain)
     if (!plan->messages || target_aliases(&plan->aliases, plan->target, &plan->setup) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;
     plan_note_forms(plan);
+    note_settled(plan, chain);
     plan->messages += most; /* The one after these is for the words of its demands. */
     if (plan->terms.instruction.size > 0 &&
         (instruction = plan_prepend(plan, SETTLE_ROLE_USER, NULL, 1)) != NULL)

@@ -102,11 +102,14 @@ struct plan {
     struct setup setup;
     struct planned *messages;
     size_t count;
-    int64_t first_depth;    /* A summary stands for all before it. */
-    bool is_unmarked;       /* A repair wants no cache marks and no cache key. */
-    bool asks_for_caching;  /* The request has marks or a key of settle's own. */
-    settle_str container;   /* The id of the container that the request asks for, or empty. */
-    bool alternates;        /* A repair wants the roles to take turns. */
+    int64_t first_depth; /* A summary stands for all before it. */
+    int64_t shaped_by;   /* The id of the last setup, compaction or repair; or 0. */
+    int64_t
+        unsettled_from;    /* Records before this depth are planned so again, until another such. */
+    bool is_unmarked;      /* A repair wants no cache marks and no cache key. */
+    bool asks_for_caching; /* The request has marks or a key of settle's own. */
+    settle_str container;  /* The id of the container that the request asks for, or empty. */
+    bool alternates;       /* A repair wants the roles to take turns. */
     struct buf attachments; /* Of struct attachment, with the newest record's first. */
     struct tally tally;
     struct aliases *aliases;

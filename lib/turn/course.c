@@ -1,6 +1,5 @@
 #include "turn/course.h"
 
-#include "plan/body.h"
 #include "turn/remedy.h"
 
 #include <assert.h>
@@ -118,7 +117,7 @@ limit_to_send(const struct parts *parts)
 }
 
 static settle_status
-write_request(const struct parts *parts, int64_t max_tokens, struct buf *body)
+write_request(const struct parts *parts, int64_t max_tokens, struct rendering **out)
 {
     struct continuation continuation = pieces_continuation(parts->pieces);
     struct plan plan = {.target = asked_target(parts->asked),
@@ -128,9 +127,9 @@ write_request(const struct parts *parts, int64_t max_tokens, struct buf *body)
     plan.terms.before_depth = continuation.first_depth;
     status = plan_make(&plan, pending_chain(parts->pending));
     if (status == SETTLE_OK)
-        status =
-            body_write(body, &plan,
-                       (struct body_settings){plan.target->params, max_tokens, continuation.token});
+        status = rendering_make(
+            out, pending_shelf(parts->pending), &plan,
+            (struct body_settings){plan.target->params, max_tokens, continuation.token});
     plan_fini(&plan);
     return status;
 }
@@ -155,7 +154,7 @@ course_ask(struct course *course, struct exchange **out)
         .on_event = is_summary ? NULL : course->terms.on_event,
         .user = course->terms.user,
     };
-    struct buf body = {0};
+    struct rendering *body = NULL;
     settle_status status = is_summary ? shrinker_write_request(parts->shrinker, max_tokens,
                                                                requests_left(parts), &body)
                                       : write_request(parts, max_tokens, &body);
@@ -164,8 +163,7 @@ course_ask(struct course *course, struct exchange **out)
     *out = NULL;
     terms.stream.capture.attempt = (int)attempts_count(parts->attempts) + 1;
     if (status == SETTLE_OK)
-        status = exchange_open(out, &terms, &body);
-    buf_fini(&body);
+        status = exchange_open(out, &terms, body);
     return status;
 }
 

@@ -14,7 +14,7 @@ enum phase { AWAITING_CONTENT, RECEIVING_CONTENT, LINGERING };
 struct exchange {
     const struct options *options;
     settle_request request;
-    struct buf body;
+    struct rendering *body;
     struct buf secrets; /* Of settle_str. */
     struct stream_options stream_options;
     settle_event_fn *on_event;
@@ -35,7 +35,7 @@ struct exchange {
 };
 
 settle_status
-exchange_open(struct exchange **out, const struct exchange_terms *terms, struct buf *body)
+exchange_open(struct exchange **out, const struct exchange_terms *terms, struct rendering *body)
 {
     const struct target *target = model_target(terms->model);
     struct stream_options options = terms->stream;
@@ -43,19 +43,17 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
 
     *out = NULL;
     if (!exchange) {
-        buf_fini(body);
+        rendering_release(body);
         return SETTLE_ERR_NOMEM;
     }
-    buf_shrink(body);
     *exchange = (struct exchange){.options = config_options(terms->config),
-                                  .body = *body,
+                                  .body = body,
                                   .on_event = terms->on_event,
                                   .user = terms->user,
                                   .first_content_ms = SETTLE_UNREPORTED};
-    *body = (struct buf){0};
     model_address(terms->model, terms->fresh_key, &exchange->arena, &exchange->request,
                   &exchange->secrets);
-    exchange->request.body = (settle_str){buf_text(&exchange->body), exchange->body.size};
+    exchange->request.body = rendering_body(body);
     exchange->request.connect_timeout_ms = exchange->options->of[SETTLE_OPTION_CONNECT_TIMEOUT_MS];
     exchange->arena.failed |=
         target_aliases(&exchange->aliases, target, &terms->setup) != SETTLE_OK;
@@ -147,7 +145,7 @@ exchange_free(struct exchange *exchange)
         return;
     settle_stream_free(exchange->stream);
     aliases_free(exchange->aliases);
-    buf_fini(&exchange->body);
+    rendering_release(exchange->body);
     buf_fini(&exchange->secrets);
     arena_fini(&exchange->arena);
     free(exchange);

@@ -3,6 +3,7 @@
 #define TURN_EXCHANGE_H
 
 #include "config/config.h"
+#include "plan/rendering.h"
 #include "stream/stream.h"
 #include "turn/attempts.h"
 
@@ -23,7 +24,7 @@ struct exchange_terms {
 
 /* Makes the request. It takes over `body`, also on failure. */
 settle_status exchange_open(struct exchange **out, const struct exchange_terms *terms,
-                            struct buf *body);
+                            struct rendering *body);
 
 /* Adds lines, which NULL ends, to its headers. SETTLE_ERR_USAGE comes with words in `error`. */
 settle_status exchange_add_headers(struct exchange *exchange, const char *const *lines,

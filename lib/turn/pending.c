@@ -41,7 +41,7 @@ pending_new(settle_history *history, const char *conversation, struct input *inp
         .history = history, .input = input, .attempts = attempts, .write.prompt = STR("")};
     pending->conversation = pending->write.conversation =
         arena_copy(&pending->arena, str_of(conversation)).data;
-    pending->job = history_job_new(history, &pending->write, &pending->chain, HISTORY_NEEDED);
+    pending->job = history_job_new(history, &pending->write, &pending->chain);
     if (pending->job && !pending->arena.failed)
         return pending;
     pending_free(pending);
@@ -53,11 +53,11 @@ pending_free(struct pending *pending)
 {
     if (!pending)
         return;
-    history_job_free(pending->job);
     settle_message_free(pending->joined);
     settle_message_free(pending->without_calls);
     settle_message_free(pending->late_prompt);
     chain_fini(&pending->chain);
+    history_job_free(pending->job);
     arena_fini(&pending->arena);
     free(pending);
 }
@@ -143,6 +143,12 @@ const struct chain *
 pending_chain(const struct pending *pending)
 {
     return &pending->chain;
+}
+
+struct rendering_shelf *
+pending_shelf(const struct pending *pending)
+{
+    return history_job_shelf(pending->job);
 }
 
 int64_t

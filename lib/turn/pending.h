@@ -57,6 +57,9 @@ settle_status pending_add_input(struct pending *pending, const settle_config *co
 
 const struct chain *pending_chain(const struct pending *pending);
 
+/* Where a request that is made from that chain is kept for the next, or NULL. */
+struct rendering_shelf *pending_shelf(const struct pending *pending);
+
 /* The depth that the first new record has, or will have. */
 int64_t pending_first_depth(const struct pending *pending);
 

@@ -3,7 +3,6 @@
 #include "base/utf8.h"
 #include "compact/compactor.h"
 #include "compact/ratios.h"
-#include "plan/body.h"
 
 #include <stdlib.h>
 
@@ -95,7 +94,7 @@ spare_of(const struct shrinker *shrinker, int64_t requests_left)
 
 settle_status
 shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens, int64_t requests_left,
-                       struct buf *body)
+                       struct rendering **out)
 {
     settle_str instruction = config_wording(shrinker->config, SETTLE_WORDING_SUMMARISE);
     int64_t prefix_end = compactor_prefix_end(shrinker->compactor);
@@ -118,11 +117,11 @@ shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens, int64_t re
     if (status == SETTLE_OK)
         status = plan_make(&plan, prefix_end > 0 ? pending_chain(shrinker->pending) : &part);
     if (status == SETTLE_OK)
-        status =
-            body_write(body, &plan,
-                       (struct body_settings){.params = prefix_end > 0 ? target->prefix_params
-                                                                       : target->transcript_params,
-                                              .max_tokens = max_tokens});
+        status = rendering_make(out, NULL, &plan,
+                                (struct body_settings){.params = prefix_end > 0
+                                                                     ? target->prefix_params
+                                                                     : target->transcript_params,
+                                                       .max_tokens = max_tokens});
     plan_fini(&plan);
     chain_fini(&part);
     return status;

@@ -6,6 +6,7 @@
 #define TURN_SHRINKER_H
 
 #include "compact/weight.h"
+#include "plan/rendering.h"
 #include "recovery/fault.h"
 #include "turn/losses.h"
 #include "turn/pending.h"
@@ -61,7 +62,7 @@ bool shrinker_was_requested(const struct shrinker *shrinker);
 
 /* Writes that request. */
 settle_status shrinker_write_request(struct shrinker *shrinker, int64_t max_tokens,
-                                     int64_t requests_left, struct buf *body);
+                                     int64_t requests_left, struct rendering **out);
 
 settle_status shrinker_take_summary(struct shrinker *shrinker, settle_str summary,
                                     const char **obstacle);

@@ -1,7 +1,10 @@
 #include "history/script.h"
 
-#include "history/store.h"
+#include "history/conversation.h"
+#include "history/records.h"
+#include "history/transaction.h"
 #include "message/media.h"
+#include "os/clock.h"
 
 static const struct form {
     char letter;
@@ -157,27 +160,55 @@ try_task(struct history_job *job, enum history_task task)
     return status;
 }
 
+struct reading {
+    const char *name;
+    enum history_extent extent;
+    struct chain *chain;
+    struct history_base base;
+};
+
+static void
+read_extent(settle_history *history, void *context)
+{
+    struct reading *reading = context;
+    struct conversation found;
+
+    chain_fini(reading->chain);
+    if (conversation_find(history, reading->name, &found)) {
+        int64_t starts[] = {[HISTORY_ALL] = 1,
+                            [HISTORY_NEEDED] = found.path.needed_from,
+                            [HISTORY_TAIL] = found.path.tail_from};
+
+        reading->base = (struct history_base){found.path.last.id, found.id};
+        records_load(history, &found.path, starts[reading->extent], reading->chain);
+    }
+}
+
 settle_status
 try_load(settle_history *history, const char *conversation, enum history_extent extent,
          struct chain *chain, struct history_base *base)
 {
-    struct history_write write = {.conversation = conversation};
-    settle_status status = try_task(history_job_new(history, &write, chain, extent), HISTORY_LOAD);
+    struct reading reading = {.name = conversation, .extent = extent, .chain = chain};
+    settle_status status;
 
-    *base = write.base;
+    store_begin_waiting(history, monotonic_ms());
+    status = transaction_try(history, STORE_READ, read_extent, &reading);
+    *base = reading.base;
+    if (status != SETTLE_OK)
+        chain_fini(chain);
     return status;
 }
 
 settle_status
 try_journal(settle_history *history, struct history_write *write)
 {
-    return try_task(history_job_new(history, write, NULL, HISTORY_ALL), HISTORY_JOURNAL);
+    return try_task(history_job_new(history, write, NULL), HISTORY_JOURNAL);
 }
 
 settle_status
 try_commit(settle_history *history, struct history_write *write)
 {
-    return try_task(history_job_new(history, write, NULL, HISTORY_ALL), HISTORY_COMMIT);
+    return try_task(history_job_new(history, write, NULL), HISTORY_COMMIT);
 }
 
 settle_head
@@ -204,7 +235,7 @@ settle_status
 commit_script(settle_history *history, struct history_write *write, const char *script)
 {
     struct chain chain = {0};
-    struct history_job *job = history_job_new(history, write, NULL, HISTORY_ALL);
+    struct history_job *job = history_job_new(history, write, NULL);
     settle_status status;
 
     script_read(&chain, script);

@@ -21,7 +21,13 @@ void script_write(struct buf *script, const settle_message *record);
 settle_history *open_store(void);
 settle_history *open_at(const char *location);
 
-/* One try at each task of a job. */
+enum history_extent {
+    HISTORY_ALL,
+    HISTORY_NEEDED, /* The records that the last summary does not stand for. */
+    HISTORY_TAIL    /* Those from the last prompt or answer. */
+};
+
+/* One try at a load, and at each task of a job that writes. */
 settle_status try_load(settle_history *history, const char *conversation,
                        enum history_extent extent, struct chain *chain, struct history_base *base);
 settle_status try_journal(settle_history *history, struct history_write *write);

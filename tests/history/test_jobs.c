@@ -132,7 +132,7 @@ Test(jobs, wait_out_a_lock_and_let_no_load_pass)
     settle_history *history = open_store(), *other = open_store();
     struct history_write write = {.conversation = "a"};
     struct chain chain = {0};
-    struct history_job *load = history_job_new(history, &write, &chain, HISTORY_ALL);
+    struct history_job *load = history_job_new(history, &write, &chain);
     struct stored stored = {0};
 
     say(history, "a", "u:go a:ok+x");

@@ -17,7 +17,7 @@ commit_together(settle_history *history, struct member *members, size_t count)
         script_read(&parts[i].chain, members[i].script);
         write->records = parts[i].chain.records;
         write->record_count = parts[i].chain.count;
-        parts[i].job = history_job_new(history, write, NULL, HISTORY_ALL);
+        parts[i].job = history_job_new(history, write, NULL);
         if (!history_job_queue(parts[i].job, HISTORY_COMMIT, 0,
                                (struct history_waker){queueing_runner.wake, NULL}))
             abort();

@@ -7,6 +7,7 @@ turn_tests = files(
   'deferring.c',
   'hooks.c',
   'interrupting.c',
+  'later.c',
   'losses.c',
   'metadata.c',
   'own_settings.c',
