@@ -2,11 +2,11 @@
  * Many turns on one loop. To a turn the client is an ordinary host, on the public API alone.
  *
  * Invariants:
- * 1. libcurl's callbacks only feed streams and mark jobs as due. Turns are stepped, and transfers
+ * 1. libcurl's callbacks only feed streams and mark lanes as due. Turns are stepped, and transfers
  *    started and stopped, after libcurl has returned.
- * 2. A job has a transfer only while its turn has a request. If the turn is freed inside libcurl,
- *    the job outlives it, and is due.
- * 3. `first_deadline` is never later than any job's deadline. It may be earlier: silence is pushed
+ * 2. A lane has a transfer only while its turn has a request. If the turn is freed inside libcurl,
+ *    the lane outlives it, and is due.
+ * 3. `first_deadline` is never later than any lane's deadline. It may be earlier: silence is pushed
  *    back by every byte, and finding that out when the timer fires is cheaper than keeping up.
  * 4. Time in which the client was held up, and so heard no socket, never counts against a server.
  */
@@ -21,8 +21,7 @@
 #include <stdlib.h>
 
 enum {
-    /* Any shorter work is the client's usual, and counting it would stretch a busy one's timeouts.
-     */
+    /* Shorter work is usual, and counting it would stretch a busy client's timeouts. */
     LEAST_HOLD_UP_MS = 10,
     /* How often a client that is being freed looks whether the history has done with its turns. */
     STORE_CHECK_MS = 1
@@ -33,7 +32,8 @@ struct moment {
     int64_t held_ms; /* For how long the client had been held up by then, in all. */
 };
 
-struct job {
+/* One turn that the client runs. */
+struct lane {
     settle_client *client;
     settle_turn *turn; /* NULL once it has been freed. */
     settle_done_fn *done;
@@ -63,7 +63,7 @@ struct settle_client {
     struct moment woke; /* When the loop last called the client. */
     int64_t held_ms;
     int64_t first_deadline, timer_deadline;
-    struct ring jobs, due;
+    struct ring lanes, due;
 };
 
 static void
@@ -97,27 +97,28 @@ shifted(int64_t deadline, int64_t by_ms)
 
 /* Whether the turn is due for a reason of its own, such as a cancel, and not by the clock. */
 static bool
-is_urgent(const struct job *job)
+is_urgent(const struct lane *lane)
 {
-    return settle_turn_deadline(job->turn) <= job->stepped.now + job->client->epoch_ms;
+    return settle_turn_deadline(lane->turn) <= lane->stepped.now + lane->client->epoch_ms;
 }
 
 static int64_t
-turn_deadline(const struct job *job)
+turn_deadline(const struct lane *lane)
 {
-    const settle_client *client = job->client;
+    const settle_client *client = lane->client;
     int64_t grace_ms =
-        job->transfer && !is_urgent(job) ? client->held_ms - job->stepped.held_ms : 0;
+        lane->transfer && !is_urgent(lane) ? client->held_ms - lane->stepped.held_ms : 0;
 
-    return shifted(settle_turn_deadline(job->turn), grace_ms - client->epoch_ms);
+    return shifted(settle_turn_deadline(lane->turn), grace_ms - client->epoch_ms);
 }
 
 static int64_t
-job_deadline(const struct job *job)
+lane_deadline(const struct lane *lane)
 {
-    int64_t turns = turn_deadline(job);
-    int64_t transfers =
-        job->transfer ? shifted(transfer_deadline(job->transfer), job->client->held_ms) : INT64_MAX;
+    int64_t turns = turn_deadline(lane);
+    int64_t transfers = lane->transfer
+                            ? shifted(transfer_deadline(lane->transfer), lane->client->held_ms)
+                            : INT64_MAX;
 
     return MIN(turns, transfers);
 }
@@ -125,112 +126,113 @@ job_deadline(const struct job *job)
 static void
 mark_due(void *owner)
 {
-    struct job *job = owner;
+    struct lane *lane = owner;
 
-    ring_join(&job->client->due, &job->due);
+    ring_join(&lane->client->due, &lane->due);
 }
 
-/* Brings the loop up to date: with no job, it has nothing of ours to wait for. */
+/* Brings the loop up to date: with no lane, it has nothing of ours to wait for. */
 static void
 update_loop(settle_client *client)
 {
     const struct host_loop *loop = &client->loop;
-    bool has_jobs = ring_first(&client->jobs) != NULL;
+    bool has_lanes = ring_first(&client->lanes) != NULL;
     int64_t deadline = ring_first(&client->due)
                            ? 0
                            : MIN(client->first_deadline, network_deadline(client->io.network));
 
-    if (has_jobs != client->is_watching_waker) {
-        loop->callbacks.watch(waker_socket(client->io.waker), has_jobs ? SETTLE_READABLE : 0,
+    if (has_lanes != client->is_watching_waker) {
+        loop->callbacks.watch(waker_socket(client->io.waker), has_lanes ? SETTLE_READABLE : 0,
                               &client->waker_slot, loop->user);
-        client->waker_slot = has_jobs ? client->waker_slot : NULL;
-        client->is_watching_waker = has_jobs;
+        client->waker_slot = has_lanes ? client->waker_slot : NULL;
+        client->is_watching_waker = has_lanes;
     }
-    if (!has_jobs)
+    if (!has_lanes)
         deadline = client->first_deadline = INT64_MAX;
-    if (deadline < client->timer_deadline || (!has_jobs && client->timer_deadline != INT64_MAX)) {
+    if (deadline < client->timer_deadline || (!has_lanes && client->timer_deadline != INT64_MAX)) {
         int64_t delay_ms = deadline - monotonic_ms();
 
         client->timer_deadline = deadline;
-        loop->callbacks.set_timer(has_jobs ? MAX(delay_ms, 0) : -1, loop->user);
+        loop->callbacks.set_timer(has_lanes ? MAX(delay_ms, 0) : -1, loop->user);
     }
 }
 
 static void
-stop_transfer(struct job *job)
+stop_transfer(struct lane *lane)
 {
-    transfer_free(job->transfer);
-    job->transfer = NULL;
+    transfer_free(lane->transfer);
+    lane->transfer = NULL;
 }
 
 static void
-start_transfer(struct job *job)
+start_transfer(struct lane *lane)
 {
-    settle_client *client = job->client;
-    struct transfer_terms terms = {client->io.network, client->trust, job->turn, mark_due, job};
+    settle_client *client = lane->client;
+    struct transfer_terms terms = {client->io.network, client->trust, lane->turn, mark_due, lane};
 
-    job->transfer = transfer_new(&terms, listening_ms(read_clock(client)));
-    if (!job->transfer) {
-        settle_stream_abort(settle_turn_stream(job->turn), SETTLE_FAULT_NO_MEMORY,
+    lane->transfer = transfer_new(&terms, listening_ms(read_clock(client)));
+    if (!lane->transfer) {
+        settle_stream_abort(settle_turn_stream(lane->turn), SETTLE_FAULT_NO_MEMORY,
                             settle_status_text(SETTLE_ERR_NOMEM));
-        mark_due(job);
+        mark_due(lane);
     }
 }
 
 static void
-remove_job(struct job *job)
+remove_lane(struct lane *lane)
 {
-    stop_transfer(job);
-    ring_leave(&job->due);
-    ring_leave(&job->all);
-    free(job);
+    stop_transfer(lane);
+    ring_leave(&lane->due);
+    ring_leave(&lane->all);
+    free(lane);
 }
 
 /* Says whether the turn has ended. */
 static bool
-step_turn(struct job *job, struct moment moment)
+step_turn(struct lane *lane, struct moment moment)
 {
-    int64_t now = moment.now + job->client->epoch_ms;
-    bool has_timed_out = job->transfer && !is_urgent(job) && settle_turn_deadline(job->turn) <= now;
+    int64_t now = moment.now + lane->client->epoch_ms;
+    bool has_timed_out =
+        lane->transfer && !is_urgent(lane) && settle_turn_deadline(lane->turn) <= now;
     settle_step step;
 
-    job->stepped = moment;
-    step = settle_turn_step(job->turn, now);
+    lane->stepped = moment;
+    step = settle_turn_step(lane->turn, now);
     if (step == SETTLE_STEP_RECEIVE)
         return false;
     if (has_timed_out)
-        transfer_shun_connection(job->transfer);
-    stop_transfer(job);
+        transfer_shun_connection(lane->transfer);
+    stop_transfer(lane);
     if (step == SETTLE_STEP_SEND)
-        start_transfer(job);
+        start_transfer(lane);
     return step == SETTLE_STEP_DONE;
 }
 
 static void
-finish_job(struct job *job)
+finish_lane(struct lane *lane)
 {
-    settle_turn *turn = job->turn;
-    settle_done_fn *done = job->done;
-    void *user = job->user;
+    settle_turn *turn = lane->turn;
+    settle_done_fn *done = lane->done;
+    void *user = lane->user;
 
-    remove_job(job);
+    remove_lane(lane);
     settle_turn_set_runner(turn, NULL, NULL);
     if (done)
         done(turn, user);
 }
 
 static void
-run_job(struct job *job)
+run_lane(struct lane *lane)
 {
-    settle_client *client = job->client;
+    settle_client *client = lane->client;
     bool has_news =
-        !job->transfer || transfer_tend(job->transfer, listening_ms(read_clock(client)));
+        !lane->transfer || transfer_tend(lane->transfer, listening_ms(read_clock(client)));
     struct moment moment = read_clock(client);
 
-    if ((has_news || turn_deadline(job) <= moment.now) && step_turn(job, moment)) {
-        finish_job(job);
+    if ((has_news || turn_deadline(lane) <= moment.now) && step_turn(lane, moment)) {
+        finish_lane(lane);
     } else {
-        int64_t deadline = job_deadline(job);
+        int64_t deadline = lane_deadline(lane);
 
         client->first_deadline = MIN(client->first_deadline, deadline);
     }
@@ -239,14 +241,14 @@ run_job(struct job *job)
 static void
 run_due(settle_client *client)
 {
-    struct job *job;
+    struct lane *lane;
 
-    while ((job = ring_first(&client->due)) != NULL) {
-        ring_leave(&job->due);
-        if (job->turn)
-            run_job(job);
+    while ((lane = ring_first(&client->due)) != NULL) {
+        ring_leave(&lane->due);
+        if (lane->turn)
+            run_lane(lane);
         else
-            remove_job(job);
+            remove_lane(lane);
     }
     read_clock(client);
     update_loop(client);
@@ -259,12 +261,12 @@ mark_expired(settle_client *client)
     int64_t now = read_clock(client).now;
 
     client->first_deadline = INT64_MAX;
-    for (const struct ring *link = client->jobs.next; link->owner; link = link->next) {
-        struct job *job = link->owner;
-        int64_t deadline = job->turn ? job_deadline(job) : now;
+    for (const struct ring *link = client->lanes.next; link->owner; link = link->next) {
+        struct lane *lane = link->owner;
+        int64_t deadline = lane->turn ? lane_deadline(lane) : now;
 
         if (deadline <= now)
-            mark_due(job);
+            mark_due(lane);
         else
             client->first_deadline = MIN(client->first_deadline, deadline);
     }
@@ -305,17 +307,17 @@ wake(void *user)
 static void
 let_go(void *slot)
 {
-    struct job *job = slot;
-    settle_client *client = job->client;
+    struct lane *lane = slot;
+    settle_client *client = lane->client;
 
-    settle_turn_set_runner(job->turn, NULL, NULL);
+    settle_turn_set_runner(lane->turn, NULL, NULL);
     if (network_is_running(client->io.network)) {
-        job->turn = NULL;
-        if (job->transfer)
-            transfer_forget_turn(job->transfer);
-        mark_due(job);
+        lane->turn = NULL;
+        if (lane->transfer)
+            transfer_forget_turn(lane->transfer);
+        mark_due(lane);
     } else {
-        remove_job(job);
+        remove_lane(lane);
         update_loop(client);
     }
 }
@@ -363,8 +365,8 @@ claim_io(settle_client *client)
 {
     if (!is_inherited(&client->io))
         return SETTLE_OK;
-    return ring_first(&client->jobs) ? SETTLE_ERR_USAGE
-                                     : open_io(client, client->io.own_loop != NULL);
+    return ring_first(&client->lanes) ? SETTLE_ERR_USAGE
+                                      : open_io(client, client->io.own_loop != NULL);
 }
 
 settle_status
@@ -388,7 +390,7 @@ settle_client_new(settle_client **out)
         .first_deadline = INT64_MAX,
         .timer_deadline = INT64_MAX,
     };
-    ring_init(&client->jobs, NULL);
+    ring_init(&client->lanes, NULL);
     ring_init(&client->due, NULL);
     status = open_io(client, true);
     if (status == SETTLE_OK)
@@ -402,18 +404,18 @@ settle_client_new(settle_client **out)
 }
 
 static void
-cancel_jobs(settle_client *client)
+cancel_lanes(settle_client *client)
 {
     client->is_closing = true;
-    for (const struct ring *link = client->jobs.next; link->owner; link = link->next) {
-        const struct job *job = link->owner;
+    for (const struct ring *link = client->lanes.next; link->owner; link = link->next) {
+        const struct lane *lane = link->owner;
 
-        settle_turn_cancel(job->turn);
+        settle_turn_cancel(lane->turn);
     }
     /* The host's loop does not run in here, so the waker is looked at by hand. */
-    while (ring_first(&client->jobs)) {
+    while (ring_first(&client->lanes)) {
         settle_client_on_ready(client, waker_socket(client->io.waker), SETTLE_READABLE);
-        if (ring_first(&client->jobs))
+        if (ring_first(&client->lanes))
             uv_sleep(STORE_CHECK_MS);
     }
 }
@@ -424,7 +426,7 @@ settle_client_free(settle_client *client)
     if (!client)
         return;
     if (!is_inherited(&client->io)) {
-        cancel_jobs(client);
+        cancel_lanes(client);
         close_io(&client->io);
     }
     curl_global_cleanup();
@@ -454,23 +456,23 @@ settle_status
 settle_client_start(settle_client *client, settle_turn *turn, settle_done_fn *done, void *user)
 {
     settle_status status = client->is_closing ? SETTLE_ERR_CANCELLED : claim_io(client);
-    struct job *job;
+    struct lane *lane;
 
     if (status != SETTLE_OK)
         return status;
-    job = malloc(sizeof *job);
-    if (!job)
+    lane = malloc(sizeof *lane);
+    if (!lane)
         return SETTLE_ERR_NOMEM;
-    if (settle_turn_set_runner(turn, &client->runner, job) != SETTLE_OK) {
-        free(job);
+    if (settle_turn_set_runner(turn, &client->runner, lane) != SETTLE_OK) {
+        free(lane);
         return SETTLE_ERR_USAGE;
     }
-    *job = (struct job){.client = client, .turn = turn, .done = done, .user = user};
-    ring_init(&job->all, job);
-    ring_init(&job->due, job);
-    ring_join(&client->jobs, &job->all);
+    *lane = (struct lane){.client = client, .turn = turn, .done = done, .user = user};
+    ring_init(&lane->all, lane);
+    ring_init(&lane->due, lane);
+    ring_join(&client->lanes, &lane->all);
     client->has_started = true;
-    mark_due(job);
+    mark_due(lane);
     update_loop(client);
     return SETTLE_OK;
 }
@@ -480,7 +482,7 @@ settle_client_wait_once(settle_client *client, int64_t timeout_ms)
 {
     if (!client->io.own_loop)
         return SETTLE_ERR_USAGE;
-    if (!ring_first(&client->jobs))
+    if (!ring_first(&client->lanes))
         return SETTLE_OK;
     return own_loop_run_once(client->io.own_loop, timeout_ms < 0 ? INT64_MAX : timeout_ms);
 }
@@ -492,7 +494,7 @@ settle_client_wait(settle_client *client)
 
     do
         status = settle_client_wait_once(client, -1);
-    while (status == SETTLE_OK && ring_first(&client->jobs));
+    while (status == SETTLE_OK && ring_first(&client->lanes));
     return status;
 }
 

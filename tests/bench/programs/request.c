@@ -1,5 +1,6 @@
 /*
- * Times the making of a request from the conversation "main", on a store that is already open.
+ * Times the making of a request from the conversation "main", on a store that is open, and
+ * from which no turn has read yet.
  *
  * usage: bench-request BUDGET_MS STORE DIALECT
  */
@@ -10,7 +11,7 @@
 
 struct request {
     settle_config *config;
-    settle_history *history;
+    const char *store;
     size_t size;
 };
 
@@ -18,13 +19,15 @@ static double
 make_request(void *context)
 {
     struct request *request = context;
+    settle_history *history = open_history(request->store);
     double start = cpu_seconds();
-    settle_turn *turn = new_turn(request->config, request->history, "main");
+    settle_turn *turn = new_turn(request->config, history, "main");
 
     if (settle_turn_step(turn, 0) != SETTLE_STEP_SEND)
         fail("the turn has nothing to send");
     request->size = settle_turn_request(turn)->body.size;
     settle_turn_free(turn);
+    settle_history_close(history);
     return cpu_seconds() - start;
 }
 
@@ -36,11 +39,10 @@ main(int argc, char **argv)
 
     if (argc != 4)
         fail("usage: BUDGET_MS STORE DIALECT");
-    request = (struct request){.config = new_config(parse_dialect(argv[3]), NULL),
-                               .history = open_history(argv[2])};
+    request =
+        (struct request){.config = new_config(parse_dialect(argv[3]), NULL), .store = argv[2]};
     seconds = best_seconds(make_request, &request, parse_count(argv[1]));
     printf("{\"seconds\": %g, \"bytes\": %zu}\n", seconds, request.size);
-    settle_history_close(request.history);
     settle_config_free(request.config);
     return EXIT_SUCCESS;
 }
