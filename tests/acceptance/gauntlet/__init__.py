@@ -1,0 +1,1 @@
+"""Whole conversations with faults, against a strict mock of each dialect."""
