@@ -44,6 +44,24 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_capture_feed(settle_capture *cap
                                                              const void *bytes, size_t size);
 
 /**
+ * Read more of a file of bare responses in a row, up to where the next one begins, which is only
+ * ever after a terminal frame. It is for SETTLE_CAPTURE_SAVED, in place of settle_capture_feed().
+ * JSON that is neither an answer nor an error is SETTLE_FAULT_WRONG_FORMAT. After
+ * SETTLE_FAULT_TOO_LARGE, all is taken unread.
+ * @param is_last    No bytes follow these, so that none are left for want of more.
+ * @param[out] taken How many bytes it has read. Offer the rest again, with more after them.
+ * @return Whether the rest is another response, which needs a stream and a reader of its own.
+ */
+SETTLE_API bool settle_capture_take(settle_capture *capture, const void *bytes, size_t size,
+                                    bool is_last, size_t *taken);
+
+/**
+ * How many lines of the body so far were ignored, as the standard for server-sent events says, for
+ * being neither a field nor a comment.
+ */
+SETTLE_API uint64_t settle_capture_ignored_lines(const settle_capture *capture);
+
+/**
  * Mark the end of the file or the connection, and have the stream judge the response.
  * @retval SETTLE_OK        The response is valid, and settle_stream_message() has it.
  * @retval SETTLE_ERR_FAULT It is not, and settle_stream_fault() says why.

@@ -1,6 +1,7 @@
 #include <settle/capture.h>
 
 #include "capture/saved.h"
+#include "capture/series.h"
 #include "stream/stream.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ struct settle_capture {
     settle_stream *stream;
     struct http_reader reader;
     struct saved_reader saved;
+    struct series series;
 };
 
 static void
@@ -85,6 +87,23 @@ settle_capture_feed(settle_capture *capture, const void *bytes, size_t size)
                                        : pass_failure(capture);
 }
 
+bool
+settle_capture_take(settle_capture *capture, const void *bytes, size_t size, bool is_last,
+                    size_t *taken)
+{
+    settle_str input = {bytes, size};
+    bool is_followed = series_take(&capture->series, capture->stream, &input, is_last);
+
+    *taken = size - input.size;
+    return is_followed;
+}
+
+uint64_t
+settle_capture_ignored_lines(const settle_capture *capture)
+{
+    return stream_progress(capture->stream).ignored_lines;
+}
+
 settle_status
 settle_capture_finish(settle_capture *capture)
 {
@@ -106,6 +125,7 @@ settle_capture_free(settle_capture *capture)
         return;
     http_fini(&capture->reader);
     saved_fini(&capture->saved);
+    series_fini(&capture->series);
     free(capture);
 }
 

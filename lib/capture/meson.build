@@ -2,4 +2,5 @@ sources += files(
   'capture.c',
   'http.c',
   'saved.c',
+  'series.c',
 )
