@@ -2,10 +2,12 @@
 
 #include "shell/print.h"
 
+enum { DEFAULT_TIMEOUT_MS = 30 * 1000 };
+
 static const struct flag flags[] = {
     HISTORY_FLAG,
     {"conversation", "NAME", FLAG_TEXT, 0, "the conversation in it (main)"},
-    {"history-timeout", "SECONDS", FLAG_SECONDS, 0, "once it is open, the wait if it is busy (30)"},
+    {"history-timeout", "SECONDS", FLAG_SECONDS, 0, "the wait if it is busy or out of reach (30)"},
 };
 
 const struct flag_group history_flags = FLAG_GROUP("History options", flags);
@@ -14,17 +16,15 @@ bool
 store_open(struct store *store, const struct arguments *arguments, settle_history_mode mode)
 {
     const char *location = flag_text(arguments, "history", NULL);
-    const struct given *timeout = flag_given(arguments, "history-timeout");
-    settle_status status =
-        settle_history_open(&store->history, location, location ? mode : SETTLE_HISTORY_CREATE);
+    settle_status status = settle_history_open_within(
+        &store->history, location, location ? mode : SETTLE_HISTORY_CREATE,
+        flag_number(arguments, "history-timeout", DEFAULT_TIMEOUT_MS));
 
     store->conversation = flag_text(arguments, "conversation", "main");
     if (!store_check(store, status)) {
         store_close(store);
         return false;
     }
-    if (timeout)
-        settle_history_set_timeout(store->history, timeout->number);
     return true;
 }
 
