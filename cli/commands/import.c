@@ -1,5 +1,5 @@
 #include "commands/command.h"
-#include "report/json.h"
+#include "report/encode.h"
 #include "shell/input.h"
 #include "shell/print.h"
 #include "shell/store.h"
@@ -33,11 +33,7 @@ add_finding(const settle_finding *finding, void *user)
 
     report->finding_count++;
     if (report->is_json) {
-        json_open(&report->json, NULL, '{');
-        json_text(&report->json, "kind", finding->kind);
-        json_number(&report->json, "index", finding->index);
-        json_text(&report->json, "message", finding->message);
-        json_close(&report->json, '}');
+        encode_finding(&report->json, finding);
     } else {
         if (finding->index >= 0)
             fprintf(out, "message %" PRId64 ": ", finding->index);
@@ -111,8 +107,8 @@ const struct command import_command = {
     .name = "import",
     .synopsis = "--history FILE [OPTION]... MESSAGES",
     .summary = "Start a conversation from a provider's messages, and mend them.",
-    .details = "MESSAGES is a file with a JSON array of messages, or a whole request body;\n"
-               "- is standard input.",
+    .details = "MESSAGES is a file with a JSON array of messages, a whole request body, JSON\n"
+               "Lines of messages, or a transcript of Claude Code or Codex; - is standard input.",
     .groups = groups,
     .least_operands = 1,
     .most_operands = 1,

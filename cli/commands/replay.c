@@ -1,4 +1,5 @@
 #include "commands/command.h"
+#include "recorded/file.h"
 #include "report/blocks.h"
 #include "report/describe.h"
 #include "report/encode.h"
@@ -9,22 +10,22 @@
 #include "turn/metadata.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 
 enum { LARGEST_CHUNK = 1 << 30 };
 
 struct replay {
     const struct arguments *arguments;
     struct store store; /* not open without --history */
-    size_t chunk;
+    size_t chunk;       /* 0 for whatever has been read */
     bool is_json;
 };
 
+/* One response of a file. */
 struct trace {
     const struct replay *replay;
-    const char *path;
+    const struct recorded_file *file;
+    struct played played;
     settle_stream *stream;
-    settle_capture *capture;
     struct blocks blocks;
 };
 
@@ -70,41 +71,40 @@ on_event(const settle_event *event, void *user)
 }
 
 static bool
-feed(settle_str piece, void *user)
-{
-    const struct trace *trace = user;
-    size_t chunk = trace->replay->chunk;
-
-    for (size_t at = 0; at < piece.size; at += chunk) {
-        size_t size = piece.size - at < chunk ? piece.size - at : chunk;
-
-        if (settle_capture_feed(trace->capture, piece.data + at, size) != SETTLE_OK)
-            return false;
-    }
-    return true;
-}
-
-static bool
 read_trace(struct trace *trace)
 {
-    size_t chunk = trace->replay->chunk;
-    size_t whole_chunks = chunk < INPUT_READ_SIZE ? INPUT_READ_SIZE / chunk * chunk : chunk;
-    settle_status status;
+    trace->played = recording_play(trace->file->recording, trace->stream, NULL, NULL);
+    return recorded_file_check(trace->file);
+}
 
-    if (!input_stream(trace->path, whole_chunks, feed, trace))
-        return false;
-    status = settle_capture_finish(trace->capture);
-    if (status != SETTLE_ERR_FAULT)
-        must_succeed(status);
-    return true;
+static const char *
+plural(uint64_t count, const char *one, const char *several)
+{
+    return count == 1 ? one : several;
 }
 
 static void
-describe_tokens(const struct trace *trace)
+describe_counts(const struct trace *trace)
 {
+    uint64_t ignored = trace->played.ignored_lines;
+
+    if (ignored > 0) {
+        describe_label(stdout, "ignored");
+        printf("%" PRIu64 " %s no part of a frame\n", ignored,
+               plural(ignored, "line that is", "lines that are"));
+    }
     describe_label(stdout, "tokens");
     describe_usage(stdout, settle_stream_usage(trace->stream));
     putchar('\n');
+}
+
+static void
+end_json_line(struct json *json, const struct trace *trace)
+{
+    json_number(json, "ignored_lines", (int64_t)trace->played.ignored_lines);
+    json_number(json, "entry", (int64_t)trace->played.entry);
+    json_text(json, "trace", trace->file->path);
+    json_end_line(json);
 }
 
 static enum exit_code
@@ -116,14 +116,14 @@ report_committed(const struct trace *trace)
         struct json json = json_start_line(stdout);
 
         encode_committed(&json, answer);
-        json_text(&json, "trace", trace->path);
-        json_end_line(&json);
+        end_json_line(&json, trace);
     } else {
-        print_format(stdout, "%s: committed", input_name(trace->path));
+        recorded_file_name(stdout, trace->file, &trace->played);
+        fputs(": committed", stdout);
         describe_origin(stdout, answer);
         putchar('\n');
         describe_blocks(stdout, answer);
-        describe_tokens(trace);
+        describe_counts(trace);
     }
     return EXIT_DONE;
 }
@@ -133,13 +133,12 @@ describe_discarded(struct trace *trace, const settle_fault *fault, const settle_
 {
     const char *dialect = settle_dialect_name(settle_stream_dialect(trace->stream));
 
-    print_format(stdout, "%s: discarded (%s)", input_name(trace->path),
-                 dialect ? dialect : "dialect unknown");
-    putchar('\n');
+    recorded_file_name(stdout, trace->file, &trace->played);
+    printf(": discarded (%s)\n", dialect ? dialect : "dialect unknown");
     describe_label(stdout, "fault");
     describe_fault(stdout, fault);
     putchar('\n');
-    if (fault->kind != SETTLE_FAULT_CONFLICT) {
+    if (fault->kind != SETTLE_FAULT_CONFLICT && !trace->played.is_unreadable) {
         describe_label(stdout, "where");
         printf("byte %" PRIu64 " of the body, ", fault->offset);
         if (fault->event > 0)
@@ -152,7 +151,7 @@ describe_discarded(struct trace *trace, const settle_fault *fault, const settle_
         blocks_list_retracted(&trace->blocks, stdout, "\n" LABEL_INDENT);
         putchar('\n');
     }
-    describe_tokens(trace);
+    describe_counts(trace);
     describe_label(stdout, "next");
     describe_decision(stdout, decision);
     putchar('\n');
@@ -166,8 +165,7 @@ report_discarded(struct trace *trace, const settle_fault *fault, const settle_de
 
         encode_discarded(&json, settle_stream_dialect(trace->stream),
                          settle_stream_usage(trace->stream), fault, decision);
-        json_text(&json, "trace", trace->path);
-        json_end_line(&json);
+        end_json_line(&json, trace);
     } else {
         describe_discarded(trace, fault, decision);
     }
@@ -216,12 +214,11 @@ judge_and_commit(struct trace *trace)
 }
 
 static enum exit_code
-replay_trace(const struct replay *replay, const char *path)
+replay_trace(const struct replay *replay, const struct recorded_file *file)
 {
-    struct trace trace = {.replay = replay, .path = path, .stream = new_stream(replay->arguments)};
+    struct trace trace = {.replay = replay, .file = file, .stream = new_stream(replay->arguments)};
     enum exit_code code;
 
-    must_succeed(settle_capture_new(&trace.capture, SETTLE_CAPTURE_SAVED, trace.stream));
     if (!replay->is_json)
         settle_stream_on_event(trace.stream, on_event, &trace);
     if (replay->store.history)
@@ -230,9 +227,39 @@ replay_trace(const struct replay *replay, const char *path)
         code = read_trace(&trace) ? report(&trace) : EXIT_TROUBLE;
     fflush(stdout);
     blocks_release(&trace.blocks);
-    settle_capture_free(trace.capture);
     settle_stream_free(trace.stream);
     return code;
+}
+
+static void
+describe_totals(const struct recorded_file *file, size_t committed, size_t discarded)
+{
+    size_t skipped = recording_skipped(file->recording), count = committed + discarded;
+
+    if (count + skipped < 2)
+        return;
+    print_format(stdout, "%s: %zu %s, %zu committed and %zu discarded", input_name(file->path),
+                 count, plural(count, "response", "responses"), committed, discarded);
+    if (skipped > 0)
+        printf("; %zu other %s skipped", skipped, plural(skipped, "entry", "entries"));
+    putchar('\n');
+}
+
+static enum exit_code
+replay_file(const struct replay *replay, const char *path)
+{
+    struct recorded_file file;
+    size_t counts[EXIT_TROUBLE + 1] = {0};
+
+    counts[EXIT_TROUBLE] = !recorded_file_open(&file, path, replay->chunk);
+    while (counts[EXIT_TROUBLE] == 0 && recording_has_more(file.recording))
+        counts[replay_trace(replay, &file)]++;
+    if (counts[EXIT_TROUBLE] == 0 && !replay->is_json)
+        describe_totals(&file, counts[EXIT_DONE], counts[EXIT_DISCARDED]);
+    recorded_file_close(&file);
+    if (counts[EXIT_TROUBLE] > 0)
+        return EXIT_TROUBLE;
+    return counts[EXIT_DISCARDED] > 0 ? EXIT_DISCARDED : EXIT_DONE;
 }
 
 static bool
@@ -256,25 +283,12 @@ check_flags(const struct arguments *arguments)
     return true;
 }
 
-/* Left to itself, glibc returns each trace's memory to the kernel, and faults it in for the next.
- */
-static void
-reuse_memory(void)
-{
-#ifdef __GLIBC__
-    enum { KEPT_BYTES = 32 << 20 };
-
-    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
-    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
-#endif
-}
-
 static enum exit_code
 run(const struct arguments *arguments)
 {
     struct replay replay = {
         .arguments = arguments,
-        .chunk = (size_t)flag_number(arguments, "chunk", INPUT_READ_SIZE),
+        .chunk = (size_t)flag_number(arguments, "chunk", 0),
         .is_json = flag_given(arguments, "json") != NULL,
     };
     enum exit_code worst = EXIT_DONE;
@@ -284,9 +298,9 @@ run(const struct arguments *arguments)
     if (flag_given(arguments, "history") &&
         !store_open(&replay.store, arguments, SETTLE_HISTORY_CREATE))
         return EXIT_TROUBLE;
-    reuse_memory();
+    system_keep_freed_memory();
     for (size_t i = 0; i < arguments->operand_count; i++) {
-        enum exit_code code = replay_trace(&replay, arguments->operands[i]);
+        enum exit_code code = replay_file(&replay, arguments->operands[i]);
 
         worst = code > worst ? code : worst;
     }
@@ -295,7 +309,7 @@ run(const struct arguments *arguments)
 }
 
 static const struct flag flags[] = {
-    {"json", "", FLAG_SWITCH, 0, "print one line of JSON for each trace"},
+    {"json", "", FLAG_SWITCH, 0, "print one line of JSON for each response"},
     {"dialect", "DIALECT", FLAG_DIALECT, 0, "the traces' dialect (detected)"},
     {"prompt", "TEXT", FLAG_TEXT, 0, "the user's side of each turn, for --history"},
     {"max-tokens", "N", FLAG_COUNT, 0, "the token limit that the requests had"},
@@ -309,8 +323,9 @@ const struct command replay_command = {
     .name = "replay",
     .synopsis = "[--history FILE --prompt TEXT] [OPTION]... TRACE...",
     .summary = "Judge recorded responses, and commit those that are valid.",
-    .details = "A TRACE is a stream of frames, a JSON message, a raw HTTP response or what\n"
-               "curl -i saves; - is standard input.",
+    .details = "A TRACE is a file of responses: streams of frames, JSON messages, raw HTTP,\n"
+               "what curl -i or curl -v prints, a HAR file, a VCR cassette, or JSON Lines of\n"
+               "events. It may be in gzip, or pasted with a margin; - is standard input.",
     .groups = groups,
     .least_operands = 1,
     .most_operands = ANY_NUMBER,

@@ -1,4 +1,27 @@
-command_dependencies += [
+# The fuzzers use these too.
+recorded_sources = files(
+  'archive.c',
+  'bytes.c',
+  'calls.c',
+  'curl_log.c',
+  'event_lines.c',
+  'exchange.c',
+  'form.c',
+  'heads.c',
+  'recording.c',
+  'row.c',
+  'secrets.c',
+  'source.c',
+  'tree.c',
+  'tree_json.c',
+  'tree_yaml.c',
+  'unpack.c',
+)
+recorded_dependencies = [
   dependency('yaml-0.1', version: '>=0.2', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
+  sodium,
+  yajl,
 ]
+command_sources += recorded_sources + files('file.c')
+command_dependencies += recorded_dependencies

@@ -12,6 +12,15 @@ struct point {
     char unit;
 };
 
+/* What an argument asks for each response in its file. */
+struct order {
+    settle_str fault; /* the argument's words before its file */
+    const char *path;
+    enum ending ending;
+    struct point point;
+    bool is_paced;
+};
+
 static const char *
 reason_phrase(int status)
 {
@@ -44,36 +53,45 @@ reason_phrase(int status)
 
 /* Every body is chunked, as providers' streams are, so a client can tell a cut from an end. */
 static void
-put_status_and_headers(struct response *response, int status, const char *headers)
+put_status_and_headers(struct response *response, int status, settle_str headers)
 {
-    fprintf(text_open(&response->wire), "HTTP/1.1 %d %s\r\n%sTransfer-Encoding: chunked\r\n\r\n",
-            status, reason_phrase(status), headers);
-    response->body_offset = text_str(&response->wire).size;
+    char start[sizeof "HTTP/1.1 -2147483648 "];
+
+    snprintf(start, sizeof start, "HTTP/1.1 %d ", status);
+    bytes_add_text(&response->wire, start);
+    bytes_add_text(&response->wire, reason_phrase(status));
+    bytes_add_text(&response->wire, "\r\n");
+    bytes_add(&response->wire, headers);
+    bytes_add_text(&response->wire, "Transfer-Encoding: chunked\r\n\r\n");
+    response->body_offset = response->wire.size;
 }
 
 static void
 put_chunk(struct response *response, settle_str piece)
 {
+    char size_line[sizeof "ffffffffffffffff\r\n"];
+
     if (piece.size == 0)
         return;
-    fprintf(response->wire.file, "%zx\r\n", piece.size);
-    fwrite(piece.data, 1, piece.size, response->wire.file);
-    fputs("\r\n", response->wire.file);
+    snprintf(size_line, sizeof size_line, "%zx\r\n", piece.size);
+    bytes_add_text(&response->wire, size_line);
+    bytes_add(&response->wire, piece);
+    bytes_add_text(&response->wire, "\r\n");
 }
 
 static void
 put_pause(struct response *response)
 {
     response->pauses = array_grow(response->pauses, response->pause_count, sizeof(size_t));
-    response->pauses[response->pause_count++] = text_str(&response->wire).size;
+    response->pauses[response->pause_count++] = response->wire.size;
 }
 
 static void
 put_end(struct response *response, int status)
 {
     if (response->ending == ENDING_WHOLE)
-        fputs("0\r\n\r\n", response->wire.file);
-    response->size = text_str(&response->wire).size;
+        bytes_add_text(&response->wire, "0\r\n\r\n");
+    response->size = response->wire.size;
     if (status == 204 || status == 304) /* RFC 9112, section 6.3: these have no body */
         response->size = response->body_offset;
 }
@@ -87,7 +105,7 @@ put_error(struct response *response, int status, const char *message, const char
     if (retry_after)
         fprintf(headers.file, "Retry-After: %s\r\n", retry_after);
     fprintf(text_open(&body), "{\"type\":\"error\",\"error\":{\"message\":\"%s\"}}\n", message);
-    put_status_and_headers(response, status, text_str(&headers).data);
+    put_status_and_headers(response, status, text_str(&headers));
     put_chunk(response, text_str(&body));
     put_end(response, status);
     text_close(&headers);
@@ -97,8 +115,16 @@ put_error(struct response *response, int status, const char *message, const char
 void
 response_from_error(struct response *response, int status, const char *message)
 {
-    *response = (struct response){.name = message};
+    *response = (struct response){.name = str_copy(str_from(message))};
     put_error(response, status, message, NULL);
+}
+
+static struct response *
+add_response(struct responses *responses, settle_str name)
+{
+    responses->items = array_grow(responses->items, responses->count, sizeof *responses->items);
+    responses->items[responses->count] = (struct response){.name = str_copy(name)};
+    return &responses->items[responses->count++];
 }
 
 static bool
@@ -130,9 +156,9 @@ size_up_to(const struct trace *trace, struct point point)
 }
 
 static void
-put_body(struct response *response, struct trace *trace, size_t size, bool is_paced)
+put_body(struct response *response, const struct trace *trace, size_t size, bool is_paced)
 {
-    settle_str body = text_str(&trace->body);
+    settle_str body = bytes_str(&trace->body);
     size_t start = 0;
 
     for (size_t i = 1; is_paced && trace_frames_size(trace, i) < size; i++) {
@@ -143,35 +169,55 @@ put_body(struct response *response, struct trace *trace, size_t size, bool is_pa
     put_chunk(response, str_slice(body, start, size));
 }
 
-static bool
-put_trace(struct response *response, const char *path, struct point point, bool is_paced)
+static void
+add_trace(struct responses *responses, const struct order *order, struct trace *trace)
 {
-    struct trace trace;
-    bool is_loaded = trace_load(&trace, path);
+    struct bytes name = {0};
+    struct response *response;
 
-    if (is_loaded) {
-        put_status_and_headers(response, trace.status, text_str(&trace.headers).data);
-        put_body(response, &trace, size_up_to(&trace, point), is_paced);
-        put_end(response, trace.status);
+    bytes_add(&name, order->fault);
+    bytes_add(&name, text_str(&trace->name));
+    response = add_response(responses, bytes_str(&name));
+    bytes_release(&name);
+    response->ending = order->ending;
+    put_status_and_headers(response, trace->status, bytes_str(&trace->headers));
+    put_body(response, trace, size_up_to(trace, order->point), order->is_paced);
+    put_end(response, trace->status);
+}
+
+static bool
+add_file(struct responses *responses, const struct order *order)
+{
+    struct recorded_file file;
+    bool is_loaded = recorded_file_open(&file, order->path, 0);
+
+    while (is_loaded && recording_has_more(file.recording)) {
+        struct trace trace;
+
+        is_loaded = trace_load(&trace, &file);
+        if (is_loaded)
+            add_trace(responses, order, &trace);
+        trace_release(&trace);
     }
-    trace_release(&trace);
+    recorded_file_close(&file);
     return is_loaded;
 }
 
 static bool
-put_broken_trace(struct response *response, const char *fields, bool is_paced)
+read_fault(struct order *order, const char *argument, const char *fields)
 {
-    struct point point = {0};
-    const char *rest = parse_count(fields, &point.count);
+    const char *rest = parse_count(fields, &order->point.count);
 
     if (rest) {
-        point.unit = *rest;
-        rest += *rest == 'e' || (*rest == '%' && point.count <= 100);
+        order->point.unit = *rest;
+        rest += *rest == 'e' || (*rest == '%' && order->point.count <= 100);
     }
     if (!rest || *rest != ':')
         return complain("%s is not FAULT:POINT:TRACE, with a point such as 512, 3e or 50%%",
-                        response->name);
-    return put_trace(response, rest + 1, point, is_paced);
+                        argument);
+    order->path = rest + 1;
+    order->fault.size = (size_t)(order->path - argument);
+    return true;
 }
 
 static const char *
@@ -181,28 +227,29 @@ after_prefix(const char *text, const char *prefix)
 }
 
 bool
-response_from_argument(struct response *response, const char *argument, bool is_paced)
+responses_add(struct responses *responses, const char *argument, bool is_paced)
 {
     static const char *const prefixes[] = {
         [ENDING_CUT] = "cut:", [ENDING_RESET] = "reset:", [ENDING_STALL] = "stall:"};
     const char *fields = after_prefix(argument, "status:");
+    struct order order = {{argument, 0}, argument, ENDING_WHOLE, {100, '%'}, is_paced};
 
-    *response = (struct response){.name = argument};
     if (fields)
-        return put_status(response, fields);
+        return put_status(add_response(responses, str_from(argument)), fields);
     for (enum ending ending = ENDING_CUT; ending <= ENDING_STALL; ending++) {
         fields = after_prefix(argument, prefixes[ending]);
         if (fields) {
-            response->ending = ending;
-            return put_broken_trace(response, fields, is_paced);
+            order.ending = ending;
+            return read_fault(&order, argument, fields) && add_file(responses, &order);
         }
     }
-    return put_trace(response, argument, (struct point){100, '%'}, is_paced);
+    return add_file(responses, &order);
 }
 
 void
 response_release(struct response *response)
 {
-    text_close(&response->wire);
+    free(response->name);
+    bytes_release(&response->wire);
     free(response->pauses);
 }

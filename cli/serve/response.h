@@ -2,23 +2,29 @@
 #ifndef SERVE_RESPONSE_H
 #define SERVE_RESPONSE_H
 
-#include "shell/text.h"
+#include "recorded/bytes.h"
 
 /* What follows the last byte. Only a whole response has its last chunk. */
 enum ending { ENDING_WHOLE, ENDING_CUT, ENDING_RESET, ENDING_STALL };
 
-/* Zeroed, it can be released. It must not move. */
+/* Zeroed, it can be released. */
 struct response {
-    const char *name;
-    struct text wire;
+    char *name;
+    struct bytes wire;
     size_t body_offset, size;
     size_t *pauses; /* the offsets in `wire` between frames, if it is paced */
     size_t pause_count;
     enum ending ending;
 };
 
-/* Makes the response that an argument describes. A failure is reported. */
-bool response_from_argument(struct response *response, const char *argument, bool is_paced);
+/* Zeroed, it is empty. */
+struct responses {
+    struct response *items;
+    size_t count;
+};
+
+/* Adds those that an argument describes: one for each in its file. A failure is reported. */
+bool responses_add(struct responses *responses, const char *argument, bool is_paced);
 
 /* Makes an error that clients of every dialect can read. */
 void response_from_error(struct response *response, int status, const char *message);

@@ -11,10 +11,8 @@ script_load(struct script *script, char *const *arguments, size_t count)
     response_from_error(&script->past_the_last, 410,
                         "settle serve has no response left; give it more, or --repeat");
     response_from_error(&script->for_malformed, 400, "settle serve reads only plain HTTP/1.1");
-    script->responses = must_have(calloc(count, sizeof *script->responses));
-    script->count = count;
     for (size_t i = 0; i < count; i++)
-        if (!response_from_argument(&script->responses[i], arguments[i], script->pace_ms > 0))
+        if (!responses_add(&script->responses, arguments[i], script->pace_ms > 0))
             return false;
     return true;
 }
@@ -25,8 +23,8 @@ script_next(struct script *script)
     size_t index = script->request_count++;
     const struct response *response = &script->past_the_last;
 
-    if (index < script->count || script->repeats)
-        response = &script->responses[index % script->count];
+    if (index < script->responses.count || script->repeats)
+        response = &script->responses.items[index % script->responses.count];
     if (script->is_verbose) {
         print_format(stderr, "request %zu: %s", script->request_count, response->name);
         fputc('\n', stderr);
@@ -37,9 +35,9 @@ script_next(struct script *script)
 void
 script_release(struct script *script)
 {
-    for (size_t i = 0; i < script->count; i++)
-        response_release(&script->responses[i]);
-    free(script->responses);
+    for (size_t i = 0; i < script->responses.count; i++)
+        response_release(&script->responses.items[i]);
+    free(script->responses.items);
     response_release(&script->past_the_last);
     response_release(&script->for_malformed);
 }

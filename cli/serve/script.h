@@ -8,8 +8,7 @@ struct script {
     int64_t pace_ms;
     bool repeats;
     bool is_verbose;
-    struct response *responses;
-    size_t count;
+    struct responses responses;
     struct response past_the_last, for_malformed;
     size_t request_count;
 };

@@ -1,9 +1,11 @@
 #include "serve/trace.h"
 
-#include "shell/input.h"
+#include "recorded/heads.h"
 #include "shell/print.h"
 
 #include <stdlib.h>
+
+enum { LARGEST_TRACE = 1 << 30 };
 
 static void
 on_status(int status, void *user)
@@ -13,23 +15,20 @@ on_status(int status, void *user)
     trace->status = status;
 }
 
-static bool
-is_named(settle_str name, const char *wanted)
+static void
+add_header(struct trace *trace, settle_str name, settle_str value)
 {
-    return name.size == strlen(wanted) && strncasecmp(name.data, wanted, name.size) == 0;
+    bytes_add(&trace->headers, name);
+    bytes_add_text(&trace->headers, ": ");
+    bytes_add(&trace->headers, value);
+    bytes_add_text(&trace->headers, "\r\n");
 }
 
 static void
-on_header(settle_str name, settle_str value, void *user)
+on_header(settle_str name, settle_str value, void *trace)
 {
-    struct trace *trace = user;
-
-    if (is_named(name, "connection") || is_named(name, "keep-alive"))
-        return;
-    if (is_named(name, "content-type"))
-        trace->has_content_type = true;
-    fprintf(trace->headers.file, "%.*s: %.*s\r\n", (int)name.size, name.data, (int)value.size,
-            value.data);
+    if (!str_is_any(name, WORD_LIST("connection", "keep-alive")))
+        add_header(trace, name, value);
 }
 
 static void
@@ -37,28 +36,21 @@ on_body(settle_str piece, void *user)
 {
     struct trace *trace = user;
 
-    fwrite(piece.data, 1, piece.size, trace->body.file);
-}
-
-static const char *
-sniff_content_type(settle_str body)
-{
-    char first = *str_without_indent(str_without_mark(body)).data;
-
-    if (first == '{' || first == '[')
-        return "application/json";
-    return first == '<' ? "text/html" : "text/event-stream";
+    bytes_add(&trace->body, piece);
 }
 
 static void
-on_frame(const settle_sse_frame *frame, void *user)
+add_frame(struct trace *trace, size_t start)
 {
-    struct trace *trace = user;
-
-    if (frame->kind == SETTLE_SSE_STRAY)
-        return;
     trace->frame_starts = array_grow(trace->frame_starts, trace->frame_count, sizeof(size_t));
-    trace->frame_starts[trace->frame_count++] = (size_t)frame->offset;
+    trace->frame_starts[trace->frame_count++] = start;
+}
+
+static void
+on_frame(const settle_sse_frame *frame, void *trace)
+{
+    if (frame->kind != SETTLE_SSE_STRAY)
+        add_frame(trace, (size_t)frame->offset);
 }
 
 static void
@@ -66,6 +58,13 @@ find_frames(struct trace *trace, settle_str body)
 {
     settle_sse *sse;
 
+    if (body_is_binary(body)) {
+        for (size_t at = 0, size = 1; at < body.size && size > 0; at += size) {
+            add_frame(trace, at);
+            size = binary_frame_size(str_past(body, at));
+        }
+        return;
+    }
     must_succeed(settle_sse_new(&sse, body.size, on_frame, trace));
     must_succeed(settle_sse_feed(sse, body.data, body.size));
     must_succeed(settle_sse_finish(sse));
@@ -73,32 +72,57 @@ find_frames(struct trace *trace, settle_str body)
 }
 
 static bool
-unpack(struct trace *trace, const char *path, settle_str saved)
+unpack(struct trace *trace, settle_str saved)
 {
     static const settle_capture_sink sink = {sizeof sink, on_status, on_header, on_body};
     settle_status status = settle_capture_unpack(saved.data, saved.size, &sink, trace);
-    settle_str body = text_str(&trace->body);
+    settle_str body = bytes_str(&trace->body);
 
     if (status == SETTLE_ERR_INPUT)
-        return complain("%s starts as an HTTP response, but is not one", input_name(path));
+        return complain("%s starts as an HTTP response, but is not one",
+                        text_str(&trace->name).data);
     must_succeed(status);
-    if (!trace->has_content_type)
-        fprintf(trace->headers.file, "Content-Type: %s\r\n", sniff_content_type(body));
+    if (trace->status == 0) {
+        trace->status = 200;
+        add_header(trace, str_from("Content-Type"), body_type(body));
+    }
     find_frames(trace, body);
     return true;
 }
 
-bool
-trace_load(struct trace *trace, const char *path)
+static bool
+keep(settle_str piece, void *user)
 {
-    struct text saved;
+    struct bytes *saved = user;
+
+    bytes_add(saved, piece);
+    return saved->size <= LARGEST_TRACE;
+}
+
+bool
+trace_load(struct trace *trace, const struct recorded_file *file)
+{
+    struct bytes saved = {0};
+    settle_stream *stream;
+    struct played played;
     bool is_loaded;
 
-    *trace = (struct trace){.status = 200};
-    text_open(&trace->headers);
-    text_open(&trace->body);
-    is_loaded = input_read(path, &saved) && unpack(trace, path, text_str(&saved));
-    text_close(&saved);
+    *trace = (struct trace){0};
+    must_succeed(settle_stream_new(&stream, SETTLE_DIALECT_AUTO));
+    played = recording_play(file->recording, stream, keep, &saved);
+    recorded_file_name(text_open(&trace->name), file, &played);
+    if (!recorded_file_check(file))
+        is_loaded = false;
+    else if (saved.size > LARGEST_TRACE)
+        is_loaded = complain("%s is past the limit of 1 GiB", text_str(&trace->name).data);
+    else if (played.is_unreadable)
+        is_loaded = complain("cannot serve %s (%s): %s", text_str(&trace->name).data,
+                             settle_fault_kind_name(settle_stream_fault(stream)->kind),
+                             settle_stream_fault(stream)->message);
+    else
+        is_loaded = unpack(trace, bytes_str(&saved));
+    settle_stream_free(stream);
+    bytes_release(&saved);
     return is_loaded;
 }
 
@@ -113,7 +137,8 @@ trace_frames_size(const struct trace *trace, size_t count)
 void
 trace_release(struct trace *trace)
 {
-    text_close(&trace->headers);
-    text_close(&trace->body);
+    text_close(&trace->name);
+    bytes_release(&trace->headers);
+    bytes_release(&trace->body);
     free(trace->frame_starts);
 }

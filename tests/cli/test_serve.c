@@ -63,8 +63,8 @@ Test(serve, reports_a_port_that_is_taken)
 
 Test(serve, answers_in_order_on_one_connection)
 {
-    int fd = connect_to(SERVE("status:429:7", file_of(THREE_FRAMES), file_of(" {}"), file_of("<p>"),
-                              error_file(402, "t", "Pay")));
+    int fd = connect_to(SERVE("status:429:7", file_of(THREE_FRAMES), file_of(" {\"error\":\"e\"}"),
+                              file_of("<p>"), error_file(402, "t", "Pay")));
     const char *response = exchange(fd);
 
     assert_has(response, "HTTP/1.1 429 Too Many Requests\r\n");
