@@ -1,9 +1,8 @@
-# shellcheck shell=bash
+# shellcheck shell=sh
 
 # Runs a command, and shows its output only if it fails.
 quietly() {
-    local output
-    output=$("$@" 2>&1) && return
-    echo "$output" >&2
+    quiet_output=$("$@" 2>&1) && return
+    printf '%s\n' "$quiet_output" >&2
     return 1
 }
