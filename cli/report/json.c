@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "shell/print.h"
+#include "shell/system.h"
 
 #include <inttypes.h>
 

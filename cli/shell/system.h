@@ -14,6 +14,14 @@
 #define PRINTF_FORMAT printf
 #endif
 
+/* These only save the time of a lock, and not every C library has them. */
+#ifdef _WIN32
+#define putc_unlocked putc
+#endif
+#ifndef __linux__
+#define fwrite_unlocked fwrite
+#endif
+
 /* It comes first in main(). From then on every stream is binary, and a terminal takes UTF-8. */
 void system_start(void);
 
