@@ -5,6 +5,8 @@
 #include "target.h"
 
 #include "base/utf8.h"
+#include "message/setup.h"
+#include "oracle/binary.h"
 #include "remix.h"
 #include "render.h"
 #include "stream/internal.h"
@@ -110,20 +112,25 @@ check_reading_back(const struct chain *chain, settle_str body, settle_dialect di
 static void
 check_rendering(settle_message *answer)
 {
-    settle_message *prompt = message_new(SETTLE_ROLE_USER), *records[] = {prompt, answer};
-    const struct chain chain = {.records = records, .count = 2};
+    const struct tool tool = {.name = STR("look"), .schema = STR("{\"type\":\"object\"}")};
+    settle_message *setup = setup_record(&(struct setup){.tools = &tool, .tool_count = 1}),
+                   *prompt = message_new(SETTLE_ROLE_USER), *records[] = {setup, prompt, answer};
 
     message_add_text(prompt, STR("Go on."));
-    prompt->depth = 1;
-    answer->depth = 2;
+    for (size_t i = 0; i < COUNT_OF(records); i++)
+        records[i]->depth = (int64_t)i + 1;
     answer->origin.model = STR(OWN_MODEL);
     FOR_EACH_DIALECT (dialect) {
+        /* Without a tool, such a dialect would get the calls as text. */
+        size_t first = dialect->writer->calls_need_tools ? 0 : 1;
+        const struct chain chain = {.records = records + first, .count = COUNT_OF(records) - first};
         struct buf body = {0};
 
         render_sendable(&body, &chain, dialect->id);
         check_reading_back(&chain, buf_str(&body), dialect->id);
         buf_fini(&body);
     }
+    settle_message_free(setup);
     settle_message_free(prompt);
 }
 
@@ -151,6 +158,19 @@ check_body(settle_str body, const struct terms *terms, struct dice *dice)
     settle_stream_free(plain);
     buf_fini(&wanted);
     buf_fini(&got);
+}
+
+/* Bedrock sends these two dialects in its binary framing. */
+static void
+check_in_frames(settle_str events, const struct terms *terms, struct dice *dice)
+{
+    struct buf frames = {0};
+
+    if (DIALECT != SETTLE_DIALECT_ANTHROPIC && DIALECT != SETTLE_DIALECT_BEDROCK)
+        return;
+    add_events_as_frames(&frames, events);
+    check_body(buf_str(&frames), terms, dice);
+    buf_fini(&frames);
 }
 
 static struct terms
@@ -206,6 +226,7 @@ check_input(settle_str input)
         remix(&remixed, buf_str(&body), &dice);
         terms = choose_terms(remixed.size, &dice);
         check_body(buf_str(&remixed), &terms, &dice);
+        check_in_frames(buf_str(&remixed), &terms, &dice);
     }
     buf_fini(&body);
     buf_fini(&remixed);

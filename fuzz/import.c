@@ -30,5 +30,5 @@ check_input(settle_str input)
     struct dice dice = dice_for(input);
 
     check_import(input, SETTLE_DIALECT_AUTO);
-    check_import(input, (settle_dialect)(1 + roll(&dice, SETTLE_DIALECT_GEMINI)));
+    check_import(input, (settle_dialect)(1 + roll(&dice, SETTLE_DIALECT_BEDROCK)));
 }

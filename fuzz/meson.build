@@ -1,13 +1,14 @@
 # replay-NAME runs a target's seeds and findings as a test. fuzz-NAME is built by ./run.
 targets = {
   'sse': {'sources': ['sse.c']},
+  'eventstream': {'sources': ['eventstream.c']},
   'json': {'sources': ['json.c']},
   'schema': {'sources': ['schema.c']},
   'capture': {'sources': ['capture.c']},
   'import': {'sources': ['import.c', 'render.c']},
   'turn': {'sources': ['turn.c']},
 }
-foreach dialect : ['anthropic', 'openai-chat', 'openai-responses', 'gemini']
+foreach dialect : ['anthropic', 'openai-chat', 'openai-responses', 'gemini', 'bedrock']
   targets += {
     dialect: {
       'sources': ['dialect.c', 'remix.c', 'render.c'],

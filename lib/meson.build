@@ -5,6 +5,7 @@ vector_sources = []
 subdir('base')
 subdir('os')
 subdir('sse')
+subdir('eventstream')
 subdir('json')
 subdir('schema')
 subdir('message')

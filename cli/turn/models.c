@@ -8,6 +8,9 @@ enum {
     NAME,
     URL,
     DIALECT,
+    CLOUD,
+    REGION,
+    PROJECT,
     MAX_TOKENS,
     CONTEXT_WINDOW,
     PARAM,
@@ -20,6 +23,9 @@ static const struct flag first_rows[] = {
     {"model", "NAME", FLAG_TEXT, NAME, "the model"},
     {"url", "URL", FLAG_TEXT, URL, "its server, as the official SDKs take it"},
     {"dialect", "DIALECT", FLAG_DIALECT, DIALECT, "its dialect (told from the URL and the name)"},
+    {"cloud", "NAME", FLAG_TEXT, CLOUD, "bedrock or vertex, where the URL does not tell it"},
+    {"region", "NAME", FLAG_TEXT, REGION, "the cloud's region"},
+    {"project", "ID", FLAG_TEXT, PROJECT, "the project at Vertex"},
     {"max-tokens", "N", FLAG_COUNT, MAX_TOKENS, "the token limit (none, unless one is needed)"},
     {"context-window", "N", FLAG_COUNT, CONTEXT_WINDOW,
      "its window in tokens (learned from an overflow)"},
@@ -34,6 +40,9 @@ static const struct flag fallback_rows[] = {
     {"fallback-model", "NAME", FLAG_TEXT, NAME, "the next model to try; repeatable"},
     {"fallback-url", "URL", FLAG_TEXT, URL, "as --url, for the fallback just named"},
     {"fallback-dialect", "DIALECT", FLAG_DIALECT, DIALECT, "as --dialect, for it"},
+    {"fallback-cloud", "NAME", FLAG_TEXT, CLOUD, "as --cloud, for it"},
+    {"fallback-region", "NAME", FLAG_TEXT, REGION, "as --region, for it"},
+    {"fallback-project", "ID", FLAG_TEXT, PROJECT, "as --project, for it"},
     {"fallback-max-tokens", "N", FLAG_COUNT, MAX_TOKENS, "as --max-tokens, for it"},
     {"fallback-context-window", "N", FLAG_COUNT, CONTEXT_WINDOW, "as --context-window, for it"},
     {"fallback-param", "NAME=JSON", FLAG_TEXT, PARAM, "as --param, for it"},
@@ -49,6 +58,7 @@ const struct flag_group fallback_flags = FLAG_GROUP("Fallback options", fallback
 /* A model while its flags are gathered. Both lists end with NULL, and have room for every flag. */
 struct draft {
     settle_model model;
+    const char *cloud;
     const char **headers;
     const char **params;
 };
@@ -97,6 +107,15 @@ apply(struct draft *draft, const struct given *given)
         break;
     case DIALECT:
         draft->model.dialect = (settle_dialect)given->number;
+        break;
+    case CLOUD:
+        draft->cloud = given->text;
+        break;
+    case REGION:
+        draft->model.region = given->text;
+        break;
+    case PROJECT:
+        draft->model.project = given->text;
         break;
     case MAX_TOKENS:
         draft->model.max_tokens = given->number;
@@ -179,12 +198,21 @@ check_param(const char *param)
                     (int)strcspn(param, "="), param);
 }
 
+static bool
+read_cloud(const char *name, settle_cloud *cloud)
+{
+    for (*cloud = SETTLE_CLOUD_AUTO + 1; settle_cloud_name(*cloud); ++*cloud)
+        if (strcmp(settle_cloud_name(*cloud), name) == 0)
+            return true;
+    return complain("the cloud \"%s\" is neither bedrock nor vertex", name);
+}
+
 /* Releases the draft. */
 static bool
 add_draft(settle_config *config, struct draft *draft)
 {
     struct text params = {0};
-    bool is_added = true;
+    bool is_added = !draft->cloud || read_cloud(draft->cloud, &draft->model.cloud);
 
     for (size_t i = 0; is_added && draft->params[i]; i++)
         is_added = check_param(draft->params[i]);
@@ -210,7 +238,7 @@ static bool
 is_elsewhere(const struct arguments *arguments, const struct given *fallback)
 {
     for (const struct given *given = fallback; given; given = next_of_fallback(arguments, given))
-        if (given->flag->key == URL || given->flag->key == DIALECT)
+        if (given->flag->key == URL || given->flag->key == DIALECT || given->flag->key == CLOUD)
             return true;
     return false;
 }

@@ -78,7 +78,9 @@ typedef enum settle_dialect {
     /** OpenAI's Responses API. */
     SETTLE_DIALECT_OPENAI_RESPONSES,
     /** The generateContent API of Google's Gemini. */
-    SETTLE_DIALECT_GEMINI
+    SETTLE_DIALECT_GEMINI,
+    /** The Converse API of AWS Bedrock. */
+    SETTLE_DIALECT_BEDROCK
 } settle_dialect;
 
 /** The version of the library that is loaded, such as "1.2.3". The string is static. */
@@ -88,7 +90,8 @@ SETTLE_API const char *settle_version(void);
 SETTLE_API const char *settle_status_text(settle_status status);
 
 /**
- * Look up a dialect by its name: "anthropic", "openai-chat", "openai-responses" or "gemini".
+ * Look up a dialect by its name: "anthropic", "openai-chat", "openai-responses", "gemini" or
+ * "bedrock".
  * @retval SETTLE_ERR_USAGE No dialect has that name.
  */
 SETTLE_API SETTLE_MUST_USE settle_status settle_dialect_from_name(const char *name,

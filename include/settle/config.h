@@ -289,6 +289,13 @@ SETTLE_API const char *settle_config_error(const settle_config *config);
  */
 SETTLE_API void settle_config_use_environment(settle_config *config);
 
+/**
+ * As settle_config_use_environment(), for a host whose variables getenv() does not see.
+ * @param lines "NAME=value" lines, ended by NULL, which are copied. No other variable counts.
+ */
+SETTLE_API SETTLE_MUST_USE settle_status settle_config_use_variables(settle_config *config,
+                                                                     const char *const *lines);
+
 /** A cloud's static name, such as "vertex"; NULL for SETTLE_CLOUD_AUTO or an unknown value. */
 SETTLE_API const char *settle_cloud_name(settle_cloud cloud);
 

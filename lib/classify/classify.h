@@ -4,10 +4,11 @@
 
 #include "classify/figures.h"
 
-/* What is known of the request that an error answers. Zeroed, nothing is. */
+/* What is known of an error besides its body, and of its request. Zeroed, nothing is. */
 struct error_request {
     unsigned server_traits;
     int64_t max_tokens;
+    settle_str error_name; /* AWS gives it in a header, and not in the error's body. */
 };
 
 /* What an error has to go by. */

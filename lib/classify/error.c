@@ -114,8 +114,8 @@ copy_message(struct arena *arena, settle_str text)
 static settle_str
 read_message(struct json *error, struct json *more, struct arena *arena)
 {
-    struct json *words = first_text(
-        error, NAMES("", "/message", "/detail", "/status_msg", "/msg", "/detail/message"));
+    struct json *words = first_text(error, NAMES("", "/message", "/Message", "/detail",
+                                                 "/status_msg", "/msg", "/detail/message"));
     struct buf message = {0};
 
     json_add_public_text(&message, words ? words : error);
@@ -132,6 +132,10 @@ classify(struct buf *words, struct buf *type, struct error_evidence evidence, st
 {
     struct buf plain = {0};
 
+    if (type->size == 0)
+        buf_add(type, evidence.request->error_name);
+    if (*fault->view.code == '\0')
+        fault->view.code = copy_message(arena, evidence.request->error_name);
     plain_add(&plain, buf_str(words));
     plain_add(&plain, str_of(fault->param));
     lower(words);

@@ -63,6 +63,8 @@ const struct error_pattern error_patterns[] = {
     {"of type 'reasoning' was provided without", .kind = SETTLE_FAULT_STALE_REASONING},
     {"without its required 'reasoning' item", .kind = SETTLE_FAULT_STALE_REASONING},
     {"items are not persisted when `store`", .kind = SETTLE_FAULT_STALE_REASONING},
+    {"cannot contain reasoning content", .kind = SETTLE_FAULT_STALE_REASONING},
+    {"support the reasoningcontent", .kind = SETTLE_FAULT_STALE_REASONING},
     {"input item id does not belong to this connection", .kind = SETTLE_FAULT_STALE_REASONING},
 
     /* Prompt and output together do not fit, so a lower limit may. */
@@ -88,6 +90,7 @@ const struct error_pattern error_patterns[] = {
     {"max_tokens must be at least 1, got -", .kind = SETTLE_FAULT_OVERFLOW},
 
     {"max_tokens: #n > #h, which is the maximum", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
+    {"maximum tokens you requested exceed*model limit of #h", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
     {"supports at most #h completion tokens", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
     {"range of max_tokens*[1, #h]", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
     {"tokens` must be less than or equal to `#h`", .kind = SETTLE_FAULT_LIMIT_TOO_HIGH},
@@ -161,14 +164,17 @@ const struct error_pattern error_patterns[] = {
     {"model_not_found", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"deploymentnotfound", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"is not a valid model id", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
+    {"model identifier is invalid", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"model not exist", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"with on-demand throughput isn", .kind = SETTLE_FAULT_UNKNOWN_MODEL},
     {"overloaded", .kind = SETTLE_FAULT_OVERLOADED},
+    {"bedrock is unable to process", .kind = SETTLE_FAULT_OVERLOADED},
     {"experiencing high demand", .kind = SETTLE_FAULT_OVERLOADED},
 
-    /* Faults of the request, though they come as a 404, as a 500 or inside a stream. */
+    /* Faults of the request, though they come as a 403, a 404 or a 500, or inside a stream. */
     {"failed to parse tool call arguments as json", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"roles must alternate", .kind = SETTLE_FAULT_BAD_REQUEST},
+    {"request did not allow prompt caching", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"requires --jinja flag", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"no endpoints found that support", .kind = SETTLE_FAULT_BAD_REQUEST},
     {"data_residency_mismatch", .kind = SETTLE_FAULT_BAD_REQUEST},
@@ -200,11 +206,24 @@ const struct error_type error_types[] = {
     {"service_unavailable", SETTLE_FAULT_OVERLOADED},
     {"conflict_error", SETTLE_FAULT_SERVER},
     {"cancelled", SETTLE_FAULT_SERVER},
+    /* Bedrock's. In a frame, the name is all that stands for a status. */
+    {"accessdeniedexception", SETTLE_FAULT_AUTH},
+    {"expiredtokenexception", SETTLE_FAULT_AUTH},
+    {"unrecognizedclientexception", SETTLE_FAULT_AUTH},
+    {"resourcenotfoundexception", SETTLE_FAULT_UNKNOWN_MODEL},
+    {"servicequotaexceededexception", SETTLE_FAULT_QUOTA},
+    {"throttlingexception", SETTLE_FAULT_RATE_LIMIT},
+    {"modeltimeoutexception", SETTLE_FAULT_TIMEOUT},
+    {"modelnotreadyexception", SETTLE_FAULT_OVERLOADED},
+    {"serviceunavailableexception", SETTLE_FAULT_OVERLOADED},
+    {"modelerrorexception", SETTLE_FAULT_SERVER},
+    {"modelstreamerrorexception", SETTLE_FAULT_SERVER},
     {.name = NULL},
 };
 
 const struct error_type vague_error_types[] = {
     {"invalid_request_error", SETTLE_FAULT_BAD_REQUEST},
+    {"validationexception", SETTLE_FAULT_BAD_REQUEST},
     {"invalid_prompt", SETTLE_FAULT_BAD_REQUEST},
     {"invalid_argument", SETTLE_FAULT_BAD_REQUEST},
     {"failed_precondition", SETTLE_FAULT_BAD_REQUEST},

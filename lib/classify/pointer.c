@@ -128,9 +128,9 @@ names_own_setting(const struct word *word)
     if (is_any(word->text, NAMES("tools", "functions", "system", "instructions")))
         return index_after(word) >= 0 || (word->before == ' ' && str_starts(word->rest, ": ") &&
                                           !is_any(word->text, NAMES("system")));
-    return is_any(word->text,
-                  NAMES("function_declarations", "system_instruction", "input_schema", "max_tokens",
-                        "max_completion_tokens", "max_output_tokens", "stream_options"));
+    return is_any(word->text, NAMES("function_declarations", "system_instruction", "input_schema",
+                                    "max_tokens", "max_completion_tokens", "max_output_tokens",
+                                    "stream_options", "tool_spec"));
 }
 
 static void
@@ -146,7 +146,8 @@ read_word(const struct word *word, struct json *params, struct pointer *pointer)
                                   "multimodal", "mmproj", "mime"));
     pointer->speaks_of_roles |=
         has_any(word->text, NAMES("alternate", "alternating", "template", "jinja", "roles"));
-    pointer->speaks_of_caching |= has_any(word->text, NAMES("cache", "caching", "ephemeral"));
+    pointer->speaks_of_caching |=
+        has_any(word->text, NAMES("cache", "caching", "cachepoint", "ephemeral"));
     pointer->speaks_of_container |= has_any(word->text, NAMES("container"));
     pointer->speaks_of_length |= has_any(word->text, NAMES("long", "length", "large", "size"));
     pointer->names_settings |=

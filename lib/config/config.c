@@ -1,6 +1,7 @@
 #include "config/config.h"
 
 #include "base/utf8.h"
+#include "config/header.h"
 #include "config/tools.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@ enum { WORDING_COUNT = SETTLE_WORDING_CARRY_ON + 1 };
 
 struct settle_config {
     struct buf models; /* Of `struct model *`. */
-    bool uses_environment;
+    struct environment environment;
     settle_message *system; /* NULL unless it was set. */
     settle_message *tools;  /* NULL unless they were set. */
     struct options options;
@@ -97,7 +98,20 @@ check(settle_config *config, bool is_allowed, const char *otherwise)
 void
 settle_config_use_environment(settle_config *config)
 {
-    config->uses_environment = true;
+    config->environment = (struct environment){.is_used = true};
+}
+
+settle_status
+settle_config_use_variables(settle_config *config, const char *const *lines)
+{
+    struct arena *arena = &config->arena;
+    const char *const *copy = lines_copy(arena, lines);
+    settle_status status = arena->failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
+
+    if (status == SETTLE_OK)
+        config->environment = (struct environment){true, copy};
+    arena->failed = false;
+    return conclude(config, status, &(struct buf){0});
 }
 
 settle_status
@@ -266,6 +280,7 @@ config_settings(const settle_config *config)
 struct key_source
 config_key_source(const settle_config *config)
 {
-    return (struct key_source){config->uses_environment,
-                               config_model_count(config) > 0 ? config_model(config, 0) : NULL};
+    return (struct key_source){config->environment, config_model_count(config) > 0
+                                                        ? model_location(config_model(config, 0))
+                                                        : NULL};
 }

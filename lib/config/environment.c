@@ -5,20 +5,36 @@
 #include <stdlib.h>
 
 static const char *
-variable(const char *name)
+look_up(const char *const *lines, const char *name)
 {
-    const char *value = getenv(name);
+    for (; *lines; lines++)
+        if (str_starts(str_of(*lines), name) && (*lines)[strlen(name)] == '=')
+            return *lines + strlen(name) + 1;
+    return NULL;
+}
 
+static const char *
+variable(struct environment environment, const char *name)
+{
+    const char *value = NULL;
+
+    if (environment.is_used && name)
+        value = environment.lines ? look_up(environment.lines, name) : getenv(name);
     return str_trim(str_of(value)).size > 0 ? value : NULL;
 }
 
-/* The first of these that is set, or else the last. */
-static const char *
-choose_name(const char *const *names)
+const char *
+environment_name(struct environment environment, const char *const *names)
 {
-    while (names[1] && !variable(*names))
+    while (*names && names[1] && !variable(environment, *names))
         names++;
     return *names;
+}
+
+const char *
+environment_get(struct environment environment, const char *const *names)
+{
+    return variable(environment, environment_name(environment, names));
 }
 
 static bool
@@ -30,53 +46,64 @@ is_same_server(const struct url *base, const char *url, struct arena *scratch)
            str_equal(parsed.server, base->server);
 }
 
-static const char *
-provider_key(const struct endpoint *provider, const struct url *base, struct arena *scratch)
+bool
+environment_trusts(struct environment environment, const struct endpoint *api,
+                   const struct url *base, struct arena *scratch)
 {
-    bool is_own = is_same_server(base, provider->base_url, scratch);
+    bool is_own = is_same_server(base, api->base_url, scratch) ||
+                  (base->is_tls && cloud_owns(api->cloud, base->host));
 
-    for (const char *const *name = provider->url_variables; *name && !is_own; name++)
-        is_own = is_same_server(base, variable(*name), scratch);
-    return is_own ? variable(choose_name(provider->key_variables)) : NULL;
+    for (const char *const *name = api->url_variables; *name && !is_own; name++)
+        is_own = is_same_server(base, variable(environment, *name), scratch);
+    return is_own;
+}
+
+static const char *
+own_key(struct environment environment, const struct endpoint *api, const struct url *base,
+        struct arena *scratch)
+{
+    return environment_trusts(environment, api, base, scratch)
+               ? environment_get(environment, api->key_variables)
+               : NULL;
 }
 
 const char *
-environment_key(const struct endpoint *provider, const struct url *base, const struct url *first,
-                struct arena *scratch)
+environment_key(struct environment environment, const struct endpoint *api, const struct url *base,
+                const struct url *first, struct arena *scratch)
 {
     const char *key = NULL;
 
     if (!first || str_equal(first->server, base->server))
-        key = variable("SETTLE_API_KEY");
+        key = variable(environment, "SETTLE_API_KEY");
     if (!key)
-        key = provider_key(provider, base, scratch);
-    /* A provider may speak another's dialect too, as Gemini does. */
+        key = own_key(environment, api, base, scratch);
+    /* A provider may speak another's dialect too, as Gemini does. A cloud takes only its own keys.
+     */
     FOR_EACH_DIALECT (dialect)
-        if (!key)
-            key = provider_key(endpoint_of_provider(dialect->id), base, scratch);
+        if (!key && !api->cloud)
+            key = own_key(environment, endpoint_of(NULL, dialect->id), base, scratch);
     return key;
 }
 
 const char *
-environment_key_name(const struct url *base)
+environment_key_name(struct environment environment, const struct endpoint *api,
+                     const struct url *base)
 {
+    if (api->cloud && api->cloud->signing_service)
+        return "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_BEARER_TOKEN_BEDROCK";
     FOR_EACH_DIALECT (dialect) {
-        const struct endpoint *provider = endpoint_of_provider(dialect->id);
+        const struct endpoint *provider = endpoint_of(NULL, dialect->id);
 
         if (str_has(str_of(provider->base_url), base->host.data))
-            return choose_name(provider->key_variables);
+            return environment_name(environment, provider->key_variables);
     }
     return "SETTLE_API_KEY";
 }
 
-const char *
-environment_url(const struct endpoint *provider)
+settle_aws_credentials
+environment_aws_credentials(struct environment environment)
 {
-    return variable(environment_url_name(provider));
-}
-
-const char *
-environment_url_name(const struct endpoint *provider)
-{
-    return choose_name(provider->url_variables);
+    return (settle_aws_credentials){variable(environment, "AWS_ACCESS_KEY_ID"),
+                                    variable(environment, "AWS_SECRET_ACCESS_KEY"),
+                                    variable(environment, "AWS_SESSION_TOKEN")};
 }

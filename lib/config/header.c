@@ -37,21 +37,15 @@ header_find_flaw(const char *line)
     return NULL;
 }
 
-int
-header_compare_names(const char *line, const char *other)
-{
-    settle_str a = header_name(line), b = header_name(other);
-
-    for (size_t i = 0; i < MIN(a.size, b.size); i++)
-        if (to_lower(a.data[i]) != to_lower(b.data[i]))
-            return to_lower(a.data[i]) - to_lower(b.data[i]);
-    return (a.size > b.size) - (a.size < b.size);
-}
-
 bool
 headers_share_name(const char *line, const char *other)
 {
-    return header_compare_names(line, other) == 0;
+    settle_str name = header_name(line);
+    bool is_same = header_name(other).size == name.size;
+
+    for (size_t i = 0; is_same && i < name.size; i++)
+        is_same = to_lower(line[i]) == to_lower(other[i]);
+    return is_same;
 }
 
 settle_str
@@ -63,4 +57,54 @@ header_credential(const char *line)
     while (start > 0 && value.data[start - 1] != ' ')
         start--;
     return (settle_str){value.data + start, value.size - start};
+}
+
+const char *const *
+lines_copy(struct arena *arena, const char *const *lines)
+{
+    size_t count = 0;
+    const char **copy;
+
+    while (lines[count])
+        count++;
+    copy = arena_alloc(arena, (count + 1) * sizeof *copy);
+    for (size_t i = 0; copy && i <= count; i++)
+        copy[i] = lines[i] ? arena_copy(arena, str_of(lines[i])).data : NULL;
+    return copy;
+}
+
+bool
+headers_have(const struct buf *list, const char *line)
+{
+    for (size_t i = 0; i < BUF_COUNT(list, const char *); i++)
+        if (headers_share_name(BUF_ITEMS(list, const char *)[i], line))
+            return true;
+    return false;
+}
+
+void
+headers_add_line(struct buf *list, const char *line)
+{
+    BUF_APPEND(list, const char *, line);
+}
+
+void
+headers_remove(struct buf *list, const char *line)
+{
+    const char **lines = BUF_ITEMS(list, const char *);
+    size_t kept = 0;
+
+    if (list->failed)
+        return;
+    for (size_t i = 0; i < BUF_COUNT(list, const char *); i++)
+        if (!headers_share_name(lines[i], line))
+            lines[kept++] = lines[i];
+    list->size = kept * sizeof *lines;
+}
+
+void
+headers_put(struct buf *list, const char *line)
+{
+    headers_remove(list, line);
+    headers_add_line(list, line);
 }

@@ -26,7 +26,8 @@ static bool
 would_spoil_summary(const struct target *target, struct json *params, struct json *key)
 {
     static const char *const stops[] = {"/stop", "/stop_sequences",
-                                        "/generationConfig/stopSequences", NULL};
+                                        "/generationConfig/stopSequences",
+                                        "/inferenceConfig/stopSequences", NULL};
 
     return holds_any(params, key, stops) ||
            (target->has_structured_output &&
@@ -96,7 +97,8 @@ read_params(struct target *target, struct json *params, struct arena *arena, str
                           str_has(str_of(*pointer), "okens") ? "; give it as the token limit" : "");
     for (const char *const *pointer = writer->structured_output_params; *pointer; pointer++)
         target->has_structured_output |= asks_for_structure(json_find(params, *pointer));
-    target->has_server_tools = json_find(params, "/mcp_servers") || json_find(params, "/tools");
+    target->has_server_tools =
+        json_find(params, "/mcp_servers") || json_find(params, writer->tools_param);
     target->presets = find_presets(writer, params);
     json_write_compact(&text, params);
     target->params = arena_adopt(arena, &text);

@@ -2,9 +2,7 @@
 
 #include "base/base64.h"
 #include "config/header.h"
-#include "endpoint/url.h"
-
-#include <stdlib.h>
+#include "json/json.h"
 
 void
 secrets_add(struct buf *found, settle_str secret)
@@ -25,16 +23,6 @@ names_a_secret(settle_str name)
     return false;
 }
 
-/* Takes the next of the items that `separator` parts. */
-static settle_str
-take_item(settle_str *list, const char *separator)
-{
-    settle_str item = url_take_until(list, separator);
-
-    *list = str_after(*list, 1);
-    return item;
-}
-
 static settle_str
 without_quotes(settle_str value)
 {
@@ -51,9 +39,9 @@ secrets_find_in_header(struct buf *found, const char *line)
     if (!str_is_nocase(header_name(line), "cookie"))
         return;
     for (settle_str cookies = header_value(line); cookies.size > 0;) {
-        settle_str value = take_item(&cookies, ";");
+        settle_str value = url_take_item(&cookies, ";");
 
-        take_item(&value, "=");
+        url_take_item(&value, "=");
         secrets_add(found, without_quotes(str_trim(value)));
     }
 }
@@ -79,7 +67,7 @@ void
 secrets_find_in_query(struct buf *found, settle_str query, struct arena *arena)
 {
     for (query = str_without_prefix(query, "?"); query.size > 0;) {
-        settle_str value = take_item(&query, "&"), name = take_item(&value, "=");
+        settle_str value = url_take_item(&query, "&"), name = url_take_item(&value, "=");
 
         if (names_a_secret(name))
             add_encoded(found, value, arena);
@@ -102,7 +90,7 @@ login_in(settle_str proxy)
 static void
 add_login(struct buf *found, settle_str login, struct arena *arena)
 {
-    settle_str password = login, user = take_item(&password, ":");
+    settle_str password = login, user = url_take_item(&password, ":");
     struct buf decoded = {0}, basic = {0};
 
     /* A user without a password is a token. */
@@ -115,16 +103,24 @@ add_login(struct buf *found, settle_str login, struct arena *arena)
     secrets_add(found, arena_adopt(arena, &basic));
 }
 
-void
-secrets_find_in_proxies(struct buf *found, struct arena *arena)
+static void
+add_logins(struct buf *found, struct environment environment, struct arena *arena)
 {
     static const char *const names[] = {"http_proxy", "https_proxy", "all_proxy",
                                         "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"};
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        settle_str login = login_in(str_of(getenv(names[i])));
+        settle_str login = login_in(str_of(environment_get(environment, NAMES(names[i]))));
 
         if (login.size > 0)
             add_login(found, arena_copy(arena, login), arena);
     }
+}
+
+void
+secrets_find_in_proxies(struct buf *found, struct environment environment, struct arena *arena)
+{
+    add_logins(found, (struct environment){.is_used = true}, arena);
+    if (environment.lines)
+        add_logins(found, environment, arena);
 }

@@ -5,7 +5,7 @@
 #ifndef CONFIG_SECRETS_H
 #define CONFIG_SECRETS_H
 
-#include "base/arena.h"
+#include "config/environment.h"
 
 /* An empty one is left out. */
 void secrets_add(struct buf *found, settle_str secret);
@@ -16,7 +16,8 @@ void secrets_find_in_header(struct buf *found, const char *line);
 /* The values in a URL's query whose names suggest a key, as they are sent and as they are read. */
 void secrets_find_in_query(struct buf *found, settle_str query, struct arena *arena);
 
-/* The passwords in the proxy variables, which HTTP clients obey whatever a config says. */
-void secrets_find_in_proxies(struct buf *found, struct arena *arena);
+/* The passwords in the proxy variables, the process's too: HTTP clients obey those anyway. */
+void secrets_find_in_proxies(struct buf *found, struct environment environment,
+                             struct arena *arena);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/scan.h"
 #include "dialect/anthropic/anthropic.h"
+#include "dialect/bedrock/bedrock.h"
 #include "dialect/gemini/gemini.h"
 #include "dialect/openai-chat/chat.h"
 #include "dialect/openai-responses/responses.h"
@@ -11,6 +12,7 @@ static const struct dialect dialects[] = {
     {SETTLE_DIALECT_OPENAI_CHAT, "openai-chat", &chat_reader, &chat_writer},
     {SETTLE_DIALECT_OPENAI_RESPONSES, "openai-responses", &responses_reader, &responses_writer},
     {SETTLE_DIALECT_GEMINI, "gemini", &gemini_reader, &gemini_writer},
+    {SETTLE_DIALECT_BEDROCK, "bedrock", &bedrock_reader, &bedrock_writer},
 };
 
 const struct dialect *

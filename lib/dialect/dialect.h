@@ -1,6 +1,6 @@
 /*
- * The wire formats. A new one is a folder here, an enumerator, a row in dialect.c, and a file in
- * import/.
+ * The wire formats. A new one is a folder here, an enumerator, a row in dialect.c and in
+ * endpoint/endpoint.c, and a file in import/.
  */
 #ifndef DIALECT_DIALECT_H
 #define DIALECT_DIALECT_H

@@ -2,41 +2,38 @@
 #ifndef ENDPOINT_ENDPOINT_H
 #define ENDPOINT_ENDPOINT_H
 
+#include "endpoint/cloud.h"
+#include "endpoint/route.h"
 #include "endpoint/traits.h"
-#include "endpoint/url.h"
-
-/* How a server is asked in one dialect. */
-struct route {
-    /* Appends to the base URL, whose own path is `base_path`, the rest of the request's URL. */
-    void (*write_path)(struct buf *url, settle_str base_path, settle_str model);
-    const char *key_header;     /* The line that carries the key, up to the key. */
-    const char *accept_header;  /* It names the framing in which answers come. */
-    const char *version_header; /* NULL if the server wants none. */
-};
 
 struct endpoint {
-    const char *domain; /* Its subdomains count too. */
+    const char
+        *domain; /* Its subdomains count too. It is NULL at a cloud, which knows its hosts. */
     unsigned traits;
     const char *responses_path; /* A base URL that ends so is for openai-responses. May be NULL. */
-    /* The rest is set only for a provider's own API, which other servers of its dialect copy. */
+    /* The rest is set only for a provider's or a cloud's own API, which other servers copy. */
     settle_dialect dialect;
     const struct route *route;
-    const char *base_url;
+    const char *base_url; /* It is NULL at a cloud. */
     /* In each list the first that is set counts. It ends at NULL. */
     const char *url_variables[3], *key_variables[3];
+    const struct cloud *cloud;
+    const char *region_variables[3], *project_variables[3];
 };
 
-/* The API of a dialect's own provider; NULL for SETTLE_DIALECT_AUTO, and past the last dialect. */
-const struct endpoint *endpoint_of_provider(settle_dialect dialect);
+/* A dialect's API at a cloud, or with no cloud at the dialect's own provider. NULL if it has none.
+ */
+const struct endpoint *endpoint_of(const struct cloud *cloud, settle_dialect dialect);
 
-/* By the host; and by the model's name, since gateways pass its needs on. */
-unsigned endpoint_traits(settle_str host, settle_str model);
+/* For a server at `host` that is or copies `api`. Gateways pass on what a model's name asks for. */
+unsigned endpoint_traits(const struct endpoint *api, settle_str host, settle_str model);
 
-/* The dialect to speak where the caller names none. `base` may be NULL, and the guess AUTO. */
-settle_dialect endpoint_guess_dialect(const struct url *base, settle_str model);
+/* The cloud, or NULL, where the caller names none. The dialect may be AUTO. */
+const struct cloud *endpoint_guess_cloud(const struct url *base, settle_dialect dialect,
+                                         settle_str model);
 
-/* Writes the URL to which requests are posted. */
-void endpoint_write_url(struct buf *url, const struct route *route, const struct url *base,
-                        settle_str model);
+/* The dialect where the caller names none. `cloud` and `base` may be NULL, and the guess AUTO. */
+settle_dialect endpoint_guess_dialect(const struct cloud *cloud, const struct url *base,
+                                      settle_str model);
 
 #endif

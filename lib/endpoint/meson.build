@@ -2,5 +2,6 @@ sources += files(
   'cloud.c',
   'endpoint.c',
   'family.c',
+  'route.c',
   'url.c',
 )

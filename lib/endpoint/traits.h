@@ -19,7 +19,12 @@ enum server_trait {
     SERVER_TEXT_RESULTS = 1 << 13,    /* takes no media inside a result, though its dialect does */
     SERVER_IS_OPENAI = 1 << 14,       /* takes a cache key */
     SERVER_IS_ANTHROPIC = 1 << 15,    /* takes a higher limit than its copies may */
-    SERVER_NESTS_EFFORT = 1 << 16     /* takes reasoning.effort in openai-chat */
+    SERVER_NESTS_EFFORT = 1 << 16,    /* takes reasoning.effort in openai-chat */
+    SERVER_STREAMS_UNASKED = 1 << 17, /* rejects the member that asks for a stream */
+    SERVER_NEEDS_BYTES = 1 << 18,     /* takes no media by URL or by a file's id */
+    SERVER_NO_ERROR_FLAG = 1 << 19,   /* takes no status on a result, though its dialect does */
+    SERVER_WANTS_CALLS_APART = 1 << 20, /* rejects text and calls in one message */
+    SERVER_VETS_MARKS_FIRST = 1 << 21   /* rejects cache marks by a status, before any stream */
 };
 
 #endif

@@ -17,6 +17,15 @@ url_take_until(settle_str *text, const char *stops)
     return taken;
 }
 
+settle_str
+url_take_item(settle_str *list, const char *separator)
+{
+    settle_str item = url_take_until(list, separator);
+
+    *list = str_after(*list, 1);
+    return item;
+}
+
 static const char *
 parse_authority(settle_str authority, struct arena *arena, struct url *url)
 {
@@ -72,14 +81,20 @@ url_parse(settle_str text, struct arena *arena, struct url *url)
 }
 
 void
-url_add_segment(struct buf *out, settle_str text)
+url_add_encoded(struct buf *out, settle_str text, const char *kept)
 {
     for (size_t i = 0; i < text.size; i++) {
-        if (str_is_made_of((settle_str){text.data + i, 1}, "-._~@"))
+        if (str_is_made_of((settle_str){text.data + i, 1}, kept))
             buf_add_char(out, text.data[i]);
         else
             buf_printf(out, "%%%02X", (unsigned char)text.data[i]);
     }
+}
+
+void
+url_add_segment(struct buf *out, settle_str text)
+{
+    url_add_encoded(out, text, "-._~@");
 }
 
 void

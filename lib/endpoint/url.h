@@ -21,6 +21,9 @@ struct url {
 /* NULL, or what is wrong, in words that do not repeat the URL. Its strings go in `arena`. */
 const char *url_parse(settle_str text, struct arena *arena, struct url *url);
 
+/* Appends text with each byte percent-encoded, but for letters, digits and those in `kept`. */
+void url_add_encoded(struct buf *out, settle_str text, const char *kept);
+
 /* Appends text as one segment of a path. */
 void url_add_segment(struct buf *out, settle_str text);
 
@@ -29,5 +32,8 @@ void url_add_decoded(struct buf *out, settle_str text, char plus);
 
 /* Takes what comes before any of the bytes in `stops` off `text`. */
 settle_str url_take_until(settle_str *text, const char *stops);
+
+/* The same for one of the items that `separator` parts, which is taken off too. */
+settle_str url_take_item(settle_str *list, const char *separator);
 
 #endif

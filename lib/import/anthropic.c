@@ -12,7 +12,9 @@ recognises(struct json *object)
                               "server_tool_use")) ||
             json_has_type(json_get(block, "thinking"), JSON_STRING))
             return true;
-    return json_get(object, "system") || json_find(object, "/tools/0/input_schema");
+    /* Converse has a system prompt too, in blocks that have no type. */
+    return json_has_type(json_get(object, "system"), JSON_STRING) ||
+           json_find(object, "/system/0/type") || json_find(object, "/tools/0/input_schema");
 }
 
 static void

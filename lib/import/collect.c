@@ -327,6 +327,28 @@ import_image(struct importer *importer, struct json *media_type, struct json *ba
 }
 
 void
+import_media(struct importer *importer, enum media_kind kind, settle_str type, struct json *base64,
+             struct json *part, const char *const *except)
+{
+    settle_message *record = input_record(importer, SETTLE_ROLE_USER);
+    struct buf text = {0}, members = {0};
+    struct block *block;
+
+    if (!record)
+        return;
+    json_add_decoded(&text, base64);
+    import_check_memory(importer, text.failed);
+    if (utf8_is_blank(buf_str(&text))) {
+        message_add(record, block_of(BLOCK_TEXT));
+    } else if ((block = message_add_media(record, media_from_base64(&record->arena, kind, type,
+                                                                    buf_str(&text)))) != NULL) {
+        json_write_members_except(&members, part, except);
+        block->members = arena_adopt(&record->arena, &members);
+    }
+    buf_fini(&text);
+}
+
+void
 import_image_url(struct importer *importer, struct json *url)
 {
     static const char scheme[] = "data:", encoding[] = ";base64,";
@@ -369,23 +391,33 @@ import_other(struct importer *importer, struct json *part, bool is_allowed)
 }
 
 void
-import_result(struct importer *importer, struct json *id, struct json *name, struct json *content,
-              bool is_error)
+import_result_text(struct importer *importer, struct json *id, struct json *name, settle_str text,
+                   bool is_error)
 {
     settle_message *record = input_record(importer, SETTLE_ROLE_TOOL);
     struct block block = block_of(BLOCK_RESULT);
-    struct buf text = {0};
 
     if (!record)
         return;
+    result_set_text(&record->arena, &block.result, arena_copy(&record->arena, text));
+    block.result.call_id = json_copy_decoded(&record->arena, id);
+    block.result.tool_name = json_copy_decoded(&record->arena, name);
+    block.result.is_error = is_error;
+    message_add(record, block);
+}
+
+void
+import_result(struct importer *importer, struct json *id, struct json *name, struct json *content,
+              bool is_error)
+{
+    struct buf text = {0};
+
     if (!content || content->type == JSON_STRING ||
         json_get(json_first(content, JSON_ARRAY), "type"))
         add_text_of(&text, content, "\n");
     else
         json_write_compact(&text, content);
-    result_set_text(&record->arena, &block.result, arena_adopt(&record->arena, &text));
-    block.result.call_id = json_copy_decoded(&record->arena, id);
-    block.result.tool_name = json_copy_decoded(&record->arena, name);
-    block.result.is_error = is_error;
-    message_add(record, block);
+    import_check_memory(importer, text.failed);
+    import_result_text(importer, id, name, buf_str(&text), is_error);
+    buf_fini(&text);
 }

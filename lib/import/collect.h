@@ -55,6 +55,8 @@ void import_text(struct importer *importer, struct json *text, struct json *part
                  const char *const *except);
 void import_image(struct importer *importer, struct json *media_type, struct json *base64);
 void import_image_url(struct importer *importer, struct json *url);
+void import_media(struct importer *importer, enum media_kind kind, settle_str type,
+                  struct json *base64, struct json *part, const char *const *except);
 
 /* Keeps a part as it is, if a user's message may have such a part; else rejects the message. */
 void import_other(struct importer *importer, struct json *part, bool is_allowed);
@@ -68,6 +70,8 @@ bool has_other_type(struct json *part, const char *const *types);
  */
 void import_result(struct importer *importer, struct json *id, struct json *name,
                    struct json *content, bool is_error);
+void import_result_text(struct importer *importer, struct json *id, struct json *name,
+                        settle_str text, bool is_error);
 
 /* The draft of the answer in hand. It ends at import_end_answer(), or at the user's next input. */
 struct draft *import_answer(struct importer *importer);

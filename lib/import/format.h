@@ -11,6 +11,7 @@ struct import_format {
     void (*read_message)(struct importer *importer, struct json *message);
 };
 
-extern const struct import_format anthropic_format, chat_format, responses_format, gemini_format;
+extern const struct import_format anthropic_format, chat_format, responses_format, gemini_format,
+    bedrock_format;
 
 #endif

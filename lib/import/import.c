@@ -14,6 +14,7 @@ format_of(const struct dialect *dialect)
         [SETTLE_DIALECT_OPENAI_CHAT] = &chat_format,
         [SETTLE_DIALECT_OPENAI_RESPONSES] = &responses_format,
         [SETTLE_DIALECT_GEMINI] = &gemini_format,
+        [SETTLE_DIALECT_BEDROCK] = &bedrock_format,
     };
 
     return formats[dialect->id];
@@ -64,7 +65,8 @@ read_body(struct importer *importer, const struct dialect *dialect, struct json 
     const struct import_format *format = format_of(dialect);
     struct json *conversation = conversation_in(dialect, root);
 
-    import_begin(importer, dialect, json_get(root, "model"));
+    import_begin(importer, dialect,
+                 json_get(root, json_get(root, "modelId") ? "modelId" : "model"));
     format->read_settings(importer, root);
     if (json_has_type(conversation, JSON_STRING)) {
         import_enter_message(importer, conversation);

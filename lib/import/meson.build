@@ -1,5 +1,6 @@
 sources += files(
   'anthropic.c',
+  'bedrock.c',
   'collect.c',
   'gemini.c',
   'import.c',

@@ -133,7 +133,7 @@ read_reference(const settle_media *given, struct arena *arena, struct block *out
         return reject(SETTLE_ERR_INPUT,
                       "its URL is not of the form SCHEME://...; give a local file as bytes", cause);
     if (given->file_id &&
-        (media.dialect == SETTLE_DIALECT_AUTO || (unsigned)media.dialect > SETTLE_DIALECT_GEMINI))
+        (media.dialect == SETTLE_DIALECT_AUTO || (unsigned)media.dialect > SETTLE_DIALECT_BEDROCK))
         return reject(SETTLE_ERR_USAGE, "its file id needs the dialect of its provider", cause);
     if (media.type.size == 0 && given->type)
         return reject(SETTLE_ERR_INPUT, "its type is not that of a " KNOWN_KINDS, cause);

@@ -1,9 +1,11 @@
 #include "message/extras.h"
 
+#include "base/base64.h"
 #include "json/text.h"
 #include "json/write.h"
 
 #define LIST "%s:[%r]"
+#define STRING "%s:'%r'"
 
 struct note {
     const char *name;
@@ -95,11 +97,39 @@ extras_list(struct draft *draft, struct extras *extras, const char *name, struct
 void
 extras_extend(struct draft *draft, struct extras *extras, const char *name, struct json *piece)
 {
-    struct buf *json = find_note(draft, extras, name, "%s:'%r'", piece);
+    struct buf *json = find_note(draft, extras, name, STRING, piece);
     settle_str body = json_body(piece);
 
     if (json && body.size > 0 && !str_equal(buf_str(json), body))
         add_to_note(draft, json, body);
+}
+
+void
+extras_extend_base64(struct draft *draft, struct extras *extras, const char *name,
+                     struct json *piece)
+{
+    struct buf *json = find_note(draft, extras, name, STRING, piece);
+    struct buf text = {0}, bytes = {0};
+    size_t size_before = json ? json->size : 0;
+    /* A last group that is padded has to be encoded again, with the bytes that follow it. */
+    size_t kept = size_before - (json && str_ends(buf_str(json), "=") ? base64_size(1) : 0);
+
+    if (!json)
+        return;
+    draft_touch(draft);
+    json_add_decoded(&text, piece);
+    if (base64_decode(&bytes, str_after(buf_str(json), kept)) &&
+        base64_decode(&bytes, buf_str(&text)) && !text.failed) {
+        json->size = kept;
+        base64_encode(json, buf_str(&bytes));
+        draft_charge(draft, json, size_before);
+    } else if (text.failed || bytes.failed) {
+        draft_fail_memory(draft);
+    } else {
+        draft_fail(draft, SETTLE_FAULT_MALFORMED, "a block's %s is not base64", name);
+    }
+    buf_fini(&text);
+    buf_fini(&bytes);
 }
 
 struct buf *

@@ -20,6 +20,10 @@ void extras_list(struct draft *draft, struct extras *extras, const char *name, s
 void extras_extend(struct draft *draft, struct extras *extras, const char *name,
                    struct json *piece);
 
+/* The same for base64, of which each piece has its own padding. */
+void extras_extend_base64(struct draft *draft, struct extras *extras, const char *name,
+                          struct json *piece);
+
 static inline bool
 extras_are_empty(const struct extras *extras)
 {

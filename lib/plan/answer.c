@@ -124,7 +124,8 @@ plan_answer(struct plan *plan, const settle_message *answer, const struct shapin
         plan_prepend(plan, SETTLE_ROLE_ASSISTANT, answer, answer->block_count);
     const struct position place = {answer->depth, 0};
     bool is_told =
-        shaping_covers(shaping, REPAIR_CALLS_AS_TEXT, place) && message_has(answer, BLOCK_CALL);
+        (shaping_covers(shaping, REPAIR_CALLS_AS_TEXT, place) || !plan_takes_calls(plan)) &&
+        message_has(answer, BLOCK_CALL);
     bool is_own = target_takes_back(plan->target, &answer->origin);
     struct tally unused;
 

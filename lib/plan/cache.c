@@ -52,6 +52,7 @@ note_marks_in(struct marker *marker, struct json *value, struct position place)
         if (json_is_any(key, NAMES("content", "source")))
             note_marks_in(marker, key + 1, place);
     note_mark(marker, json_get(value, "cache_control"), place);
+    note_mark(marker, json_get(value, "cachePoint"), place);
 }
 
 /* `pattern` makes an object of `json`. */
@@ -91,7 +92,7 @@ note_given(struct marker *marker)
     struct json_tape tape = {0};
     struct json *params = NULL;
 
-    if (str_has(plan->target->params, MARK_NAME) &&
+    if (str_has(plan->target->params, "\"cache") &&
         json_parse(&tape, plan->target->params, &params) != SETTLE_OK) {
         plan->arena.failed = true;
         params = NULL;
@@ -99,7 +100,8 @@ note_given(struct marker *marker)
     for (size_t i = 0; plan->target->writer->marks_tools && i < plan->setup.tool_count; i++)
         note_verbatim(marker, "{%m}", plan->setup.tools[i].members,
                       (struct position){IN_TOOLS, (int64_t)i});
-    note_marks_in(marker, json_get(params, "tools"), (struct position){IN_TOOLS, INT64_MAX});
+    note_marks_in(marker, json_find(params, plan->target->writer->tools_param),
+                  (struct position){IN_TOOLS, INT64_MAX});
     note_marks_in(marker, json_get(params, "system"), (struct position){IN_SYSTEM, 0});
     for (size_t i = 0; i < plan->count; i++)
         for (size_t j = 0; j < plan->messages[i].count; j++)

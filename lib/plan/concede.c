@@ -47,7 +47,8 @@ names_effort(const struct fault *fault)
                            "thinkingbudget", "includethoughts", "adaptivethinking",
                            "supportthinking", "supportreasoning", "thinkingisnot", "thinkingmode",
                            "reasoningismandatory", "reasoningsummaries", "thinkvalue",
-                           "enablethinking", "chattemplatekwargs", "outputconfig:"));
+                           "enablethinking", "chattemplatekwargs",
+                           "outputconfig:", "outputconfigfield", "reasoningconfig"));
 }
 
 /* The steps go from the one that keeps most of what was asked to the one that keeps none. */
@@ -55,7 +56,7 @@ static unsigned
 concede_effort(const struct target *target, const struct fault *fault)
 {
     bool is_none = target->asking.effort == SETTLE_EFFORT_NONE;
-    bool is_in_words = target->writer->least_budget == 0;
+    bool is_in_words = !target_has_budgets(target);
     const struct {
         enum concession concession;
         bool helps;
@@ -95,8 +96,8 @@ static bool
 names_schema(const struct target *target, const struct fault *fault)
 {
     return target->asking.schema.size > 0 &&
-           (names_any(fault, NAMES("responseformat", "outputconfig.format",
-                                   "outputconfig:", "outputformat", "text.format",
+           (names_any(fault, NAMES("responseformat", "outputconfig.format", "outputconfig:",
+                                   "outputconfigfield", "outputformat", "textformat", "text.format",
                                    "responsejsonschema", "responseschema", "responsemimetype",
                                    "structuredoutput", "initializesamplers")) ||
             (names_any(fault, NAMES("jsonschema", "grammar")) &&

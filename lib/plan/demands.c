@@ -14,9 +14,13 @@
     "fence: "
 
 static bool
-has_tools(const struct plan *plan)
+spells_choice(const struct target *target, settle_tool_choice choice)
 {
-    return plan->setup.tool_count > 0 || plan->target->has_server_tools;
+    if (target->asking.concessions & CONCEDE_CHOICE)
+        return false;
+    if (choice == SETTLE_TOOL_CHOICE_NONE)
+        return !target->writer->lacks_choice_none;
+    return !choice_forces_call(choice) || !(target->family.quirks & QUIRK_UNFORCED);
 }
 
 static void
@@ -36,12 +40,11 @@ demand_choice(struct plan *plan, struct buf *words)
     const struct target *target = plan->target;
     settle_tool_choice choice = target->asking.tool_choice;
 
-    if (!has_tools(plan))
+    if (!plan_has_tools(plan))
         return;
     if (choice == SETTLE_TOOL_CHOICE_NAMED)
         name_tool(plan);
-    if (!(target->asking.concessions & CONCEDE_CHOICE) &&
-        !(choice_forces_call(choice) && (target->family.quirks & QUIRK_UNFORCED)))
+    if (spells_choice(target, choice))
         plan->demands.tool_choice = choice;
     else if (choice == SETTLE_TOOL_CHOICE_NAMED)
         buf_printf(words, CALL_NAMED, STR_ARG(plan->demands.tool_name, INT_MAX));
@@ -71,7 +74,7 @@ demand_schema(struct plan *plan, struct buf *words)
         (subset == SUBSET_GEMINI && choice_forces_call(plan->demands.tool_choice)))
         return;
     if (!(target->asking.concessions & CONCEDE_SCHEMA) &&
-        !(has_tools(plan) && (target->family.quirks & QUIRK_SCHEMA_BARS_TOOLS)))
+        !(plan_has_tools(plan) && (target->family.quirks & QUIRK_SCHEMA_BARS_TOOLS)))
         plan->demands.schema = reduce_schema(&plan->arena, target->asking.schema, subset);
     /* Such a server may ignore a schema, or make a grammar of it that the model never sees. */
     if (plan->demands.schema.json.size > 0 && !target_is_self_hosted(target))

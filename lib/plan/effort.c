@@ -30,7 +30,7 @@ nearest_depth(const struct plan *plan)
         (target->traits & SERVER_IS_OPENAI) && (target->family.quirks & QUIRK_TOOLS_BAR_THINKING))
         return DEPTH_OFF;
     if ((concessions & CONCEDE_NONE) ||
-        (depth == DEPTH_BETWEEN_TOOLS && target->origin.dialect != SETTLE_DIALECT_ANTHROPIC))
+        (depth == DEPTH_BETWEEN_TOOLS && !target_thinks_as_claude(target)))
         return MAX(depth, DEPTH_LOW);
     return depth;
 }
@@ -43,7 +43,7 @@ takes_budget(const struct target *target)
                     (target->family.lineage != LINEAGE_CLAUDE &&
                      target->origin.dialect == SETTLE_DIALECT_ANTHROPIC);
 
-    return target->writer->least_budget > 0 &&
+    return target_has_budgets(target) &&
            is_usual != ((target->asking.concessions & CONCEDE_FORM) != 0);
 }
 
@@ -81,10 +81,9 @@ gives_way_to_call(const struct plan *plan)
     const struct target *target = plan->target;
 
     return choice_forces_call(plan->demands.tool_choice) &&
-           (target->origin.dialect == SETTLE_DIALECT_ANTHROPIC
-                ? takes_budget(target)
-                : target->family.lineage == LINEAGE_CLAUDE &&
-                      (target->family.quirks & QUIRK_BUDGETED));
+           (target_thinks_as_claude(target) ? takes_budget(target)
+                                            : target->family.lineage == LINEAGE_CLAUDE &&
+                                                  (target->family.quirks & QUIRK_BUDGETED));
 }
 
 struct thinking

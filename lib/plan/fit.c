@@ -45,7 +45,8 @@ pair_server_tools(struct plan *plan)
 
         for (struct block *block = message->blocks; block < message->blocks + message->count;
              block++)
-            if (is_server_step(block) && is_unpaired(&block->opaque, &calls, &results, i == open))
+            if (is_server_step(block) && (!plan_takes_calls(plan) ||
+                                          is_unpaired(&block->opaque, &calls, &results, i == open)))
                 block->is_left_out = true;
     }
     plan->arena.failed |= calls.failed || results.failed;
@@ -183,6 +184,62 @@ add_fillers(struct plan *plan)
     plan->count = count;
 }
 
+size_t
+planned_find_parting(const struct planned *message)
+{
+    size_t texts = 0;
+
+    while (texts < message->count && message->blocks[texts].kind == BLOCK_TEXT)
+        texts++;
+    return texts < message->count && message->blocks[texts].kind == BLOCK_CALL ? texts : 0;
+}
+
+/* Text that came after a call goes before all of them, where it can be parted from them. */
+static void
+put_calls_last(struct plan *plan, struct planned *answer)
+{
+    struct block *blocks = arena_alloc(&plan->arena, answer->count * sizeof *blocks);
+    size_t count = 0;
+
+    for (int wants_calls = 0; blocks && wants_calls <= 1; wants_calls++)
+        for (size_t i = 0; i < answer->count; i++)
+            if ((answer->blocks[i].kind == BLOCK_CALL) == wants_calls)
+                blocks[count++] = answer->blocks[i];
+    answer->blocks = blocks ? blocks : answer->blocks;
+}
+
+/* An answer with text and calls becomes two, and the user speaks between them. */
+static void
+part_calls_from_text(struct plan *plan)
+{
+    struct planned *messages = arena_alloc(&plan->arena, 3 * plan->count * sizeof *messages);
+    struct block *filler = arena_alloc(&plan->arena, sizeof *filler);
+    size_t count = 0;
+
+    if (!messages || !filler)
+        return;
+    *filler = block_of_text(STR(AFTER_PROMPT));
+    for (size_t i = 0; i < plan->count; i++) {
+        struct planned rest = plan->messages[i];
+        size_t texts;
+
+        if (i + 1 < plan->count && plan->messages[i + 1].role == SETTLE_ROLE_TOOL)
+            put_calls_last(plan, &rest);
+        texts = planned_find_parting(&rest);
+        if (texts > 0) {
+            messages[count] = rest;
+            messages[count++].count = texts;
+            messages[count++] = (struct planned){
+                .role = SETTLE_ROLE_USER, .record = rest.record, .blocks = filler, .count = 1};
+            rest.blocks += texts;
+            rest.count -= texts;
+        }
+        messages[count++] = rest;
+    }
+    plan->messages = messages;
+    plan->count = count;
+}
+
 void
 plan_fit(struct plan *plan)
 {
@@ -195,4 +252,6 @@ plan_fit(struct plan *plan)
     plan_demands(plan);
     if (plan->alternates || (plan->target->traits & SERVER_NO_PROMPT_AFTER_RESULTS))
         add_fillers(plan);
+    if (plan->keeps_calls_apart)
+        part_calls_from_text(plan);
 }

@@ -45,6 +45,8 @@ can_be_sent(const struct plan *plan, const struct block *block, bool is_native)
 
     if (block->kind == BLOCK_OPAQUE)
         return is_native;
+    if ((plan->target->traits & SERVER_NEEDS_BYTES) && !media_is_inline(block->media))
+        return false;
     return (block->media->source != MEDIA_FILE_ID ||
             knows_file_id(plan->target, block->media, is_native)) &&
            (!writer->takes_media || writer->takes_media(block->media));

@@ -158,7 +158,10 @@ plan_make(struct plan *plan, const struct chain *chain)
     plan_records(plan, chain, &shaping);
     if (shaping.summary)
         plan_summary(plan, shaping.summary);
-    plan->alternates = shaping.has_plain_repair;
+    plan->alternates = shaping.has_plain_repair || plan->target->writer->alternates;
+    plan->keeps_calls_apart =
+        (plan->target->traits & SERVER_WANTS_CALLS_APART) ||
+        (shaping.has_plain_repair && plan->target->writer->may_want_calls_apart);
     plan->is_unmarked = shaping.has_unmarked_repair;
     plan->arena.failed |= !shaping_fini(&shaping) || plan->attachments.failed;
     if (!plan->arena.failed)

@@ -109,7 +109,8 @@ struct plan {
     bool is_unmarked;      /* A repair wants no cache marks and no cache key. */
     bool asks_for_caching; /* The request has marks or a key of settle's own. */
     settle_str container;  /* The id of the container that the request asks for, or empty. */
-    bool alternates;       /* A repair wants the roles to take turns. */
+    bool alternates;       /* The dialect or a repair wants the roles to take turns. */
+    bool keeps_calls_apart; /* The model or a repair wants no text in a message with calls. */
     struct buf attachments; /* Of struct attachment, with the newest record's first. */
     struct tally tally;
     struct aliases *aliases;
@@ -126,6 +127,22 @@ void plan_fini(struct plan *plan);
 
 /* Whether a repair or a compaction is meant for a target. */
 bool record_binds(const settle_message *record, const struct target *target);
+
+static inline bool
+plan_has_tools(const struct plan *plan)
+{
+    return plan->setup.tool_count > 0 || plan->target->has_server_tools;
+}
+
+/* Whether calls and results can be sent as such, and need not be told as text. */
+static inline bool
+plan_takes_calls(const struct plan *plan)
+{
+    return !plan->target->writer->calls_need_tools || plan_has_tools(plan);
+}
+
+/* If an answer can be parted into its text and then its calls, the first call's index; else 0. */
+size_t planned_find_parting(const struct planned *message);
 
 /* Leaves out thinking that nothing else follows. */
 void planned_drop_trailing_thinking(struct planned *message);

@@ -44,6 +44,8 @@ measures_for(const struct survey *survey, const struct plan *plan, size_t index)
     if (before == message->role ||
         (before == SETTLE_ROLE_TOOL && message->role == SETTLE_ROLE_USER))
         measures |= plan->alternates ? 0 : MEASURE_PLAIN;
+    if (plan->target->writer->may_want_calls_apart && planned_find_parting(message) > 0)
+        measures |= MEASURE_PLAIN;
     for (const struct block *block = message->blocks; block < message->blocks + message->count;
          block++) {
         if (has_provider_state(block, message->role))

@@ -23,9 +23,10 @@ struct target {
     struct origin origin;
     struct family family;
     unsigned traits, presets;
-    int64_t max_tokens;     /* 0 if no limit is sent. */
-    int64_t context_window; /* 0 unless the caller gave it. */
-    settle_str params;      /* A JSON object, or empty. */
+    settle_str body_version; /* A cloud wants this in place of the model's name; or it is empty. */
+    int64_t max_tokens;      /* 0 if no limit is sent. */
+    int64_t context_window;  /* 0 unless the caller gave it. */
+    settle_str params;       /* A JSON object, or empty. */
     /* The same, for a summary of a transcript, and for one that repeats the cached prefix. */
     settle_str transcript_params, prefix_params;
     settle_str limit_field; /* Empty for the server's own. */
@@ -41,6 +42,23 @@ static inline bool
 target_is_self_hosted(const struct target *target)
 {
     return target->family.lineage == LINEAGE_OTHER && !(target->traits & SERVER_NEEDS_KEY);
+}
+
+/* Whether it is asked to think in Anthropic's words, which Converse passes on to Claude. */
+static inline bool
+target_thinks_as_claude(const struct target *target)
+{
+    return target->origin.dialect == SETTLE_DIALECT_ANTHROPIC ||
+           (target->origin.dialect == SETTLE_DIALECT_BEDROCK &&
+            target->family.lineage == LINEAGE_CLAUDE);
+}
+
+/* Whether its effort could be spelt as a number of tokens. */
+static inline bool
+target_has_budgets(const struct target *target)
+{
+    return target->writer->least_budget > 0 &&
+           (target->origin.dialect != SETTLE_DIALECT_BEDROCK || target_thinks_as_claude(target));
 }
 
 /* Here and below, what is not known of an origin is taken to agree. */

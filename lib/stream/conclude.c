@@ -46,6 +46,35 @@ notice_hidden_max_tokens(settle_stream *stream)
             (struct stop_row){.reason = draft->stop.reason, .stop = SETTLE_STOP_MAX_TOKENS};
 }
 
+static bool
+has_text(const struct draft *draft)
+{
+    for (size_t i = 0; i < draft_block_count(draft); i++) {
+        const struct draft_block *block = draft_block_at(draft, i);
+
+        if (block->kind == SETTLE_BLOCK_TEXT && block->state != DRAFT_RETRACTED &&
+            !utf8_is_blank(buf_str(&block->text)))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * If the model ran, the text is its answer as the caller's own guardrail let it through, perhaps
+ * with words masked. If it did not, the text is only the guardrail's notice.
+ */
+static void
+accept_guarded_text(settle_stream *stream)
+{
+    struct draft *draft = &stream->draft;
+
+    if (draft->has_failed || !draft->stop.is_guardrail || draft->ending == ENDING_NONE ||
+        stream->usage.output <= 0 || !has_text(draft))
+        return;
+    draft_keep_only_text(draft, NULL);
+    draft->stop = (struct stop_row){.reason = draft->stop.reason, .stop = SETTLE_STOP_REFUSAL};
+}
+
 /* A server's own totals leave out some of the runs that it bills, such as a compaction. */
 static settle_usage
 billed_usage(const settle_stream *stream)
@@ -125,11 +154,13 @@ stream_conclude(settle_stream *stream, uint64_t offset)
     if (stream->headers.request_id.size > 0)
         stream->request_id =
             presentable(stream, buf_text(&stream->headers.request_id), MOST_CODE_BYTES);
-    if (stream->headers.request_id.failed || draft->arena.failed)
+    if (stream->headers.request_id.failed || stream->headers.error_name.failed ||
+        draft->arena.failed)
         draft_fail_memory(draft);
     if (stream->dialect) {
         stream->usage = billed_usage(stream);
         notice_hidden_max_tokens(stream);
+        accept_guarded_text(stream);
     }
     draft->is_structured = stream->options.is_structured;
     verdict = draft_validate(draft);

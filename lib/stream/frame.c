@@ -7,17 +7,29 @@
 
 enum { MOST_STRAY_BYTES = 1024 };
 
-static void
-fail_with_error(settle_stream *stream, struct json *frame, settle_str text)
+static struct error_request
+begin_error(settle_stream *stream, settle_str name)
 {
-    struct fault *fault = stream_begin_fault(stream);
-    struct error_request request = {stream->options.server_traits, stream->options.max_tokens};
-
-    if (frame)
-        error_read_json(frame, &request, &stream->draft.arena, fault);
-    else
-        error_read_body(text, &request, &stream->draft.arena, fault);
+    stream_begin_fault(stream);
     stream->has_server_fault = stream->draft.has_failed = true;
+    return (struct error_request){stream->options.server_traits, stream->options.max_tokens,
+                                  name.size > 0 ? name : buf_str(&stream->headers.error_name)};
+}
+
+static void
+fail_with_error(settle_stream *stream, struct json *frame)
+{
+    struct error_request request = begin_error(stream, STR(""));
+
+    error_read_json(frame, &request, &stream->draft.arena, &stream->fault);
+}
+
+void
+stream_read_error(settle_stream *stream, settle_str body, settle_str name)
+{
+    struct error_request request = begin_error(stream, name);
+
+    error_read_body(body, &request, &stream->draft.arena, &stream->fault);
 }
 
 /* Until a frame has shown the dialect, any may show that it is another. */
@@ -46,7 +58,7 @@ read_frame(settle_stream *stream, struct json *frame, settle_str name)
     if (str_is(name, "error") || error_in_frame(frame)) {
         if (stream->dialect && stream->dialect->reader->read_counts)
             stream->dialect->reader->read_counts(&stream->draft, frame);
-        fail_with_error(stream, frame, STR(""));
+        fail_with_error(stream, frame);
         return;
     }
     if (!stream->is_recognised)
@@ -55,9 +67,8 @@ read_frame(settle_stream *stream, struct json *frame, settle_str name)
         stream->dialect->reader->read_frame(&stream->draft, frame, name);
 }
 
-/* NULL if the text is not JSON; then the draft has failed, unless that is of no account. */
-static struct json *
-parse(settle_stream *stream, settle_str text, bool is_last)
+struct json *
+stream_parse(settle_stream *stream, settle_str text, bool is_last)
 {
     struct draft *draft = &stream->draft;
     struct json *root;
@@ -115,17 +126,30 @@ read_document_root(settle_stream *stream, struct json *root)
             read_frame(stream, frame, STR(""));
 }
 
+void
+stream_read_data(settle_stream *stream, settle_str data, settle_str name, settle_str learnable,
+                 bool is_last)
+{
+    struct json *frame = stream_parse(stream, data, is_last);
+
+    if (frame && frame->type == JSON_OBJECT)
+        read_and_learn(stream, frame, name, learnable);
+    else if (json_first(frame, JSON_ARRAY))
+        read_document_root(stream, frame);
+    else if (frame && frame->type != JSON_NULL && stream->draft.ending != ENDING_CLOSED)
+        draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "a frame's data is no JSON object");
+}
+
 static void
 read_fields(settle_stream *stream, const struct sse_fields *fields, settle_str unit, bool is_last)
 {
     settle_str data = str_trim(fields->data);
-    struct json *frame;
 
     if (stream->document.size > 0) {
         draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED,
                    "JSON outside the frames was left unfinished");
     } else if (str_is(fields->type, "error") && !str_starts(data, "{")) {
-        fail_with_error(stream, NULL, data);
+        stream_read_error(stream, data, STR(""));
     } else if (str_is(data, "[DONE]")) {
         shapes_drop(&stream->shapes);
         if (stream->dialect && stream->dialect->reader->read_done &&
@@ -133,28 +157,22 @@ read_fields(settle_stream *stream, const struct sse_fields *fields, settle_str u
             stream->dialect->reader->read_done(&stream->draft);
     } else if (data.size > 0 && data.data[0] != ':' &&
                !(is_last && str_equal(data, str_prefix(STR("[DONE]"), data.size)))) {
-        frame = parse(stream, data, is_last);
-        if (frame && frame->type == JSON_OBJECT)
-            read_and_learn(stream, frame, fields->type,
-                           fields->is_joined || fields->has_strays ? STR("") : unit);
-        else if (json_first(frame, JSON_ARRAY))
-            read_document_root(stream, frame);
-        else if (frame && frame->type != JSON_NULL && stream->draft.ending != ENDING_CLOSED)
-            draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "a frame's data is no JSON object");
+        stream_read_data(stream, data, fields->type,
+                         fields->is_joined || fields->has_strays ? STR("") : unit, is_last);
     }
 }
 
 static void
 read_document(settle_stream *stream, bool is_last)
 {
-    struct json *root = parse(stream, buf_str(&stream->document), is_last);
+    struct json *root = stream_parse(stream, buf_str(&stream->document), is_last);
 
     stream->shapes.frames++;
     if (root)
         read_document_root(stream, root);
     /* JSON that is no dialect's answer can only be some server's way to word an error. */
     if (root && !stream->is_recognised && !stream->draft.has_failed)
-        fail_with_error(stream, root, STR(""));
+        fail_with_error(stream, root);
     buf_clear(&stream->document);
     stream->document_lexer = (struct json_lexer){0};
 }
@@ -197,8 +215,9 @@ read_stray(settle_stream *stream, settle_str line)
         add_to_document(stream, line);
     } else if (str_starts(line, "error:")) {
         /* llama.cpp before September 2025 */
-        fail_with_error(stream, NULL,
-                        text.size > strlen("error:") ? str_after(text, strlen("error:")) : text);
+        stream_read_error(stream,
+                          text.size > strlen("error:") ? str_after(text, strlen("error:")) : text,
+                          STR(""));
     } else if (is_first && other_format(text)) {
         draft_fail(&stream->draft, SETTLE_FAULT_WRONG_FORMAT, "the response is %s",
                    other_format(text));
@@ -229,7 +248,7 @@ stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last)
         stream->shapes.frames++;
         read_fields(stream, &fields, unit.bytes, is_last);
     } else if (str_is(fields.type, "error") && !fields.has_strays && !stream->draft.has_failed) {
-        fail_with_error(stream, NULL, STR(""));
+        stream_read_error(stream, STR(""), STR(""));
     }
     while (fields.has_strays && stream->state == STREAM_FRAMES && !stream->draft.has_failed &&
            sse_next_stray(scans, &rest, &line))
@@ -242,14 +261,16 @@ stream_read_rest(settle_stream *stream)
 {
     struct draft *draft = &stream->draft;
 
-    if (stream->state == STREAM_FRAMES && !draft->has_failed)
+    if (stream->binary)
+        binary_read_rest(stream);
+    else if (stream->state == STREAM_FRAMES && !draft->has_failed)
         stream_read_unit(stream, sse_split_rest(&stream->splitter), true);
     if (stream->document.failed)
         draft_fail_memory(draft);
     if (draft->has_failed)
         return;
     if (stream->state == STREAM_ERROR_BODY)
-        fail_with_error(stream, NULL, buf_str(&stream->document));
+        stream_read_error(stream, buf_str(&stream->document), STR(""));
     else if (stream->document.size > 0)
         read_document(stream, true);
     else if (stream->shapes.frames == 0 && stream->first_stray.size > 0)

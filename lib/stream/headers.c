@@ -51,8 +51,16 @@ headers_add(struct headers *headers, settle_str name, settle_str value)
     } else if (is_request_id(name)) {
         if (headers->request_id.size == 0 && value.size <= MOST_ID_BYTES)
             utf8_add_mended(&headers->request_id, value);
+    } else if (str_is_nocase(name, "x-amzn-errortype")) {
+        const char *colon = str_find(value, STR(":"));
+
+        buf_clear(&headers->error_name);
+        buf_add(&headers->error_name,
+                str_prefix(colon ? str_between(value.data, colon) : value, MOST_ID_BYTES));
+    } else if (str_is_nocase(name, "content-type")) {
+        headers->says_binary = str_has_nocase(value, "application/vnd.amazon.eventstream");
     } else {
-        return str_is_nocase(name, "content-type");
+        return false;
     }
     return true;
 }
@@ -77,4 +85,12 @@ headers_wait_ms(const struct headers *headers)
     if (headers->date_ms > 0 && headers->retry_date_ms > headers->date_ms)
         return headers->retry_date_ms - headers->date_ms;
     return SETTLE_UNREPORTED;
+}
+
+void
+headers_fini(struct headers *headers)
+{
+    buf_fini(&headers->request_id);
+    buf_fini(&headers->error_name);
+    buf_fini(&headers->lines);
 }

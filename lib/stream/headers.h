@@ -11,7 +11,9 @@ struct headers {
     int64_t wait_ms, precise_wait_ms;
     int64_t retry_date_ms, date_ms; /* Unix time; the second may be preset from the host's clock */
     enum retry_advice retry_advice;
+    bool says_binary; /* The content type is that of AWS's binary framing. */
     struct buf request_id;
+    struct buf error_name; /* What AWS calls the error in the body. */
     struct buf lines; /* If the owner wants them: each as "Name: value", with a NUL after it. */
 };
 
@@ -23,5 +25,7 @@ void headers_keep(struct headers *headers, settle_str name, settle_str value);
 
 /* The wait that the headers ask for, or SETTLE_UNREPORTED. */
 int64_t headers_wait_ms(const struct headers *headers);
+
+void headers_fini(struct headers *headers);
 
 #endif

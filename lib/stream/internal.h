@@ -29,6 +29,8 @@ struct settle_stream {
     uint64_t size;           /* of the body so far */
     uint64_t other_activity; /* It grows with all else that arrives. */
     struct sse_splitter splitter;
+    struct binary_reader
+        *binary;          /* It takes the splitter's place if the body is in that framing. */
     struct shapes shapes; /* its `frames` counts them all */
     struct draft draft;
     const struct dialect *dialect;
@@ -78,11 +80,36 @@ void stream_set_limits(settle_stream *stream, const struct limits *limits);
 void stream_use_scans(settle_stream *stream, const struct scans *scans,
                       const struct json_scans *json_scans);
 
+/* Acts on the frames at the start of `input` that match a learned shape, and gives their size. */
+static inline size_t
+stream_match_shapes(settle_stream *stream, settle_str input)
+{
+    return stream->shapes.last ? stream->tape.scans->match_shapes(&stream->shapes, input) : 0;
+}
+
+/* NULL if the text is not JSON; then the draft has failed, unless that is of no account. */
+struct json *stream_parse(settle_stream *stream, settle_str text, bool is_last);
+
+/* Reads a frame's data, and may learn the shape of `learnable`, which holds it or is empty. */
+void stream_read_data(settle_stream *stream, settle_str data, settle_str name, settle_str learnable,
+                      bool is_last);
+
+/* Fails with a server's error. `name` is what AWS calls it, or empty. */
+void stream_read_error(settle_stream *stream, settle_str body, settle_str name);
+
 /* Reads one unit; `is_last` if the body ended inside it. A failure is the draft's. */
 void stream_read_unit(settle_stream *stream, struct sse_unit unit, bool is_last);
 
 /* Reads what the body left unfinished. */
 void stream_read_rest(settle_stream *stream);
+
+/* NULL if memory runs out. */
+struct binary_reader *binary_new(void);
+void binary_free(struct binary_reader *reader);
+
+/* Reads binary frames, and gives the offset of the last. It may halt at an ending. */
+uint64_t binary_read_frames(settle_stream *stream, settle_str *input, bool halts);
+void binary_read_rest(settle_stream *stream);
 
 /* Starts a fault that has what the headers say. */
 struct fault *stream_begin_fault(settle_stream *stream);

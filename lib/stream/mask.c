@@ -28,6 +28,23 @@ match(settle_str text, settle_str secret)
     return at - text.data;
 }
 
+/* The same for the longest of the secrets. Only if more follows can it be cut short. */
+static ptrdiff_t
+match_any(settle_str text, const struct secrets *secrets, size_t shortest, bool more_follows)
+{
+    ptrdiff_t longest = NO_MATCH;
+
+    for (size_t i = 0; i < secrets->count; i++) {
+        ptrdiff_t size =
+            secrets->items[i].size >= shortest ? match(text, secrets->items[i]) : NO_MATCH;
+
+        if (size == CUT_SHORT && more_follows)
+            return CUT_SHORT;
+        longest = MAX(longest, size);
+    }
+    return longest;
+}
+
 settle_str
 mask_secrets(struct buf *out, settle_str text, const struct secrets *secrets, size_t shortest,
              bool more_follows)
@@ -35,18 +52,11 @@ mask_secrets(struct buf *out, settle_str text, const struct secrets *secrets, si
     size_t at = 0;
 
     while (at < text.size) {
-        ptrdiff_t longest = NO_MATCH;
+        ptrdiff_t longest = match_any(str_after(text, at), secrets, shortest, more_follows);
 
-        for (size_t i = 0; i < secrets->count; i++) {
-            ptrdiff_t size = secrets->items[i].size >= shortest
-                                 ? match(str_after(text, at), secrets->items[i])
-                                 : NO_MATCH;
-
-            if (size == CUT_SHORT && more_follows) {
-                buf_add(out, str_prefix(text, at));
-                return str_after(text, at);
-            }
-            longest = MAX(longest, size);
+        if (longest == CUT_SHORT) {
+            buf_add(out, str_prefix(text, at));
+            return str_after(text, at);
         }
         if (longest == NO_MATCH) {
             at++;
@@ -59,4 +69,18 @@ mask_secrets(struct buf *out, settle_str text, const struct secrets *secrets, si
     }
     buf_add(out, text);
     return STR("");
+}
+
+bool
+mask_in_place(char *text, size_t size, const struct secrets *secrets, size_t shortest)
+{
+    bool has_masked = false;
+
+    for (size_t at = 0; at < size; at++) {
+        ptrdiff_t found = match_any((settle_str){text + at, size - at}, secrets, shortest, false);
+
+        memset(text + at, '*', (size_t)found);
+        has_masked |= found > 0;
+    }
+    return has_masked;
 }

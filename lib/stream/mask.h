@@ -19,4 +19,7 @@ struct secrets {
 settle_str mask_secrets(struct buf *out, settle_str text, const struct secrets *secrets,
                         size_t shortest, bool more_follows);
 
+/* The same where the size must stay: each byte of a secret becomes a star. Says whether any did. */
+bool mask_in_place(char *text, size_t size, const struct secrets *secrets, size_t shortest);
+
 #endif

@@ -1,4 +1,5 @@
 sources += files(
+  'binary.c',
   'conclude.c',
   'events.c',
   'frame.c',

@@ -2,6 +2,7 @@
 #ifndef STREAM_RECORDER_H
 #define STREAM_RECORDER_H
 
+#include "eventstream/split.h"
 #include "stream/mask.h"
 
 /* Where a capture goes. Without a function, none is made. */
@@ -15,6 +16,8 @@ struct recorder_sink {
 struct recorder {
     struct recorder_sink sink;
     bool in_headers;
+    bool is_binary; /* The body is binary frames, which have to stay sound when they are masked. */
+    struct eventstream_splitter splitter;
     size_t shortest_secret;
     struct buf held, masked;
 };

@@ -70,11 +70,11 @@ settle_stream_free(settle_stream *stream)
     settle_message_free(stream->message);
     json_tape_fini(&stream->tape);
     recorder_fini(&stream->recorder);
+    binary_free(stream->binary);
     buf_fini(&stream->splitter.pending);
     buf_fini(&stream->joined);
     buf_fini(&stream->document);
-    buf_fini(&stream->headers.request_id);
-    buf_fini(&stream->headers.lines);
+    headers_fini(&stream->headers);
     free(stream);
 }
 
@@ -134,17 +134,10 @@ settle_stream_add_header(settle_stream *stream, const char *name, size_t name_si
         recorder_header(&stream->recorder, name_str, str_trim(value_str));
 }
 
-/* Acts on the frames at the start of `input` that match a learned shape, and gives their size. */
-static size_t
-match_shapes(settle_stream *stream, settle_str input)
-{
-    return stream->shapes.last ? stream->tape.scans->match_shapes(&stream->shapes, input) : 0;
-}
-
 static inline void
 take_matches(settle_stream *stream, settle_str *input)
 {
-    size_t size = sse_is_between_units(&stream->splitter) ? match_shapes(stream, *input) : 0;
+    size_t size = sse_is_between_units(&stream->splitter) ? stream_match_shapes(stream, *input) : 0;
 
     stream->splitter.offset += size;
     *input = str_after(*input, size);
@@ -178,15 +171,26 @@ read_frames(settle_stream *stream, settle_str *input, bool halts)
         }
         if (!unit.bytes.data)
             break;
-        if (!is_straddling || match_shapes(stream, unit.bytes) == 0)
+        if (!is_straddling || stream_match_shapes(stream, unit.bytes) == 0)
             stream_read_unit(stream, unit, false);
         if (halts && stream->draft.ending != ENDING_NONE)
             break;
         if (!stream->draft.has_failed)
             take_matches(stream, input);
     }
-    trim(stream);
     return unit.offset;
+}
+
+/* No text starts with a NUL, and every binary frame of under 16 MiB does. */
+static void
+choose_framing(settle_stream *stream, char first)
+{
+    if (stream->state != STREAM_FRAMES || (!stream->headers.says_binary && first != '\0'))
+        return;
+    stream->binary = binary_new();
+    stream->recorder.is_binary = true;
+    if (!stream->binary)
+        draft_fail_memory(&stream->draft);
 }
 
 /* Its first two bytes show a body that is not text at all. */
@@ -200,8 +204,10 @@ check_encoding(settle_stream *stream, settle_str input)
     memcpy(stream->start + known, input.data, MIN(input.size, start.size - known));
     if (known + input.size < start.size || stream->state != STREAM_FRAMES)
         return;
-    encoding = str_equal(start, STR("\0\0")) ? "binary, as Amazon's event streams are"
-                                             : utf8_other_encoding(start);
+    /* In UTF-16 a first NUL has a character after it. */
+    if (stream->binary && (stream->headers.says_binary || (unsigned char)start.data[1] < '\t'))
+        return;
+    encoding = utf8_other_encoding(start);
     if (encoding)
         draft_fail(&stream->draft, SETTLE_FAULT_WRONG_FORMAT, "the response is %s", encoding);
 }
@@ -229,6 +235,8 @@ feed(settle_stream *stream, const void *bytes, size_t size, bool halts, size_t *
         return stream->state == STREAM_VALID ? SETTLE_ERR_USAGE : stream_status(stream);
     if (size == 0)
         return SETTLE_OK;
+    if (stream->size == 0)
+        choose_framing(stream, input.data[0]);
     if (stream->size < sizeof stream->start)
         check_encoding(stream, input);
     if (stream->options.capture.fn &&
@@ -237,9 +245,12 @@ feed(settle_stream *stream, const void *bytes, size_t size, bool halts, size_t *
     stream->size += input.size;
     if (stream->draft.has_failed)
         return stream_conclude(stream, 0);
-    take_matches(stream, &input);
-    if (input.size > 0)
-        offset = read_frames(stream, &input, halts);
+    if (!stream->binary)
+        take_matches(stream, &input);
+    if (input.size > 0) {
+        offset = (stream->binary ? binary_read_frames : read_frames)(stream, &input, halts);
+        trim(stream);
+    }
     if (stream->draft.has_failed || (halts && stream->draft.ending != ENDING_NONE)) {
         *unread = input.size + (size - (size_t)MIN(size, room));
         stream->size -= input.size;

@@ -1,6 +1,7 @@
 #include "turn/counsel.h"
 
 #include "classify/pointer.h"
+#include "config/header.h"
 #include "plan/concede.h"
 
 enum {

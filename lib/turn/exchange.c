@@ -1,6 +1,5 @@
 #include "turn/exchange.h"
 
-#include "config/secrets.h"
 #include "plan/names.h"
 
 #include <stdlib.h>
@@ -15,7 +14,8 @@ struct exchange {
     const struct options *options;
     settle_request request;
     struct rendering *body;
-    struct buf secrets; /* Of settle_str. */
+    const struct access *access;
+    struct pass pass;
     struct stream_options stream_options;
     settle_event_fn *on_event;
     void *user;
@@ -34,6 +34,37 @@ struct exchange {
     bool is_error;
 };
 
+/* Has the request show the headers as they now are. */
+static void
+show_headers(struct exchange *exchange)
+{
+    const struct pass *pass = &exchange->pass;
+    size_t count = BUF_COUNT(&pass->headers, const char *);
+    const char **lines = arena_alloc(&exchange->arena, (count + 1) * sizeof *lines);
+
+    exchange->arena.failed |= pass->headers.failed || pass->secrets.failed;
+    if (!lines)
+        return;
+    memcpy(lines, buf_str(&pass->headers).data, count * sizeof *lines);
+    lines[count] = NULL;
+    exchange->request.headers = lines;
+}
+
+static void
+address(struct exchange *exchange, const struct location *location)
+{
+    exchange->request = (settle_request){
+        .url = location->url.data,
+        .is_tls = location->base.is_tls,
+        .host = location->base.host.data,
+        .port = location->base.port.data,
+        .target = location->url.data + location->base.root.size,
+        .body = rendering_body(exchange->body),
+        .connect_timeout_ms = exchange->options->of[SETTLE_OPTION_CONNECT_TIMEOUT_MS],
+        .authority = location->base.authority.data,
+    };
+}
+
 settle_status
 exchange_open(struct exchange **out, const struct exchange_terms *terms, struct rendering *body)
 {
@@ -48,13 +79,13 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
     }
     *exchange = (struct exchange){.options = config_options(terms->config),
                                   .body = body,
+                                  .access = model_access(terms->model),
                                   .on_event = terms->on_event,
                                   .user = terms->user,
                                   .first_content_ms = SETTLE_UNREPORTED};
-    model_address(terms->model, terms->fresh_key, &exchange->arena, &exchange->request,
-                  &exchange->secrets);
-    exchange->request.body = rendering_body(body);
-    exchange->request.connect_timeout_ms = exchange->options->of[SETTLE_OPTION_CONNECT_TIMEOUT_MS];
+    address(exchange, model_location(terms->model));
+    access_open(exchange->access, terms->fresh_key, &exchange->pass, &exchange->arena);
+    show_headers(exchange);
     exchange->arena.failed |=
         target_aliases(&exchange->aliases, target, &terms->setup) != SETTLE_OK;
     options.aliases = exchange->aliases;
@@ -72,50 +103,15 @@ exchange_open(struct exchange **out, const struct exchange_terms *terms, struct 
     return SETTLE_OK;
 }
 
-static size_t
-count_lines(const char *const *lines)
-{
-    size_t count = 0;
-
-    while (lines[count])
-        count++;
-    return count;
-}
-
-static bool
-has_namesake(const char *const *lines, const char *line)
-{
-    while (*lines && !headers_share_name(*lines, line))
-        lines++;
-    return *lines != NULL;
-}
-
 settle_status
-exchange_add_headers(struct exchange *exchange, const char *const *lines, struct buf *error)
+exchange_sign(struct exchange *exchange, const settle_hook_answer *answer, int64_t unix_ms,
+              struct buf *error)
 {
-    const char *const *own = exchange->request.headers;
-    size_t added = count_lines(lines), count = 0;
-    const char **headers =
-        arena_alloc(&exchange->arena, (count_lines(own) + added + 1) * sizeof *headers);
+    settle_status status = access_complete(exchange->access, answer, &exchange->request, unix_ms,
+                                           &exchange->pass, &exchange->arena, error);
 
-    if (!headers)
-        return SETTLE_ERR_NOMEM;
-    for (; *own; own++)
-        if (!has_namesake(lines, *own))
-            headers[count++] = *own;
-    for (size_t i = 0; i < added; i++) {
-        const char *flaw = header_find_flaw(lines[i]);
-
-        if (flaw) {
-            buf_printf(error, "the request hook's header %zu %s", i + 1, flaw);
-            return SETTLE_ERR_USAGE;
-        }
-        headers[count] = arena_copy(&exchange->arena, str_of(lines[i])).data;
-        secrets_find_in_header(&exchange->secrets, headers[count++]);
-    }
-    headers[count] = NULL;
-    exchange->request.headers = headers;
-    return exchange->arena.failed ? SETTLE_ERR_NOMEM : SETTLE_OK;
+    show_headers(exchange);
+    return exchange->arena.failed ? SETTLE_ERR_NOMEM : status;
 }
 
 settle_status
@@ -123,10 +119,10 @@ exchange_start(struct exchange *exchange, int64_t now_ms)
 {
     exchange->sent_at = exchange->watched_at = exchange->active_at = exchange->fed_at = now_ms;
     exchange->stream_options.date_ms = now_ms > YEAR_2001_MS ? now_ms : 0;
-    exchange->stream_options.secrets = (struct secrets){BUF_ITEMS(&exchange->secrets, settle_str),
-                                                        BUF_COUNT(&exchange->secrets, settle_str)};
-    if (exchange->secrets.failed ||
-        stream_open(&exchange->stream, &exchange->stream_options) != SETTLE_OK)
+    exchange->stream_options.secrets =
+        (struct secrets){BUF_ITEMS(&exchange->pass.secrets, settle_str),
+                         BUF_COUNT(&exchange->pass.secrets, settle_str)};
+    if (stream_open(&exchange->stream, &exchange->stream_options) != SETTLE_OK)
         return SETTLE_ERR_NOMEM;
     settle_stream_on_event(exchange->stream, exchange->on_event, exchange->user);
     return SETTLE_OK;
@@ -146,7 +142,8 @@ exchange_free(struct exchange *exchange)
     settle_stream_free(exchange->stream);
     aliases_free(exchange->aliases);
     rendering_release(exchange->body);
-    buf_fini(&exchange->secrets);
+    buf_fini(&exchange->pass.headers);
+    buf_fini(&exchange->pass.secrets);
     arena_fini(&exchange->arena);
     free(exchange);
 }

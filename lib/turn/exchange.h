@@ -26,9 +26,9 @@ struct exchange_terms {
 settle_status exchange_open(struct exchange **out, const struct exchange_terms *terms,
                             struct rendering *body);
 
-/* Adds lines, which NULL ends, to its headers. SETTLE_ERR_USAGE comes with words in `error`. */
-settle_status exchange_add_headers(struct exchange *exchange, const char *const *lines,
-                                   struct buf *error);
+/* Adds what the request hook gave, and any signature. SETTLE_ERR_USAGE comes with words. */
+settle_status exchange_sign(struct exchange *exchange, const settle_hook_answer *answer,
+                            int64_t unix_ms, struct buf *error);
 
 /* Makes the stream, and starts the timeouts, as the request is about to be sent. */
 settle_status exchange_start(struct exchange *exchange, int64_t now_ms);

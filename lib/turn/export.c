@@ -11,7 +11,7 @@ export_request(struct buf *body, const struct roster *roster, const struct chain
     settle_status status;
 
     /* Without a URL the question is about the model, on whichever server it answered. */
-    if (!model_has_own_url(roster_model(roster, 0)))
+    if (!model_location(roster_model(roster, 0))->has_own_url)
         target.origin.server = STR("");
     status = plan_make(&plan, chain);
     if (status == SETTLE_OK && plan.count == 0) {

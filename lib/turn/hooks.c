@@ -1,6 +1,6 @@
 #include "turn/hooks.h"
 
-#include "base/arena.h"
+#include "config/header.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@ enum state { IDLE, RUNNING, DEFERRED, ANSWERING, ANSWERED };
 struct answer {
     settle_hook_answer view;
     settle_choice choice;
+    settle_aws_credentials aws_credentials;
 };
 
 struct hooks {
@@ -119,20 +120,6 @@ copy_text(struct arena *arena, const char *text)
     return text ? arena_copy(arena, str_of(text)).data : NULL;
 }
 
-static const char *const *
-copy_lines(struct arena *arena, const char *const *lines)
-{
-    size_t count = 0;
-    const char **copy;
-
-    while (lines[count])
-        count++;
-    copy = arena_alloc(arena, (count + 1) * sizeof *copy);
-    for (size_t i = 0; copy && i <= count; i++)
-        copy[i] = copy_text(arena, lines[i]);
-    return copy;
-}
-
 settle_status
 hooks_resume(struct hooks *hooks, const settle_hook_answer *answer)
 {
@@ -147,12 +134,19 @@ hooks_resume(struct hooks *hooks, const settle_hook_answer *answer)
         .is_vetoed = answer->is_vetoed,
         .note = copy_text(strings, answer->note),
         .summary = copy_text(strings, answer->summary),
-        .headers = answer->headers ? copy_lines(strings, answer->headers) : NULL};
+        .headers = answer->headers ? lines_copy(strings, answer->headers) : NULL};
     if (answer->choice) {
         later->choice = *answer->choice;
         later->choice.reason = copy_text(strings, answer->choice->reason);
         later->choice.key = copy_text(strings, answer->choice->key);
         later->view.choice = &later->choice;
+    }
+    if (answer->aws_credentials) {
+        later->aws_credentials =
+            (settle_aws_credentials){copy_text(strings, answer->aws_credentials->access_key_id),
+                                     copy_text(strings, answer->aws_credentials->secret_access_key),
+                                     copy_text(strings, answer->aws_credentials->session_token)};
+        later->view.aws_credentials = &later->aws_credentials;
     }
     /* Once the answer is there, the turn may end and be freed at any moment. */
     is_copied = !strings->failed;

@@ -141,17 +141,12 @@ roster_draw_up(struct roster *roster, const char *conversation, struct buf *erro
 settle_status
 roster_check_keys(const struct roster *roster, struct buf *error)
 {
-    struct arena words = {0};
-    const char *problem = NULL;
+    bool has_hook = config_hooks(roster->config)->request != NULL;
+    settle_status status = SETTLE_OK;
 
-    /* The request hook may bring the key. */
-    for (size_t i = 0;
-         !problem && !config_hooks(roster->config)->request && i < roster_count(roster); i++)
-        problem = model_find_problem(roster_model(roster, i),
-                                     config_key_source(roster->config).uses_environment, &words);
-    buf_add_text(error, problem ? problem : "");
-    arena_fini(&words);
-    return problem ? SETTLE_ERR_USAGE : SETTLE_OK;
+    for (size_t i = 0; status == SETTLE_OK && i < roster_count(roster); i++)
+        status = access_check(model_access(roster_model(roster, i)), has_hook, error);
+    return status;
 }
 
 settle_status

@@ -20,7 +20,7 @@ settle_status roster_set_params(struct roster *roster, settle_str params, struct
 /* Makes the targets, once all is set. A failure, with its cause in `error`, is a contradiction. */
 settle_status roster_draw_up(struct roster *roster, const char *conversation, struct buf *error);
 
-/* Fails likewise if a model is hosted and has no key. */
+/* Fails likewise if a model is hosted and has no key, or lacks its cloud's region or project. */
 settle_status roster_check_keys(const struct roster *roster, struct buf *error);
 
 /* Fails likewise if the tool choice asks for what the conversation does not declare. */

@@ -72,6 +72,14 @@ take_survey(struct searcher *searcher, const struct target *target, const struct
     return status;
 }
 
+/* Whether a server has shown, by starting its stream, that it takes the request's cache marks. */
+static bool
+has_passed_marks(const struct target *target, const struct rejection *rejection)
+{
+    return (target->traits & SERVER_VETS_MARKS_FIRST) && rejection->fault->view.status < 300 &&
+           !rejection->pointer->speaks_of_caching;
+}
+
 settle_status
 searcher_propose(struct searcher *searcher, const struct target *target,
                  const struct rejection *rejection, settle_decision *out)
@@ -86,6 +94,8 @@ searcher_propose(struct searcher *searcher, const struct target *target,
         status = take_survey(searcher, target, rejection->pointer);
     else
         searcher->survey.prospects.blames_caller = pointer_blames_settings(rejection->pointer);
+    if (has_passed_marks(target, rejection))
+        searcher->survey.prospects.useful &= ~(unsigned)MEASURE_UNMARKED;
     if (status == SETTLE_OK) {
         searcher->proposed = search_next(&searcher->search, &searcher->survey.prospects,
                                          rejection->fault, rejection->situation);

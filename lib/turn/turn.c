@@ -324,6 +324,13 @@ fail_with(settle_turn *turn, const settle_fault *fault)
     start_closing(turn);
 }
 
+/* Unix time in milliseconds, also for a host whose clock counts from another moment. */
+static int64_t
+time_of_day(const settle_turn *turn)
+{
+    return turn->now > YEAR_2001_MS ? turn->now : history_now_ms();
+}
+
 static bool
 is_stopped(const settle_turn *turn)
 {
@@ -448,8 +455,7 @@ load(settle_turn *turn)
     if (status == SETTLE_OK && !turn->terms.only_compacts)
         status = add_input(turn, INPUT_FOR_ANSWER);
     if (status == SETTLE_OK)
-        status = course_begin(turn->course, turn->now > YEAR_2001_MS ? turn->now : history_now_ms(),
-                              &problem);
+        status = course_begin(turn->course, time_of_day(turn), &problem);
     else
         problem = settle_history_error(turn->history);
     if (status == SETTLE_OK)
@@ -497,8 +503,7 @@ sign(settle_turn *turn)
 
     if (!answer)
         return false;
-    status =
-        answer->headers ? exchange_add_headers(turn->exchange, answer->headers, &error) : SETTLE_OK;
+    status = exchange_sign(turn->exchange, answer, time_of_day(turn), &error);
     if (status == SETTLE_OK)
         status = exchange_start(turn->exchange, turn->now);
     if (status == SETTLE_OK)

@@ -135,20 +135,21 @@ Test(content, documents_go_as_bytes_by_url_or_by_id)
 #define NOTE "An attachment was left out"
     static const struct {
         enum media_source source;
-        const char *wanted[4]; /* by dialect */
+        const char *wanted[5]; /* by dialect */
     } cases[] = {
         {MEDIA_BYTES,
          {"'type':'document','source':{'type':'base64','media_type':'application/"
           "pdf','data':'eA=='}",
           "{'filename':'document.pdf','file_data':'data:application/pdf;base64,eA=='}",
           "'input_file','filename':'document.pdf','file_data':'data:application/pdf;base64,eA=='",
-          "{'inlineData':{'mimeType':'application/pdf','data':'eA=='}}"}},
+          "{'inlineData':{'mimeType':'application/pdf','data':'eA=='}}",
+          "{'document':{'format':'pdf','name':'document 0-0-0','source':{'bytes':'eA=='}}}"}},
         {MEDIA_URL,
          {"'source':{'type':'url','url':'x'}", NOTE, "'input_file','file_url':'x'",
-          "{'fileData':{'mimeType':'application/pdf','fileUri':'x'}}"}},
+          "{'fileData':{'mimeType':'application/pdf','fileUri':'x'}}", NOTE}},
         {MEDIA_FILE_ID,
          {"'source':{'type':'file','file_id':'x'}", "'file':{'file_id':'x'}",
-          "'input_file','file_id':'x'", "'fileUri':'x'"}},
+          "'input_file','file_id':'x'", "'fileUri':'x'", NOTE}},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -253,8 +253,8 @@ Test(import, takes_back_the_deepest_arguments_that_can_commit)
     const char *arguments =
         text_of("%s1%s", repeated("{\"k\":", JSON_MAX_DEPTH), repeated("}", JSON_MAX_DEPTH));
     const char *body = json_of(
-        "[" GO
-        "{'role':'assistant','content':[{'type':'tool_use','id':'a','name':'f','input':%s}]}]",
+        "{'tools':[{'name':'f','input_schema':{'type':'object'}}],'messages':[" GO
+        "{'role':'assistant','content':[{'type':'tool_use','id':'a','name':'f','input':%s}]}]}",
         arguments);
 
     for (settle_dialect dialect = SETTLE_DIALECT_ANTHROPIC; settle_dialect_name(dialect);

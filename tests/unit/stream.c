@@ -34,7 +34,7 @@ Test(stream, names_the_cause_of_bad_input)
 
 Test(stream, names_binary_input)
 {
-    const settle_str cases[][2] = {{STR("\0\0\0\x7f"), STR("Amazon")},
+    const settle_str cases[][2] = {{STR("\0\0\0\x7f and more bytes"), STR("binary")},
                                    {STR("d\0a\0"), STR("UTF-16")}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -76,7 +76,7 @@ Test(stream, looks_dialects_up_by_name)
     assert_str(str_of(settle_dialect_name(dialect)), "openai-responses");
     ASSERT_STATUS(settle_dialect_from_name("openai", &dialect), SETTLE_ERR_USAGE);
     cr_assert_null(settle_dialect_name(SETTLE_DIALECT_AUTO));
-    ASSERT_STATUS(settle_stream_new(&stream, SETTLE_DIALECT_GEMINI + 1), SETTLE_ERR_USAGE);
+    ASSERT_STATUS(settle_stream_new(&stream, SETTLE_DIALECT_BEDROCK + 1), SETTLE_ERR_USAGE);
 }
 
 struct limit_case {

@@ -3,6 +3,7 @@
 #define DIALECT_ANTHROPIC_H
 
 #include "dialect/dialect.h"
+#include "plan/effort.h"
 
 enum { ANTHROPIC_REDACTED = 1 << 0 };
 
@@ -23,6 +24,9 @@ const struct block *anthropic_find_named(const struct plan *plan, settle_str wor
 void anthropic_write_planned(struct buf *out, const struct planned *message,
                              const struct plan *plan);
 void anthropic_write_answer(struct buf *out, const settle_message *answer);
+
+/* Writes how much to think. A schema, which may be empty, shares a member with the effort. */
+void anthropic_write_thinking(struct buf *out, struct thinking thinking, settle_str schema);
 
 /* Writes the member that declares the plan's tools, of which there is at least one. */
 void anthropic_write_tools(struct buf *out, const struct plan *plan);

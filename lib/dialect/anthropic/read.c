@@ -250,6 +250,16 @@ start_block(struct draft *draft, struct json *frame)
     draft_bind(draft, key_of(frame), open_block(draft, start));
 }
 
+/* InvokeModel leaves Claude's own stop reason as it is, and adds this member. */
+static void
+read_guardrail(struct draft *draft, struct json *frame)
+{
+    const settle_str reason = STR("guardrail_intervened");
+
+    if (json_is(json_get(frame, "amazon-bedrock-guardrailAction"), "INTERVENED"))
+        draft_stop(draft, stop_find(reason), reason, NULL);
+}
+
 static void
 read_frame(struct draft *draft, struct json *frame, settle_str name)
 {
@@ -265,9 +275,11 @@ read_frame(struct draft *draft, struct json *frame, settle_str name)
     } else if (str_is(type, "message_delta")) {
         read_outcome(draft, json_get(frame, "delta"), json_get(frame, "usage"));
     } else if (str_is(type, "message_stop")) {
+        read_guardrail(draft, frame);
         draft_end(draft, ENDING_CLOSED);
     } else if (str_is(type, "message")) {
         read_message(draft, frame);
+        read_guardrail(draft, frame);
         draft_end(draft, ENDING_CLOSED);
     }
 }

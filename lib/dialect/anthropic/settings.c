@@ -1,7 +1,6 @@
 #include "dialect/anthropic/anthropic.h"
 
 #include "plan/body.h"
-#include "plan/effort.h"
 #include "json/write.h"
 
 static void
@@ -37,6 +36,14 @@ write_output_config(struct buf *out, struct thinking thinking, settle_str schema
     json_write(out, "}");
 }
 
+void
+anthropic_write_thinking(struct buf *out, struct thinking thinking, settle_str schema)
+{
+    if (thinking.is_said)
+        write_thinking(out, thinking);
+    write_output_config(out, thinking, schema);
+}
+
 static void
 write_tool_choice(struct buf *out, const struct demands *demands)
 {
@@ -53,11 +60,14 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 {
     struct thinking thinking = effort_fit(plan, max_tokens);
 
-    JSON_WRITE(out, "'model':%s,'stream':true", plan->target->origin.model);
+    if (plan->target->body_version.size > 0)
+        JSON_WRITE(out, "'anthropic_version':%s", plan->target->body_version);
+    else
+        JSON_WRITE(out, "'model':%s", plan->target->origin.model);
+    if (!(plan->target->traits & SERVER_STREAMS_UNASKED))
+        json_write(out, "'stream':true");
     json_write_count(out, STR("max_tokens"), max_tokens);
-    if (thinking.is_said)
-        write_thinking(out, thinking);
-    write_output_config(out, thinking, plan->demands.schema.json);
+    anthropic_write_thinking(out, thinking, plan->demands.schema.json);
     write_tool_choice(out, &plan->demands);
     if (plan->container.size > 0)
         JSON_WRITE(out,
@@ -78,6 +88,7 @@ const struct dialect_writer anthropic_writer = {
     .least_budget = 1024,
     .schema_subset = SUBSET_CLAUDE,
     .conversation_member = "messages",
+    .tools_param = "/tools",
     .reserved_params = NAMES("/model", "/stream", "/messages", "/max_tokens"),
     .structured_output_params = NAMES("/output_config/format", "/output_format"),
     .effort_params = NAMES("/thinking/type", "/thinking/budget_tokens", "/output_config/effort"),

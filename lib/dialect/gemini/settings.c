@@ -64,6 +64,7 @@ const struct dialect_writer gemini_writer = {
     .least_budget = 1,
     .schema_subset = SUBSET_GEMINI,
     .conversation_member = "contents",
+    .tools_param = "/tools",
     .continuation_member = "continuationToken",
     .reserved_params =
         NAMES("/contents", "/generationConfig/maxOutputTokens", "/generation_config"),

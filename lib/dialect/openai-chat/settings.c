@@ -62,6 +62,7 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 
 const struct dialect_writer chat_writer = {
     .conversation_member = "messages",
+    .tools_param = "/tools",
     .reserved_params =
         NAMES("/model", "/stream", "/messages", "/max_tokens", "/max_completion_tokens"),
     .structured_output_params = NAMES("/response_format"),

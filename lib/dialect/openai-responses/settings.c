@@ -47,6 +47,7 @@ write_settings(struct buf *out, const struct plan *plan, int64_t max_tokens)
 
 const struct dialect_writer responses_writer = {
     .conversation_member = "input",
+    .tools_param = "/tools",
     .reserved_params = NAMES("/model", "/stream", "/input", "/max_output_tokens",
                              "/previous_response_id", "/conversation"),
     .structured_output_params = NAMES("/text/format"),

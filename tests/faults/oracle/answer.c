@@ -1,5 +1,7 @@
 #include "oracle/answer.h"
 
+#include "oracle/binary.h"
+
 /*
  * Each is a run of events' data, each ended by |, with ' for " and ` for \". $w stands for the
  * words, $s for the serial number and $p for the one before, $i for the index, $c for a call's id,
@@ -84,7 +86,31 @@ static const struct phrases gemini = {
     .reasons = {"STOP", "MAX_TOKENS", "NOVEL", "SAFETY", "NOVEL"},
 };
 
-static const struct phrases *const dialects[] = {NULL, &anthropic, &chat, &responses, &gemini};
+#define CONVERSE_START(start) "{'contentBlockStart':{'contentBlockIndex':$i,'start':" start "}}|"
+#define CONVERSE_DELTA(delta) "{'contentBlockDelta':{'contentBlockIndex':$i,'delta':" delta "}}|"
+#define CONVERSE_STOP "{'contentBlockStop':{'contentBlockIndex':$i}}|"
+
+/* A server's result has an index of its own, which here is far from any other. */
+static const struct phrases converse = {
+    .start = "{'messageStart':{'role':'assistant'}}|",
+    .thinking = CONVERSE_DELTA("{'reasoningContent':{'text':'$w'}}")
+        CONVERSE_DELTA("{'reasoningContent':{'signature':'sig$s'}}") CONVERSE_STOP,
+    .server_tool = CONVERSE_START(
+        "{'toolUse':{'toolUseId':'srv_$s','name':'search','type':'server_tool_use'}}") CONVERSE_STOP
+    "{'contentBlockStart':{'contentBlockIndex':99,'start':{'toolResult':{'toolUseId':'srv_$s'}}}}|"
+    "{'contentBlockStop':{'contentBlockIndex':99}}|",
+    .delta = CONVERSE_DELTA("{'text':'$w'}"),
+    .text_end = CONVERSE_STOP,
+    .call = CONVERSE_START("{'toolUse':{'toolUseId':'$c','name':'look'}}")
+        CONVERSE_DELTA("{'toolUse':{'input':'{`at`:`'}}")
+            CONVERSE_DELTA("{'toolUse':{'input':'$w`$}'}}") CONVERSE_STOP,
+    .finish = "{'messageStop':{'stopReason':'$r'}}|",
+    .last = "{'metadata':{'usage':{'inputTokens':$u,'outputTokens':7}}}|",
+    .reasons = {"end_turn", "max_tokens", "novel", "content_filtered", "novel"},
+};
+
+static const struct phrases *const dialects[] = {NULL,       &anthropic, &chat,
+                                                 &responses, &gemini,    &converse};
 
 struct writer {
     struct buf *out;
@@ -145,8 +171,8 @@ write_block(struct writer *writer, const char *pattern)
     writer->index++;
 }
 
-size_t
-write_answer(struct buf *out, const struct answer *answer)
+static size_t
+write_as_events(struct buf *out, const struct answer *answer)
 {
     const struct phrases *phrases = dialects[answer->dialect];
     struct writer writer = {out, answer, 0};
@@ -176,5 +202,23 @@ write_answer(struct buf *out, const struct answer *answer)
     write_events(&writer, phrases->finish);
     signal_end = out->size - strlen("\n\n");
     write_events(&writer, phrases->last);
+    return signal_end;
+}
+
+size_t
+write_answer(struct buf *out, const struct answer *answer)
+{
+    struct buf events = {0};
+    settle_str events_after;
+    size_t signal_end;
+
+    if (answer->dialect != SETTLE_DIALECT_BEDROCK && !answer->is_invoked)
+        return write_as_events(out, answer);
+    signal_end = write_as_events(&events, answer) + strlen("\n\n");
+    add_events_as_frames(out, str_prefix(buf_str(&events), signal_end));
+    events_after = str_after(buf_str(&events), signal_end);
+    signal_end = out->size;
+    add_events_as_frames(out, events_after);
+    buf_fini(&events);
     return signal_end;
 }

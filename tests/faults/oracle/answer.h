@@ -23,6 +23,7 @@ struct answer {
     size_t deltas, calls;
     size_t prompt_tokens; /* as its usage reports them */
     const char *call_id;  /* for all its calls; NULL gives each its own */
+    bool is_invoked;      /* anthropic: it comes in binary frames, as from Bedrock */
     bool has_cut_arguments;
     enum finish finish; /* where the dialect has no pause, that is an unknown reason */
     const char *error;  /* unless NULL, an error's JSON comes instead of the finish */

@@ -71,7 +71,9 @@ add_model(struct cast *cast, size_t index, int64_t context_window)
         [SETTLE_DIALECT_ANTHROPIC] = "{\"output_format\":{\"type\":\"json_schema\"}}",
         [SETTLE_DIALECT_OPENAI_CHAT] = "{\"response_format\":{\"type\":\"json_object\"}}",
         [SETTLE_DIALECT_OPENAI_RESPONSES] = "{\"text\":{\"format\":{\"type\":\"json_object\"}}}",
-        [SETTLE_DIALECT_GEMINI] = "{\"generationConfig\":{\"responseMimeType\":\"a/json\"}}"};
+        [SETTLE_DIALECT_GEMINI] = "{\"generationConfig\":{\"responseMimeType\":\"a/json\"}}",
+        [SETTLE_DIALECT_BEDROCK] =
+            "{\"outputConfig\":{\"textFormat\":{\"type\":\"json_schema\"}}}"};
     const char name[] = {(char)('a' + index), '\0'};
     /* No request is ever sent. */
     settle_model model = {.size = sizeof model,
@@ -80,7 +82,7 @@ add_model(struct cast *cast, size_t index, int64_t context_window)
                           .key = DUMMY_KEY,
                           .context_window = context_window};
 
-    model.dialect = (settle_dialect)(1 + roll(cast->dice, SETTLE_DIALECT_GEMINI));
+    model.dialect = (settle_dialect)(1 + roll(cast->dice, SETTLE_DIALECT_BEDROCK));
     model.max_tokens = one_in(cast->dice, 2) ? 100 : 0;
     model.params = one_in(cast->dice, 8) ? structured[model.dialect] : NULL;
     REQUIRE_OK(settle_config_add_model(cast->config, &model));

@@ -5,6 +5,7 @@ oracle = static_library(
   'oracle',
   files(
     'answer.c',
+    'binary.c',
     'budgets.c',
     'caller.c',
     'conversation.c',

@@ -52,6 +52,7 @@ choose_answer(struct dice *dice, const settle_attempt *attempt)
     static const char *const ids[] = {NULL, NULL, "call_0", "", "functions.look:0"};
     struct answer answer = {.dialect = attempt->dialect};
 
+    answer.is_invoked = answer.dialect == SETTLE_DIALECT_ANTHROPIC && one_in(dice, 3);
     answer.finish = PICK(dice, finishes);
     answer.deltas = PICK(dice, deltas);
     answer.has_thinking = one_in(dice, 2);

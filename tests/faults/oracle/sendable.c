@@ -74,7 +74,9 @@ add_call(struct request *request, settle_str key, settle_str name, settle_str ar
     bool is_plain = is_plain_name(request, name);
 
     /* A tool that the caller declares under another kind of name is the caller's affair. */
-    REFUSE_UNLESS(request, is_plain || (name.size > 0 && json_get(request->root, "tools")),
+    REFUSE_UNLESS(request,
+                  is_plain || (name.size > 0 && (json_get(request->root, "tools") ||
+                                                 json_get(request->root, "toolConfig"))),
                   "a tool's name is not allowed");
     REFUSE_UNLESS(request,
                   str_starts(str_trim(arguments), "{") &&
@@ -286,6 +288,55 @@ check_gemini(struct request *request, struct json *content)
     REFUSE_UNLESS(request, !is_users || !is_waiting(request), "results are split");
 }
 
+static void
+check_converse_block(struct request *request, struct json *block, bool is_users)
+{
+    struct json *key = json_first(block, JSON_OBJECT), *value;
+
+    REFUSE_UNLESS(request, key && !json_next(block, key + 1), "a block has not just one member");
+    value = key + 1;
+    if (json_is(key, "toolResult") && is_users) {
+        add_result(request, text_at(request, value, "/toolUseId"));
+        REFUSE_UNLESS(request, !json_get(value, "status") || json_find(value, "/content/0"),
+                      "an error result is empty");
+    } else if (is_users && !json_is(key, "cachePoint")) {
+        begin_message(request, true);
+    }
+    REFUSE_UNLESS(request, !is_users || !json_is_any(key, NAMES("toolUse", "reasoningContent")),
+                  "a block is under the wrong role");
+    if (json_is(key, "text")) {
+        REFUSE_UNLESS(request, says_something(request, block, "/text"), "a text is blank");
+    } else if (json_is(key, "reasoningContent")) {
+        REFUSE_UNLESS(request,
+                      json_has_text(json_find(value, "/reasoningText/signature")) ||
+                          json_has_text(json_get(value, "redactedContent")),
+                      "reasoning is unsigned");
+    } else if (json_is(key, "toolUse")) {
+        REFUSE_UNLESS(request, json_get(request->root, "toolConfig"), "it has calls but no tools");
+        if (!json_is(json_get(value, "type"), "server_tool_use"))
+            add_identified_call(request, text_at(request, value, "/toolUseId"),
+                                text_at(request, value, "/name"),
+                                json_raw(json_get(value, "input")));
+    }
+}
+
+static void
+check_converse(struct request *request, struct json *message)
+{
+    bool is_users = json_is(json_get(message, "role"), "user");
+    struct json *last = NULL;
+
+    REFUSE_UNLESS(request, is_users == (request->is_in_answer || !request->has_prompt),
+                  "its roles do not take turns");
+    if (!is_users)
+        begin_message(request, false);
+    JSON_EACH (block, json_get(message, "content"))
+        check_converse_block(request, last = block, is_users);
+    REFUSE_UNLESS(request, last, "a message is empty");
+    REFUSE_UNLESS(request, !json_get(last, "reasoningContent"), "reasoning comes last");
+    REFUSE_UNLESS(request, !is_users || !is_waiting(request), "results are split");
+}
+
 static const struct {
     const char *member;
     void (*check)(struct request *request, struct json *element);
@@ -294,6 +345,7 @@ static const struct {
     [SETTLE_DIALECT_OPENAI_CHAT] = {"messages", check_chat},
     [SETTLE_DIALECT_OPENAI_RESPONSES] = {"input", check_responses},
     [SETTLE_DIALECT_GEMINI] = {"contents", check_gemini},
+    [SETTLE_DIALECT_BEDROCK] = {"messages", check_converse},
 };
 
 enum speaker { SPEAKER_SYSTEM, SPEAKER_USER, SPEAKER_MODEL, SPEAKER_TOOL };
@@ -386,6 +438,7 @@ describe_setup(struct buf *out, settle_dialect dialect, settle_str body)
     for (const char *const *name = NAMES("system", "instructions", "systemInstruction", "tools");
          *name; name++)
         buf_add(out, json_raw(json_get(root, *name)));
+    buf_add(out, json_raw(json_find(root, "/toolConfig/tools")));
     JSON_EACH (element, json_get(root, forms[dialect].member))
         if (speaker_of(element) == SPEAKER_SYSTEM)
             buf_add(out, json_raw(element));

@@ -1,0 +1,1 @@
+sources += files('crc.c', 'fields.c', 'split.c')
