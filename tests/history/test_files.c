@@ -200,10 +200,15 @@ assert_only_readable(void)
     cr_assert(str_equal(read_file(place_location()), before) && count_files() == 1);
 }
 
-Test(files, of_format_1_can_be_read_if_read_only, .init = give_up_root, .fini = take_back_root)
+Test(files, of_format_1_can_be_read_if_read_only, .fini = take_back_root)
 {
     settle_str before = (make_old_store(0), read_file(place_location()));
 
+    /* The store is made first, as nobody but root may be able to reach the fixture. */
+    if (getuid() == 0)
+        cr_assert(chown(scratch_path(""), NOBODY, 0) == 0 &&
+                  chown(place_location(), NOBODY, 0) == 0);
+    give_up_root();
     for (int is_read_only = 0; is_read_only < 2; is_read_only++) {
         settle_history *history;
 
