@@ -11,13 +11,13 @@
 
 enum { MOST_FILES = 2048 }; /* as many as the C library allows */
 
-/* MinGW can be built to expand wildcards in arguments, and a prompt may end with a question mark.
- */
-int _dowildcard = 0;
+/* MinGW may be built to expand wildcards in arguments, and a prompt may end with one. */
+int _dowildcard = 0; /* NOLINT(bugprone-reserved-identifier,cert-dcl*): MinGW chose the name. */
 
 static HANDLE
 handle_of(FILE *file)
 {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C library gives a handle as an integer. */
     return (HANDLE)_get_osfhandle(_fileno(file));
 }
 

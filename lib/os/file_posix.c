@@ -92,8 +92,7 @@ file_close(int *descriptor)
     *descriptor = FILE_NOT_OPEN;
 }
 
-/* Closing the file would drop the locks of a thread that has just found it. Linux can avoid that.
- */
+/* Closing the file would drop the locks of a thread that has just found it. Linux need not. */
 bool
 file_create_private(const char *path)
 {

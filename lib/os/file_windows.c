@@ -185,6 +185,15 @@ new_private_list(ACL **out)
     return check_code(SetEntriesInAclW(1, &entry, NULL, out));
 }
 
+/* It admits only those on the list, and inherits none from the folder. */
+static void
+init_security(SECURITY_DESCRIPTOR *security, ACL *list)
+{
+    InitializeSecurityDescriptor(security, SECURITY_DESCRIPTOR_REVISION);
+    SetSecurityDescriptorDacl(security, TRUE, list, FALSE);
+    SetSecurityDescriptorControl(security, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+}
+
 bool
 file_create_private(const char *path)
 {
@@ -194,9 +203,7 @@ file_create_private(const char *path)
 
     if (!new_private_list(&list))
         return false;
-    InitializeSecurityDescriptor(&security, SECURITY_DESCRIPTOR_REVISION);
-    SetSecurityDescriptorDacl(&security, TRUE, list, FALSE);
-    SetSecurityDescriptorControl(&security, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+    init_security(&security, list);
     is_made = close_path(open_path(path, GENERIC_WRITE, &security));
     LocalFree(list);
     return is_made;
@@ -208,16 +215,17 @@ set_access(const char *path, ACL *list)
 {
     HANDLE file = open_path(path, READ_CONTROL | WRITE_DAC, NULL);
     DWORD abilities = FILE_PERSISTENT_ACLS;
+    SECURITY_DESCRIPTOR security;
     bool is_set;
 
     if (!file)
         return false;
     GetVolumeInformationByHandleW(file, NULL, 0, NULL, NULL, &abilities, NULL, 0);
-    is_set =
-        !(abilities & FILE_PERSISTENT_ACLS) ||
-        check_code(SetSecurityInfo(file, SE_FILE_OBJECT,
-                                   DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION,
-                                   NULL, NULL, list, NULL));
+    init_security(&security, list);
+    /* Under Wine, SetSecurityInfo() would add the folder's list, even if told not to. */
+    is_set = !(abilities & FILE_PERSISTENT_ACLS) ||
+             check(SetKernelObjectSecurity(
+                 file, DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION, &security));
     close_path(file);
     return is_set;
 }
