@@ -40,6 +40,8 @@ foreach name, row : {
   'libcurl': ['7.88', 'libcurl4-openssl-dev', 'curl'],
   'libuv': ['1.44', 'libuv1-dev', 'libuv'],
   'libpq': ['14', 'libpq-dev', 'libpq'],
+  'yaml-0.1': ['0.2', 'libyaml-dev', 'libyaml'],
+  'zlib': ['1.2', 'zlib1g-dev', 'zlib'],
 }
   advice = '@0@ @1@ or later is missing: it is @2@ in Debian, and @3@ in Homebrew'
   wanted += {
@@ -127,9 +129,13 @@ tests_option = get_option('tests').require(
   get_option('command') and curl.found() and not meson.is_subproject(),
   error_message: 'the tests need the command and libcurl, and are not built in a subproject',
 )
-criterion = dependency('criterion', required: tests_option, include_type: 'system')
-if criterion.found()
-  subdir('tests')
-  subdir('tests/bench')
-  subdir('fuzz')
+if meson.is_cross_build() and tests_option.enabled()
+  subdir('tests/platforms')
+else
+  criterion = dependency('criterion', required: tests_option, include_type: 'system')
+  if criterion.found()
+    subdir('tests')
+    subdir('tests/bench')
+    subdir('fuzz')
+  endif
 endif

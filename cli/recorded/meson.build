@@ -18,8 +18,8 @@ recorded_sources = files(
   'unpack.c',
 )
 recorded_dependencies = [
-  dependency('yaml-0.1', version: '>=0.2', include_type: 'system'),
-  dependency('zlib', include_type: 'system'),
+  dependency('yaml-0.1', kwargs: wanted['yaml-0.1']),
+  dependency('zlib', kwargs: wanted['zlib']),
   sodium,
   yajl,
 ]

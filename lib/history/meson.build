@@ -34,5 +34,4 @@ sources += files(
 vector_sources += files('checksum.c')
 if libpq.found()
   sources += files('postgres.c', 'postgres_connect.c', 'postgres_error.c', 'postgres_wait.c')
-  sources += files('../os/socket_wait.c')
 endif
