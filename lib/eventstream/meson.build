@@ -1,1 +1,1 @@
-sources += files('crc.c', 'fields.c', 'split.c')
+sources += files('fields.c', 'split.c')

@@ -1,7 +1,8 @@
 #include "eventstream/split.h"
 
 #include "base/bytes.h"
-#include "eventstream/crc.h"
+
+#include <zlib.h>
 
 enum { WORD = 4, SIZES = 2 * WORD, PRELUDE = SIZES + WORD, OVERHEAD = PRELUDE + WORD };
 
@@ -9,6 +10,13 @@ static uint32_t
 word_at(settle_str bytes, size_t offset)
 {
     return (uint32_t)read_big_endian(bytes.data + offset, WORD);
+}
+
+/* The CRC of earlier bytes, which is 0 if there are none, and of `bytes` after them. */
+static uint32_t
+crc_extend(uint32_t crc, settle_str bytes)
+{
+    return (uint32_t)crc32(crc, (const Bytef *)bytes.data, (uInt)bytes.size);
 }
 
 static enum eventstream_result

@@ -52,9 +52,30 @@ take_headers(settle_stream *stream, settle_str headers)
         draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "a frame's headers cannot be read");
 }
 
-/* InvokeModel wraps each of the model's own events in a chunk, as base64. */
+/* The bytes of a chunk that is spelt just as Bedrock spells it, which needs no parser; or nothing.
+ */
+static settle_str
+usual_bytes(settle_str payload)
+{
+    const settle_str start = STR("{\"bytes\":\""), padding = STR("\",\"p\":\""), end = STR("\"}");
+    settle_str inner, rest;
+    const char *quote;
+
+    if (payload.size < start.size + end.size || !str_starts(payload, start.data) ||
+        !str_ends(payload, end.data))
+        return STR("");
+    inner = str_between(payload.data + start.size, payload.data + payload.size - end.size);
+    quote = memchr(inner.data, '"', inner.size);
+    if (!quote)
+        return inner;
+    rest = str_between(quote, inner.data + inner.size);
+    return str_starts(rest, padding.data) && str_is_made_of(str_after(rest, padding.size), "")
+               ? str_between(inner.data, quote)
+               : STR("");
+}
+
 static void
-unwrap_chunk(settle_stream *stream, settle_str payload, struct buf *event)
+parse_chunk(settle_stream *stream, settle_str payload, struct buf *event)
 {
     struct json *bytes = json_get(stream_parse(stream, payload, false), "bytes");
     struct buf unescaped = {0};
@@ -71,6 +92,16 @@ unwrap_chunk(settle_stream *stream, settle_str payload, struct buf *event)
     buf_fini(&unescaped);
 }
 
+static void
+unwrap_chunk(settle_stream *stream, settle_str payload, struct buf *event)
+{
+    settle_str bytes = usual_bytes(payload);
+
+    if (bytes.size == 0 || !base64_decode(event, bytes))
+        parse_chunk(stream, payload, event);
+}
+
+/* InvokeModel wraps each of the model's own events in a chunk, as base64. */
 static void
 read_event(settle_stream *stream, settle_str payload)
 {

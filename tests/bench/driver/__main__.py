@@ -10,13 +10,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import checking, commands, network, reading, storing
+from . import checking, clouds, commands, network, reading, storing
 from .bench import BUILD, ROOT, Bench, build, describe_machine
 from .report import Figure, Timing, print_figures, print_timings
 
 TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "long-turns": reading.long_turns,
     "recordings": reading.recordings,
+    "bedrock": clouds.bedrock,
     "corners": reading.corners,
     "scaling": reading.scaling,
     "schema": checking.schema,

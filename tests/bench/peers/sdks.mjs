@@ -5,6 +5,7 @@
 // FOLDER holds the node_modules of package.json.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { Readable } from "node:stream";
 
 const READ_BYTES = 16384;
 const LEAST_SAMPLES = 3;
@@ -15,6 +16,18 @@ const model = "bench";
 const prompt = "Go on with the next step.";
 const messages = [{ role: "user", content: prompt }];
 const options = (baseURL) => ({ apiKey: "unused", baseURL, maxRetries: 0, logLevel: "off" });
+
+// AWS's SDK has no call that gives a final message, so its readers only join the deltas.
+function bedrockClient(endpoint) {
+  const { BedrockRuntime } = require("@aws-sdk/client-bedrock-runtime");
+  const credentials = { accessKeyId: "unused", secretAccessKey: "unused" };
+  const handle = async () => {
+    const { body } = await fetch(endpoint);
+    return { response: { statusCode: 200, headers: {}, body: Readable.fromWeb(body) } };
+  };
+  const requestHandler = { handle };
+  return new BedrockRuntime({ endpoint, region: "us-east-1", credentials, requestHandler });
+}
 
 // Each makes a client, and returns a function that reads one answer with it.
 const readers = {
@@ -37,6 +50,31 @@ const readers = {
       let text = "";
       for await (const chunk of await models.generateContentStream({ model, contents: prompt })) {
         text += chunk.text;
+      }
+      return text;
+    };
+  },
+  converse(url) {
+    const client = bedrockClient(url);
+    const request = { modelId: model, messages: [{ role: "user", content: [{ text: prompt }] }] };
+    return async () => {
+      let text = "";
+      for await (const event of (await client.converseStream(request)).stream) {
+        const delta = event.contentBlockDelta?.delta;
+        text += delta?.text ?? delta?.toolUse?.input ?? "";
+      }
+      return text;
+    };
+  },
+  invoke(url) {
+    const client = bedrockClient(url);
+    const request = { modelId: model, body: JSON.stringify({ messages }) };
+    const decoder = new TextDecoder();
+    return async () => {
+      let text = "";
+      for await (const { chunk } of (await client.invokeModelWithResponseStream(request)).body) {
+        const { delta } = JSON.parse(decoder.decode(chunk.bytes));
+        text += delta?.text ?? delta?.partial_json ?? "";
       }
       return text;
     };
