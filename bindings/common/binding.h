@@ -41,7 +41,8 @@ struct binding_config;
  *             extra_headers, limit_field, reasoning_field, cloud, region, project,
  *             aws_credentials {access_key_id, secret_access_key, session_token}
  *   SETTINGS  effort, tool_choice, schema, cache, checked
- *   others    fallbacks (names or MODEL objects), system, tools, hooks (names), environment
+ *   others    fallbacks (names or MODEL objects), system, tools, hooks (names), environment,
+ *             variables ("NAME=value" lines, in place of the process's own environment)
  *   and each budget, limit and wording, by its name in the command: max_requests, carry_on_wording.
  *   A time is in seconds under that name (stall_timeout), or in milliseconds (stall_timeout_ms).
  */

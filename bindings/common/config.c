@@ -137,13 +137,29 @@ set_texts(struct reader *reader, settle_config *config, struct value *options)
 }
 
 static void
+set_environment(struct reader *reader, settle_config *config, struct value *options)
+{
+    const struct value *given = member(options, "variables");
+    const struct value *variables = read_array(reader, given);
+    const char **lines = reader_allocate(reader, (values_count(variables) + 1) * sizeof *lines);
+
+    for (size_t i = 0; lines && variables; i++, variables = variables->next)
+        lines[i] = read_string(reader, variables);
+    if (!read_bool(reader, member(options, "environment"), true) || !reader_is_ok(reader))
+        return;
+    if (given)
+        check_setter(reader, config, "variables", settle_config_use_variables(config, lines));
+    else
+        settle_config_use_environment(config);
+}
+
+static void
 fill_config(struct reader *reader, settle_config *config, struct value *options)
 {
     settle_settings settings = read_settings(reader, options);
     settle_hooks hooks = read_hooks(reader, member(options, "hooks"));
 
-    if (read_bool(reader, member(options, "environment"), true))
-        settle_config_use_environment(config);
+    set_environment(reader, config, options);
     add_models(reader, config, options);
     set_budgets(reader, config, options);
     set_limits(reader, config, options);
