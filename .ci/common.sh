@@ -31,6 +31,13 @@ use_install() {
     export PKG_CONFIG_PATH=$1/lib/pkgconfig LD_LIBRARY_PATH=$1/lib PATH=$1/bin:$PATH
 }
 
+# What package-lock.json lists, unless that is installed. It does not build the package itself.
+install_node_tools() {
+    type npm &>/dev/null || scripts/install-packages npm
+    [[ node_modules/.package-lock.json -nt package-lock.json ]] ||
+        quietly npm ci --ignore-scripts --no-audit --no-fund
+}
+
 install_release() {
     build release -Dtests=disabled --prefix "$work/prefix" --libdir lib
     quietly meson install -C "$work/release"

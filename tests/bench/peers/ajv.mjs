@@ -33,7 +33,10 @@ function report(work, times) {
 }
 
 const validate = ajv.compile(JSON.parse(source));
-report(() => {
-  if (!validate(JSON.parse(call))) throw new Error(ajv.errorsText(validate.errors));
-}, 1 + Math.floor(BYTES_A_SAMPLE / call.length));
+report(
+  () => {
+    if (!validate(JSON.parse(call))) throw new Error(ajv.errorsText(validate.errors));
+  },
+  1 + Math.floor(BYTES_A_SAMPLE / call.length),
+);
 report(() => ajv.compile(JSON.parse(source)), 1);
