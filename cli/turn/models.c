@@ -243,11 +243,12 @@ is_elsewhere(const struct arguments *arguments, const struct given *fallback)
     return false;
 }
 
-/* With neither a URL nor a dialect, each name picks its own provider, and a header may be a key. */
+/* With no URL, dialect or cloud, each name picks its own provider, and a header may be a key. */
 static bool
 can_share_options(const struct arguments *arguments)
 {
-    bool is_server_fixed = flag_given(arguments, "url") || flag_given(arguments, "dialect");
+    bool is_server_fixed = flag_given(arguments, "url") || flag_given(arguments, "dialect") ||
+                           flag_given(arguments, "cloud");
 
     if (is_server_fixed || !(flag_given(arguments, "header") || flag_given(arguments, "param")))
         return true;

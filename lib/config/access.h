@@ -1,5 +1,4 @@
-/* How a model's requests get in: their headers, their key or signature, and the secrets in those.
- */
+/* How a model's requests get in: their headers, key or signature, and the secrets in those. */
 #ifndef CONFIG_ACCESS_H
 #define CONFIG_ACCESS_H
 
@@ -11,8 +10,7 @@
 /* Where a missing URL or key may come from. */
 struct key_source {
     struct environment environment;
-    const struct location
-        *first; /* That of the config's first model; NULL for that model itself. */
+    const struct location *first; /* That of the config's first model; NULL for itself. */
 };
 
 /* Only access.c touches the fields. Zeroed, it is ready for access_init() or access_fini(). */

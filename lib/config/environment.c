@@ -77,8 +77,7 @@ environment_key(struct environment environment, const struct endpoint *api, cons
         key = variable(environment, "SETTLE_API_KEY");
     if (!key)
         key = own_key(environment, api, base, scratch);
-    /* A provider may speak another's dialect too, as Gemini does. A cloud takes only its own keys.
-     */
+    /* A provider may speak another's dialect, as Gemini does. A cloud takes only its own keys. */
     FOR_EACH_DIALECT (dialect)
         if (!key && !api->cloud)
             key = own_key(environment, endpoint_of(NULL, dialect->id), base, scratch);

@@ -59,6 +59,9 @@ describe_target(struct model *model, const settle_model *given)
     target->body_version = str_of(location->api->route->body_version);
     target->traits = endpoint_traits(location->api, location->base.host, target->origin.model);
     target->family = family_of(target->origin.model);
+    /* An ARN need not name its model. */
+    if ((target->traits & SERVER_ONLY_CLAUDE) && target->family.lineage != LINEAGE_CLAUDE)
+        target->family = family_of(STR("claude"));
     target->max_tokens = given->max_tokens > 0 ? given->max_tokens : default_limit(target);
     target->context_window = given->context_window;
     target->limit_field = arena_copy(&model->arena, str_of(given->limit_field));

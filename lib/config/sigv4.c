@@ -149,8 +149,7 @@ add_field(struct buf *fields, struct field field, struct arena *arena)
     BUF_APPEND(fields, struct field, field);
 }
 
-/* Appends a line for each header that is signed, and gives their names. Proxies alter the others.
- */
+/* Appends a line for each signed header, and gives their names. Proxies alter the others. */
 static settle_str
 add_headers(struct buf *out, const struct buf *headers, settle_str authority, struct arena *arena)
 {

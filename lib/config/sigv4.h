@@ -12,8 +12,7 @@ struct aws_credentials {
     settle_str token; /* It may be empty. */
 };
 
-/* Copies a caller's into `arena`. Gives NULL, or words for what is wrong that quote none of them.
- */
+/* Copies a caller's into `arena`. Gives NULL, or words for a flaw that quote none of them. */
 const char *aws_credentials_copy(struct aws_credentials *out, const settle_aws_credentials *given,
                                  struct arena *arena);
 

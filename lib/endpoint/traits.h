@@ -24,7 +24,8 @@ enum server_trait {
     SERVER_NEEDS_BYTES = 1 << 18,     /* takes no media by URL or by a file's id */
     SERVER_NO_ERROR_FLAG = 1 << 19,   /* takes no status on a result, though its dialect does */
     SERVER_WANTS_CALLS_APART = 1 << 20, /* rejects text and calls in one message */
-    SERVER_VETS_MARKS_FIRST = 1 << 21   /* rejects cache marks by a status, before any stream */
+    SERVER_VETS_MARKS_FIRST = 1 << 21,  /* rejects cache marks before any stream starts */
+    SERVER_ONLY_CLAUDE = 1 << 22        /* serves no other model, whatever a name may be */
 };
 
 #endif

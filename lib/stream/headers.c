@@ -39,7 +39,7 @@ bool
 headers_add(struct headers *headers, settle_str name, settle_str value)
 {
     value = str_trim(value);
-    if (str_is_nocase(name, "retry-after-ms")) {
+    if (str_is_nocase(name, "retry-after-ms") || str_is_nocase(name, "x-amz-retry-after")) {
         headers->precise_wait_ms = read_duration(value, 1);
     } else if (str_is_nocase(name, "retry-after")) {
         headers->wait_ms = read_duration(value, 1000);

@@ -67,10 +67,25 @@ Test(access, vertexs_host_follows_the_region_and_its_path_the_maker)
                "anthropic/models/claude-x:streamRawPredict");
 }
 
+Test(access, gemini_at_vertex_takes_an_api_key_where_no_cloud_is_named)
+{
+    settle_model model = {.name = "gemini-x",
+                          .key = "dummy-key",
+                          .url = "https://aiplatform.googleapis.com/v1/publishers/google"};
+
+    assert_has(head_for(model, NAMES("A=b")), "/v1/publishers/google/models/gemini-x:stream");
+    assert_has(rig.heads[0], "x-goog-api-key: dummy-key");
+}
+
 Test(access, azure_takes_a_token_as_its_key)
 {
     assert_url((settle_model){.name = "mine", .url = "https://r.openai.azure.com/openai/v1"},
                NAMES("A=b"), "https://r.openai.azure.com/openai/v1/responses");
+    assert_url(
+        (settle_model){.name = "mine",
+                       .url = "https://r.openai.azure.com/openai/deployments/mine?api-version=1"},
+        NAMES("A=b"),
+        "https://r.openai.azure.com/openai/deployments/mine/chat/completions?api-version=1");
     assert_has(head_for((settle_model){.name = "mine",
                                        .url = "https://r.services.ai.azure.com/anthropic",
                                        .headers = NAMES("Authorization: Bearer dummy-token")},

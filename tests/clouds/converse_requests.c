@@ -125,6 +125,14 @@ Test(bodies, claude_has_a_version_in_place_of_its_name)
     assert_lacks(at_vertex, "beta");
 }
 
+Test(bodies, an_arn_in_claudes_dialect_is_claude)
+{
+    settle_model model = MODEL(.name = "arn:aws:bedrock:r:0:application-inference-profile/x",
+                               .cloud = SETTLE_CLOUD_BEDROCK, .dialect = SETTLE_DIALECT_ANTHROPIC);
+
+    ASSERT_HAS_JSON(talk_export(model, "Hi"), MARK);
+}
+
 Test(bodies, an_imported_request_goes_out_as_it_came)
 {
     const char *body =

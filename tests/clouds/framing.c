@@ -231,6 +231,15 @@ Test(framing, an_error_frame_has_its_words_in_its_headers)
     cr_assert_str_eq(outcome_with_frame(&headers, ""), "rate_limit > backoff: Later.");
 }
 
+Test(framing, a_wait_may_be_asked_for_in_milliseconds)
+{
+    struct reading *reading =
+        read_error(429, NAMES("x-amz-retry-after", "1500"), "{'message':'No.'}");
+
+    cr_assert_eq(settle_stream_fault(reading->stream)->wait_ms, 1500);
+    reading_free(reading);
+}
+
 Test(framing, a_status_is_classed_by_the_name_in_its_header)
 {
     struct reading *reading = read_error(

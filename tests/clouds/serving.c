@@ -43,11 +43,22 @@ Test(serving, a_recording_has_no_key_and_still_replays)
     assert_has(SETTLE(0, "replay", recording).out, "It is ***************.");
 }
 
+Test(serving, a_fallback_at_the_same_cloud_shares_its_headers)
+{
+    const char *url = SERVE("status:404", trace_of(B_SAYS("Hello.")));
+    struct launch launch = {WORDS("send", "--history", "h", "--cloud", "bedrock", "--model",
+                                  NOVA_ID, "--header", "Authorization: Bearer dummy-key",
+                                  "--fallback-model", "other", "Hi"),
+                            .variable = text_of("AWS_ENDPOINT_URL_BEDROCK_RUNTIME=%s", url)};
+
+    assert_has(expect(0, run(launch)).out, "Hello.");
+}
+
 Test(serving, an_unknown_cloud_and_a_missing_region_are_errors_of_usage)
 {
     assert_has(SETTLE(2, "export", "--cloud", "nimbus", "--model", "m", "Hi").err, "nimbus");
     assert_has(SETTLE(2, "send", "--history", "h", "--cloud", "vertex", "--url",
-                      "http://127.0.0.1:9", "--model", "m", "Hi")
+                      SERVE("status:500"), "--model", "m", "Hi")
                    .err,
                "no region");
 }
