@@ -2,8 +2,8 @@
 
 #include "import/format.h"
 #include "message/setup.h"
-#include "json/text.h"
-#include "json/write.h"
+
+#include <inttypes.h>
 
 /* The other dialects that have `messages` give each block a type. */
 static bool
@@ -41,59 +41,88 @@ read_settings(struct importer *importer, struct json *body)
     }
 }
 
+static bool
+knows_block(settle_str type)
+{
+    static const char *const names[] = {
+        "image",      "document",         "video",        "audio",       "toolUse",
+        "toolResult", "citationsContent", "guardContent", "searchResult"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (str_is(type, names[i]))
+            return true;
+    return false;
+}
+
+static enum part_standing
+standing_of(struct json *block)
+{
+    if (!json_first(block, JSON_OBJECT) || json_get(block, "type") || json_get(block, "toolUse") ||
+        json_get(block, "toolResult") || json_get(block, "reasoningContent"))
+        return PART_MISPLACED;
+    return knows_block(json_body(json_first(block, JSON_OBJECT))) ? PART_PROVIDERS : PART_UNKNOWN;
+}
+
 /* Media in a bucket, a video and the like have no neutral view, and go back only to Converse. */
 static void
-read_attachment(struct importer *importer, struct json *block)
+read_part(struct importer *importer, struct json *block)
 {
     struct json *image = json_get(block, "image"),
                 *media = image ? image : json_get(block, "document");
     struct json *bytes = json_find(media, "/source/bytes");
-    enum media_kind kind = image ? MEDIA_IMAGE : MEDIA_DOCUMENT;
-    const char *type = bedrock_type_of(kind, json_body(json_get(media, "format")));
+    const char *type =
+        bedrock_type_of(image ? MEDIA_IMAGE : MEDIA_DOCUMENT, json_body(json_get(media, "format")));
 
-    if (type && json_has_type(bytes, JSON_STRING))
-        import_media(importer, kind, str_of(type), bytes, media, NAMES("format", "source"));
-    else
-        import_other(importer, block,
-                     json_first(block, JSON_OBJECT) && !json_get(block, "type") &&
-                         !json_get(block, "toolUse") && !json_get(block, "toolResult") &&
-                         !json_get(block, "reasoningContent"));
+    if (json_get(block, "text")) {
+        import_sift_block(importer, block, NAMES("text"));
+        import_text(importer, json_get(block, "text"), NULL, NULL);
+    } else if (type && json_has_type(bytes, JSON_STRING)) {
+        import_sift_block(importer, media,
+                          image ? NAMES("format", "source")
+                                : NAMES("format", "source", "name", "context", "citations"));
+        import_media(importer, str_of(type), bytes, media, NAMES("format", "source"));
+    } else if (!json_get(block, "cachePoint")) {
+        import_other(importer, block, json_first(block, JSON_OBJECT), standing_of(block));
+    }
 }
 
 static void
 read_result(struct importer *importer, struct json *result)
 {
-    struct json *parts = json_get(result, "content");
-    struct buf text = {0}, compact = {0};
-
-    JSON_EACH (part, parts) {
-        buf_clear(&compact);
-        if (json_get(part, "json"))
-            json_write_compact(&compact, json_get(part, "json"));
-        else
-            json_add_decoded(&compact, json_get(part, "text"));
-        buf_add_text(&text, text.size > 0 && compact.size > 0 ? "\n" : "");
-        buf_add(&text, buf_str(&compact));
-    }
-    import_check_memory(importer, text.failed || compact.failed);
-    import_result_text(importer, json_get(result, "toolUseId"), NULL, buf_str(&text),
+    import_sift_block(importer, result, NAMES("toolUseId", "content", "status"));
+    import_open_result(importer, json_get(result, "toolUseId"), NULL,
                        json_is(json_get(result, "status"), "error"));
-    JSON_EACH (part, parts)
-        if (!json_get(part, "text") && !json_get(part, "json"))
-            read_attachment(importer, part);
-    buf_fini(&text);
-    buf_fini(&compact);
+    JSON_EACH (part, json_get(result, "content")) {
+        if (json_get(part, "json"))
+            import_result_content(importer, json_get(part, "json"), NULL);
+        else
+            read_part(importer, part);
+    }
+    if (!json_has_type(json_get(result, "content"), JSON_ARRAY))
+        import_result_content(importer, json_get(result, "content"), NULL);
+    import_close_result(importer);
 }
 
 static void
 read_user_block(struct importer *importer, struct json *block)
 {
-    if (json_get(block, "text"))
-        import_text(importer, json_get(block, "text"), NULL, NULL);
-    else if (json_get(block, "toolResult"))
+    if (json_get(block, "toolResult"))
         read_result(importer, json_get(block, "toolResult"));
-    else if (!json_get(block, "cachePoint"))
-        read_attachment(importer, block);
+    else
+        read_part(importer, block);
+}
+
+static void
+read_answer(struct importer *importer, struct json *content)
+{
+    struct draft *draft = import_answer(importer);
+
+    JSON_EACH (block, content) {
+        if (!json_has_type(block, JSON_OBJECT))
+            import_drop_part(importer, block);
+        if (!draft->has_failed)
+            bedrock_read_block(draft, block);
+    }
 }
 
 static void
@@ -101,25 +130,21 @@ read_message(struct importer *importer, struct json *message)
 {
     struct json *role = json_get(message, "role"), *content = json_get(message, "content");
 
-    if (!json_has_type(content, JSON_ARRAY) && json_has_text(role)) {
-        import_fail(importer, SETTLE_ERR_INPUT, "a message's content is no array of blocks");
-    } else if (json_is(role, "assistant")) {
-        struct draft *draft = import_answer(importer);
-
-        JSON_EACH (block, content)
-            if (!draft->has_failed)
-                bedrock_read_block(draft, block);
-        import_end_answer(importer);
-    } else if (json_is(role, "system")) {
-        read_system(importer, content);
-    } else if (!json_is(role, "user")) {
+    if (!json_is_any(role, NAMES("user", "assistant", "system"))) {
         import_reject(importer, message);
-    } else {
-        if (!json_first(content, JSON_ARRAY))
-            import_text(importer, NULL, NULL, NULL);
-        JSON_EACH (block, content)
-            read_user_block(importer, block);
+        return;
     }
+    import_sift_message(importer, message, NAMES("role", "content"));
+    if (!json_has_type(content, JSON_ARRAY))
+        import_fail(importer, SETTLE_ERR_INPUT,
+                    "element %" PRId64 " has no array of blocks as its content",
+                    import_index(importer));
+    else if (json_is(role, "assistant"))
+        read_answer(importer, content);
+    else if (json_is(role, "system"))
+        read_system(importer, content);
+    else
+        import_content(importer, content, read_user_block);
 }
 
-const struct import_format bedrock_format = {recognises, read_settings, read_message};
+const struct import_format bedrock_format = {recognises, read_settings, read_message, knows_block};

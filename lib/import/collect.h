@@ -2,8 +2,12 @@
 #ifndef IMPORT_COLLECT_H
 #define IMPORT_COLLECT_H
 
+#include "base/utf8.h"
 #include "dialect/dialect.h"
 #include "import/import.h"
+
+/* For "%.*s" in a finding. */
+#define QUOTED(name) STR_ARG(utf8_prefix(name, 100), 100)
 
 struct importer;
 
@@ -19,15 +23,22 @@ void importer_free(struct importer *importer);
 
 settle_status import_status(const struct importer *importer);
 
-/* Names the file's dialect, and its model unless the job does. It comes before any message. */
-void import_begin(struct importer *importer, const struct dialect *dialect, struct json *model);
+/* Names the file's dialect. It comes before any message. */
+void import_begin(struct importer *importer, const struct dialect *dialect);
+
+/* Names the model of the messages that follow, unless the job does or `model` is absent. */
+void import_name_model(struct importer *importer, struct json *model);
 const struct origin *import_origin(const struct importer *importer);
 
-/* Moves on to the file's next message, and reports bad text in it. */
-void import_enter_message(struct importer *importer, struct json *message);
+/* Moves on to the message at this index in the file, and reports bad text in it. */
+void import_enter_message(struct importer *importer, struct json *message, int64_t index);
+int64_t import_index(const struct importer *importer);
 
 /* Takes the next record that was found, which the caller then owns. Past the last it has none. */
 struct found import_take(struct importer *importer);
+
+/* A short string, decoded, which lasts as long as the importer. */
+settle_str import_decode(struct importer *importer, struct json *string);
 
 /* The record to which tools are added. */
 settle_message *import_tools(struct importer *importer);
@@ -38,8 +49,33 @@ void import_add_setup(struct importer *importer, struct chain *chain);
 void import_fail(struct importer *importer, settle_status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void import_check_memory(struct importer *importer, bool has_failed);
+
+/* Reports something that changes nothing in what a model has seen. */
 void import_report(struct importer *importer, const char *kind, int64_t index, const char *format,
                    ...) PRINTF_LIKE(4, 5);
+
+/* Reports a change to the message at `index`, or with -1 to what comes before all messages. */
+void import_report_mend(struct importer *importer, const char *kind, int64_t index,
+                        const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Counts the message at `index` as changed, where the finding about it has another index. */
+void import_note_mend(struct importer *importer, int64_t index);
+
+/* The lowest index that has been changed, or INT64_MAX. */
+int64_t import_first_mend(const struct importer *importer);
+
+/* Reports that a block of the message in hand is left out. `type` is a string that names it. */
+void import_report_unknown(struct importer *importer, struct json *type);
+
+/* The same for a part with a member "type", and no reader then finds anything in it. */
+void import_drop_part(struct importer *importer, struct json *part);
+
+/*
+ * These hide each member but for the NAMES() that are `known`, so that no reader finds it, and
+ * report each name once. Those of a message are no part of what a model sees; those of a block are.
+ */
+void import_sift_message(struct importer *importer, struct json *message, const char *const *known);
+void import_sift_block(struct importer *importer, struct json *block, const char *const *known);
 
 /* Fails for a message that is none of its dialect's, and names its role or else its type. */
 void import_reject(struct importer *importer, struct json *message);
@@ -50,31 +86,23 @@ void import_system(struct importer *importer, struct json *content);
 /* Reports a tool that is no function, unless it is one. */
 bool import_is_function(struct importer *importer, bool is_function);
 
-/* Parts of the user's message. `part` has further members to keep, but for these NAMES(). */
-void import_text(struct importer *importer, struct json *text, struct json *part,
-                 const char *const *except);
-void import_image(struct importer *importer, struct json *media_type, struct json *base64);
-void import_image_url(struct importer *importer, struct json *url);
-void import_media(struct importer *importer, enum media_kind kind, settle_str type,
-                  struct json *base64, struct json *part, const char *const *except);
+/* The result for the call with `id`; without one, for the next call of the tool `name`. */
+void import_open_result(struct importer *importer, struct json *id, struct json *name,
+                        bool is_error);
+void import_close_result(struct importer *importer);
+bool import_is_in_result(const struct importer *importer);
 
-/* Keeps a part as it is, if a user's message may have such a part; else rejects the message. */
-void import_other(struct importer *importer, struct json *part, bool is_allowed);
+/* Where the strings of the next part go; NULL after a failure. */
+struct arena *import_input_arena(struct importer *importer);
 
-/* Whether a part has a type, and none of these NAMES(). */
-bool has_other_type(struct json *part, const char *const *types);
+/* Adds a part to the open result, or else to a prompt. What it returns lasts until the next. */
+struct block *import_add_part(struct importer *importer, struct block part);
 
-/*
- * A result for the call with `id`; without one, for the next call of the tool `name`. Its content
- * is a string, an array of parts, whose text is taken, or any other JSON.
- */
-void import_result(struct importer *importer, struct json *id, struct json *name,
-                   struct json *content, bool is_error);
-void import_result_text(struct importer *importer, struct json *id, struct json *name,
-                        settle_str text, bool is_error);
-
-/* The draft of the answer in hand. It ends at import_end_answer(), or at the user's next input. */
+/* The draft of the answer in hand. It goes on over messages, until the user's next input. */
 struct draft *import_answer(struct importer *importer);
 void import_end_answer(struct importer *importer);
+
+/* Retracts and reports the answer's new blocks that have no neutral view, unless they are known. */
+void import_sift_answer(struct importer *importer, bool (*knows_block)(settle_str type));
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "import/format.h"
 #include "import/mend.h"
+#include "import/source.h"
 
 enum { MOST_BYTES = 1 << 30 };
 
@@ -44,60 +45,70 @@ choose_dialect(struct importer *importer, const struct dialect *named, struct js
     if (named && is_recognised(named, root))
         return named;
     FOR_EACH_DIALECT (dialect) {
-        if (is_recognised(dialect, root)) {
-            if (named)
-                import_fail(importer, SETTLE_ERR_INPUT, "it is in the dialect %s, not %s",
-                            dialect->name, named->name);
+        if (is_recognised(dialect, root))
             return dialect;
-        }
         if (!plausible && conversation_in(dialect, root))
             plausible = dialect;
     }
     if (!plausible || (named && !conversation_in(named, root)))
         import_fail(importer, SETTLE_ERR_INPUT,
-                    "it is neither an array of messages nor a request's body");
+                    "it is neither a list of messages, a request's body nor a transcript");
     return named ? named : plausible;
 }
 
 static void
-read_body(struct importer *importer, const struct dialect *dialect, struct json *root)
+read_messages(struct importer *importer, const struct import_format *format,
+              const struct source *source)
 {
-    const struct import_format *format = format_of(dialect);
-    struct json *conversation = conversation_in(dialect, root);
+    const struct source_message *messages = BUF_ITEMS(&source->messages, struct source_message);
+    size_t count = BUF_COUNT(&source->messages, struct source_message);
 
-    import_begin(importer, dialect,
-                 json_get(root, json_get(root, "modelId") ? "modelId" : "model"));
-    format->read_settings(importer, root);
-    if (json_has_type(conversation, JSON_STRING)) {
-        import_enter_message(importer, conversation);
-        import_text(importer, conversation, NULL, NULL);
-    }
-    JSON_EACH (message, conversation) {
-        if (import_status(importer) != SETTLE_OK)
-            break;
-        import_enter_message(importer, message);
-        format->read_message(importer, message);
+    import_check_memory(importer, source->messages.failed);
+    for (size_t i = 0; i < count && import_status(importer) == SETTLE_OK; i++) {
+        import_name_model(importer, messages[i].model);
+        import_enter_message(importer, messages[i].json, messages[i].index);
+        if (messages[i].is_bare)
+            import_text(importer, messages[i].json, NULL, NULL);
+        else
+            format->read_message(importer, messages[i].json);
+        import_sift_answer(importer, format->knows_block);
     }
     import_end_answer(importer);
 }
 
 static void
+read_source(struct importer *importer, const struct dialect *named, struct source *source)
+{
+    bool is_transcript = source->dialect != SETTLE_DIALECT_AUTO;
+    const struct dialect *dialect =
+        is_transcript ? dialect_of(source->dialect) : choose_dialect(importer, named, source->root);
+
+    if (named && dialect != named)
+        import_fail(importer, SETTLE_ERR_INPUT, "it is in the dialect %s, not %s", dialect->name,
+                    named->name);
+    if (!dialect || import_status(importer) != SETTLE_OK)
+        return;
+    import_begin(importer, dialect);
+    if (is_transcript) {
+        import_system(importer, source->system);
+    } else {
+        import_name_model(importer, json_get(source->root, "model"));
+        import_name_model(importer, json_get(source->root, "modelId"));
+        format_of(dialect)->read_settings(importer, source->root);
+        source_list(source, conversation_in(dialect, source->root));
+    }
+    read_messages(importer, format_of(dialect), source);
+}
+
+static void
 read_file(struct importer *importer, const struct import_job *job)
 {
-    struct json_tape tape = {.max_depth = JSON_MAX_REQUEST_DEPTH};
-    const struct dialect *dialect = NULL;
-    struct buf cause = {0};
-    struct json *root;
-    settle_status status = json_parse_file(&tape, job->json, &root, &cause);
+    struct source source = {0};
 
-    if (status != SETTLE_OK)
-        import_fail(importer, status, "%s", buf_text(&cause));
-    else
-        dialect = choose_dialect(importer, dialect_of(job->dialect), root);
-    if (dialect && import_status(importer) == SETTLE_OK)
-        read_body(importer, dialect, root);
-    json_tape_fini(&tape);
-    buf_fini(&cause);
+    source_read(&source, importer, job->json);
+    if (import_status(importer) == SETTLE_OK)
+        read_source(importer, dialect_of(job->dialect), &source);
+    source_fini(&source);
 }
 
 settle_status

@@ -1,6 +1,6 @@
 #include "import/mend.h"
 
-#include "base/utf8.h"
+#include "import/signatures.h"
 #include "message/seal.h"
 #include "plan/names.h"
 #include "json/write.h"
@@ -9,7 +9,6 @@
 
 #define OPENING_PROMPT "(The conversation starts here.)"
 #define ORPHAN_LEAD "The result of a tool call that is no longer in this conversation:\n"
-#define QUOTED(name) STR_ARG(utf8_prefix(name, 100), 100)
 
 struct pairing {
     size_t next; /* the next call that came with the same key, or MAP_NONE */
@@ -30,6 +29,7 @@ struct mender {
     settle_message *results;
     struct chain prompts; /* the user's messages since the answer, held until its results are in */
     bool has_prompt_text;
+    int64_t first_closed; /* The index of the first answer whose call was closed, or INT64_MAX. */
 };
 
 static void
@@ -39,16 +39,30 @@ add(struct mender *mender, settle_message *record)
 }
 
 static settle_message *
-written_by_settle(settle_str lead, settle_str text)
+opening_prompt(void)
 {
     settle_message *record = message_new(SETTLE_ROLE_USER);
-    struct buf joined = {0};
 
-    if (record) {
-        buf_add(&joined, lead);
-        buf_add(&joined, text);
-        message_add(record, block_of_text(arena_adopt(&record->arena, &joined)));
-    }
+    if (record)
+        message_add(record, block_of_text(STR(OPENING_PROMPT)));
+    return record;
+}
+
+static settle_message *
+prompt_of_orphan(const struct result *result, const struct origin *origin)
+{
+    settle_message *record = message_new(SETTLE_ROLE_USER);
+    size_t joined_count = result->parts->kind == BLOCK_TEXT;
+    struct buf lead = {0};
+
+    if (!record)
+        return NULL;
+    message_set_origin(record, origin);
+    buf_add_text(&lead, ORPHAN_LEAD);
+    buf_add(&lead, joined_count > 0 ? result->parts->prose.text : STR(""));
+    message_add(record, block_of_text(arena_adopt(&record->arena, &lead)));
+    for (size_t i = joined_count; i < result->part_count; i++)
+        message_add_copy(record, &result->parts[i]);
     return record;
 }
 
@@ -70,6 +84,8 @@ report_open_calls(struct mender *mender, bool is_last)
                       QUOTED(open->blocks[i].call.id),
                       is_last ? "it stays open until it gets one, or a prompt closes it"
                               : "it was given an error result");
+    if (open && open->block_count > 0 && !is_last)
+        mender->first_closed = MIN(mender->first_closed, mender->answer_index);
     settle_message_free(open);
 }
 
@@ -91,24 +107,6 @@ flush_input(struct mender *mender, bool is_end)
         add(mender, mender->prompts.records[i]);
     }
     mender->prompts.count = 0;
-}
-
-static void
-mend_prompt(struct mender *mender, settle_message *prompt, int64_t index)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < prompt->block_count; i++) {
-        if (prompt->blocks[i].kind == BLOCK_TEXT && utf8_is_blank(prompt->blocks[i].prose.text))
-            import_report(mender->importer, "empty_text", index, "an empty block was dropped");
-        else
-            prompt->blocks[kept++] = prompt->blocks[i];
-    }
-    prompt->block_count = kept;
-    if (kept > 0 || prompt->arena.failed)
-        hold_prompt(mender, prompt);
-    else
-        settle_message_free(prompt);
 }
 
 static settle_str
@@ -140,25 +138,27 @@ mend_result(struct mender *mender, struct block block, int64_t index)
     if (call == MAP_NONE && result->call_id.size > 0 && result->tool_name.size > 0)
         call = take_waiting(mender, result->tool_name);
     if (call == MAP_NONE) {
-        import_report(mender->importer, "orphan_result", index,
-                      "the result for %.*s follows no such call, so it became the user's text",
-                      QUOTED(key));
-        hold_prompt(mender, written_by_settle(STR(ORPHAN_LEAD), result->parts->prose.text));
+        import_report_mend(mender->importer, "orphan_result", index,
+                           "the result for %.*s follows no such call, so it became the user's text",
+                           QUOTED(key));
+        hold_prompt(mender, prompt_of_orphan(result, import_origin(mender->importer)));
         return;
     }
     assert(mender->answer); /* Only its calls wait. */
     pairing = &BUF_ITEMS(&mender->pairings, struct pairing)[call];
     if (pairing->is_answered)
-        import_report(mender->importer, "repeated_result", index,
-                      "the call %.*s has another result, and the later one counts", QUOTED(key));
+        import_report_mend(mender->importer, "repeated_result", index,
+                           "the call %.*s has another result, and the later one counts",
+                           QUOTED(key));
     if (mender->has_prompt_text)
-        import_report(mender->importer, "misplaced_result", index,
-                      "the result for %.*s came after the user's text, and was moved before it",
-                      QUOTED(key));
+        import_report_mend(
+            mender->importer, "misplaced_result", index,
+            "the result for %.*s came after the user's text, and was moved before it", QUOTED(key));
     pairing->is_answered = true;
     result->call_id = mender->answer->blocks[call].call.id;
     result->tool_name = STR("");
-    mender->results = mender->results ? mender->results : message_new(SETTLE_ROLE_TOOL);
+    if (!mender->results && (mender->results = message_new(SETTLE_ROLE_TOOL)) != NULL)
+        message_set_origin(mender->results, import_origin(mender->importer));
     import_check_memory(mender->importer, !mender->results);
     if (mender->results)
         message_add_copy(mender->results, &block);
@@ -176,18 +176,19 @@ mend_call(struct mender *mender, settle_message *answer, struct call *call)
 
     import_check_memory(importer, status == SETTLE_ERR_NOMEM);
     if (status != SETTLE_OK) {
-        import_report(importer, "invalid_arguments", mender->answer_index,
-                      "the arguments of %.*s are no JSON object, so were kept as a string in one",
-                      QUOTED(call->name));
+        import_report_mend(
+            importer, "invalid_arguments", mender->answer_index,
+            "the arguments of %.*s are no JSON object, so were kept as a string in one",
+            QUOTED(call->name));
         JSON_WRITE(&wrapped, "{'INVALID_JSON':%s}", given);
         call->input = arena_adopt(&answer->arena, &wrapped);
     } else if (call->input.size > strlen("{}") && !str_equal(call->input, given)) {
-        import_report(importer, "invalid_text", mender->answer_index,
-                      "a lone surrogate became U+FFFD");
+        import_report_mend(importer, "invalid_text", mender->answer_index,
+                           "a lone surrogate became U+FFFD");
     }
     if (!is_usable_name(call->name)) {
-        import_report(importer, "invalid_arguments", mender->answer_index,
-                      "a call has no name, so was given one");
+        import_report_mend(importer, "invalid_arguments", mender->answer_index,
+                           "a call has no name, so was given one");
         call->name = STR("unnamed");
     }
 }
@@ -203,13 +204,13 @@ mend_ids(struct mender *mender, settle_message *answer)
         if (answer->blocks[i].kind != BLOCK_CALL)
             continue;
         if (map_get(&mender->ids, call->id) != MAP_NONE)
-            import_report(mender->importer, "repeated_id", mender->answer_index,
-                          "the id %.*s is used again, so this call got a new one",
-                          QUOTED(call->id));
+            import_report_mend(mender->importer, "repeated_id", mender->answer_index,
+                               "the id %.*s is used again, so this call got a new one",
+                               QUOTED(call->id));
         else if (!takes_own_id(writer, &answer->origin, call->id))
-            import_report(mender->importer, "invalid_id", mender->answer_index,
-                          "the id \"%.*s\" would be rejected, so another is sent",
-                          QUOTED(call->id));
+            import_report_mend(mender->importer, "invalid_id", mender->answer_index,
+                               "the id \"%.*s\" would be rejected, so another is sent",
+                               QUOTED(call->id));
         mend_call_id(answer, call, &mender->ids);
     }
 }
@@ -241,9 +242,10 @@ mend_answer(struct mender *mender, settle_message *answer, int64_t index)
     mender->answer_index = index;
     mender->has_prompt_text = false;
     if (!chain_last_dialogue(mender->chain)) {
-        import_report(mender->importer, "missing_prompt", mender->answer_index,
-                      "it starts with an answer, so a prompt was put before that");
-        add(mender, written_by_settle(STR(OPENING_PROMPT), STR("")));
+        import_report_mend(mender->importer, "missing_prompt", mender->answer_index,
+                           "it starts with an answer, so a prompt was put before that");
+        import_note_mend(mender->importer, -1);
+        add(mender, opening_prompt());
     }
     await_results(mender, answer);
     for (size_t i = 0; i < answer->block_count; i++)
@@ -265,20 +267,20 @@ report_omission(const settle_message *answer, const struct block *block, void *c
     int64_t index = BUF_ITEMS(&mender->indexes, int64_t)[answer->depth - 1];
 
     if (!block)
-        import_report(importer, "empty_message", index,
-                      "an answer with nothing in it is left out of requests");
+        import_report_mend(importer, "empty_message", index,
+                           "an answer with nothing in it is left out of requests");
     else if (block->kind == BLOCK_TEXT)
-        import_report(importer, "empty_text", index, "blank text is left out of requests");
+        import_report_mend(importer, "empty_text", index, "blank text is left out of requests");
     else if (block->kind == BLOCK_OPAQUE)
-        import_report(importer, "unpaired_server_tool", index,
-                      "a %.*s lacks what must go with it, so is left out of requests",
-                      QUOTED(block->opaque.type));
+        import_report_mend(importer, "unpaired_server_tool", index,
+                           "a %.*s lacks what must go with it, so is left out of requests",
+                           QUOTED(block->opaque.type));
     else if (block->is_signed)
-        import_report(importer, "dangling_thinking", index,
-                      "thinking lacks what must follow it, so is left out of requests");
+        import_report_mend(importer, "dangling_thinking", index,
+                           "thinking lacks what must follow it, so is left out of requests");
     else
-        import_report(importer, "unsigned_thinking", index,
-                      "thinking has no signature, so is left out of requests");
+        import_report_mend(importer, "unsigned_thinking", index,
+                           "thinking has no signature, so is left out of requests");
 }
 
 /* What only some targets reject is stored as it is, so a plan for its own origin shows it. */
@@ -306,7 +308,7 @@ mend_found(struct mender *mender, struct found found)
         mend_answer(mender, record, found.index);
     } else if (record->role == SETTLE_ROLE_USER) {
         mender->has_prompt_text |= message_has(record, BLOCK_TEXT);
-        mend_prompt(mender, record, found.index);
+        hold_prompt(mender, record);
     } else {
         for (size_t i = 0; i < record->block_count; i++)
             mend_result(mender, record->blocks[i], found.index);
@@ -317,7 +319,10 @@ mend_found(struct mender *mender, struct found found)
 void
 import_mend(struct importer *importer, struct chain *chain)
 {
-    struct mender mender = {.importer = importer, .chain = chain, .tape.max_depth = JSON_MAX_DEPTH};
+    struct mender mender = {.importer = importer,
+                            .chain = chain,
+                            .tape.max_depth = JSON_MAX_DEPTH,
+                            .first_closed = INT64_MAX};
     struct found found;
 
     while (import_status(importer) == SETTLE_OK && (found = import_take(importer)).record)
@@ -326,6 +331,9 @@ import_mend(struct importer *importer, struct chain *chain)
     import_check_memory(importer, mender.waiting.failed || mender.indexes.failed);
     if (import_status(importer) == SETTLE_OK)
         report_omissions(&mender);
+    if (import_status(importer) == SETTLE_OK)
+        import_void_signatures(importer, chain, BUF_ITEMS(&mender.indexes, int64_t),
+                               mender.first_closed);
     json_tape_fini(&mender.tape);
     map_fini(&mender.ids);
     buf_fini(&mender.indexes);

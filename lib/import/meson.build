@@ -1,10 +1,15 @@
 sources += files(
   'anthropic.c',
   'bedrock.c',
+  'claude_code.c',
+  'codex.c',
   'collect.c',
   'gemini.c',
   'import.c',
   'mend.c',
   'openai-chat.c',
   'openai-responses.c',
+  'parts.c',
+  'signatures.c',
+  'source.c',
 )

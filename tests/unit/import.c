@@ -82,11 +82,17 @@ check_imports(settle_dialect dialect, const struct import_case *cases, size_t co
 #define RESULT(id, text) "{'type':'tool_result','tool_use_id':'" id "','content':'" text "'}"
 #define ASKS(id) ASSISTANT("[" USE(id) "]")
 #define TELLS(id, text) USER("[" RESULT(id, text) "]")
+#define PNG "iVBORw0KGgo="
+#define IMAGE(type, data) "{'type':'image','source':{'type':'base64','media_type':'" type "','data':'" data "'}}"
+#define PDF "{'type':'document','source':{'type':'base64','media_type':'application/pdf','data':'JVBERi0x'},'title':'T'}"
+#define SIGNED(signature) "{'type':'thinking','thinking':'Hm','signature':'" signature "'}"
+#define THINKS(signature) ASSISTANT("[" SIGNED(signature) "," TEXT("Hi") "]")
+#define SAYS_HI ASSISTANT("[" TEXT("Hi") "]")
 
 static const struct import_case anthropic[] = {
     {"{'system':[" TEXT("A") "],'tools':[{'name':'ls','input_schema':{}},{'type':'web_search','name':'w'}],"
      "'messages':[" GO "{'role':'system','content':'B'}," ASSISTANT("'Hi'") "]}",
-     "unsupported_tool@-1 ", "'system':'A\\n\\nB','tools':[{'name':'ls','input_schema':{}}]"},
+     "unsupported_tool@-1 joined_system@1 ", "'system':'A\\n\\nB','tools':[{'name':'ls','input_schema':{}}]"},
     {"[" GO ASKS("a") "," USER("'On'") "]", "missing_result@1 ", "'tool_use_id':'a','content':'No result"},
     {"[" GO ASKS("a") "]", "open_call@1 ", "'is_error':true"},
     {"[" TELLS("a", "Lost") "]", "orphan_result@0 ", "conversation:\\nLost'"},
@@ -99,7 +105,7 @@ static const struct import_case anthropic[] = {
     {"[" GO ASKS("a.b") "," TELLS("a.b", "1") "]", "invalid_id@1 ", "'content':'1'"},
     {"[" ASSISTANT("'Hi'") "]", "missing_prompt@0 ", "'messages':[{'role':'user'"},
     {"[" GO USER("[]") "," ASSISTANT("[" TEXT("") "," TEXT(" ") "," TEXT("Hi") "]") "]",
-     "empty_text@2 empty_text@1 empty_text@2 ", ASSISTANT("[" TEXT("Hi") "]")},
+     "empty_text@1 empty_text@2 empty_text@2 ", ASSISTANT("[" TEXT("Hi") "]")},
     {"[" GO ASSISTANT("[]") "]", "empty_message@1 ", "'Go'}]}]}"},
     {"[" USER("'\\ud83d'") "]", "invalid_text@0 ", TEXT(FFFD)},
     {"[" GO ASSISTANT("[{'type':'thinking','thinking':'Hm'}," TEXT("Hi") ","
@@ -108,10 +114,33 @@ static const struct import_case anthropic[] = {
     {"[" GO ASSISTANT("[" TEXT("Hi") ",{'type':'server_tool_use','id':'s'}]") "," USER("'On'") "]",
      "unpaired_server_tool@1 ", ASSISTANT("[" TEXT("Hi") "]")},
     {"[" GO ASSISTANT("[{'type':'tool_use','id':'a','name':'ls','input':{},'index':0,'partial_json':''}]") ","
-     TELLS("a", "1") "]", "", ASKS("a")},
+     TELLS("a", "1") "]", "dropped_member@1 dropped_member@1 ", ASKS("a")},
     {"[" GO ASKS("a") "," USER("[{'type':'tool_result','tool_use_id':'a','is_error':true,'content':["
-        TEXT("1") ",{'type':'image','source':{'media_type':'image/png','data':'AA'}}," TEXT("2") "]}]") "]",
-     "", "'content':'1\\n2','is_error':true}]},{'role':'user','content':[{'type':'image'"},
+        TEXT("1") "," IMAGE("image/png", PNG) "," TEXT(" ") "," TEXT("2") "]}]") "]",
+     "empty_text@2 ", "'content':[" TEXT("1") "," IMAGE("image/png", PNG) "," TEXT("2") "],'is_error':true}"},
+    {"[" USER("[{'type':'tool_result','tool_use_id':'z','content':[" IMAGE("image/png", PNG) "]}]") "]",
+     "orphan_result@0 ", "conversation:\\n'}," IMAGE("image/png", PNG)},
+    {"[" GO ASKS("a") "," USER("[{'type':'tool_result','tool_use_id':'a','content':{'n':1}}]") "]",
+     "invalid_result@2 ", "'content':'{`n`:1}'"},
+    {"[" GO ASKS("a") "," ASKS("b") "," TELLS("a", "1") "," TELLS("b", "2") "]",
+     "", ASSISTANT("[" USE("a") "," USE("b") "]") "," USER("[" RESULT("a", "1") "," RESULT("b", "2") "]")},
+    {"[" USER("[" PDF "]") "]", "", PDF},
+    {"[" USER("[" IMAGE("image/jpeg", PNG) "]") "]", "wrong_media_type@0 ", IMAGE("image/png", PNG)},
+    {"[" USER("[" IMAGE("image/png", "iVBO\\nRw0KGgo") "]") "]", "invalid_media@0 ", IMAGE("image/png", PNG)},
+    {"[" USER("[" IMAGE("image/png", "AAAA") "]") "]", "invalid_media@0 ", "since it was damaged"},
+    {"[" USER("[" TEXT("Go") ",{'type':'file'}]") "," ASSISTANT("[{'type':'tool-call'}," TEXT("Hi") "]") "]",
+     "unknown_block@0 unknown_block@1 ", USER("[" TEXT("Go") "]") "," SAYS_HI},
+    {"[{'role':'user','content':'Go','at':1},{'role':'assistant','id':'m','at':2,'content':[" SIGNED("S") "," TEXT("Hi") "]}]",
+     "dropped_member@0 ", THINKS("S")},
+    {"[" GO THINKS("S") "," TELLS("z", "1") "," THINKS("T") "," GO THINKS("U") "]",
+     "orphan_result@2 void_signature@3 ", "1'}]}," SAYS_HI "," USER("[" TEXT("Go") "]") "," SAYS_HI},
+    {"[" GO ASSISTANT("[" SIGNED("S") "," USE("a") "]") "," GO THINKS("T") "]",
+     "missing_result@1 void_signature@3 ", SIGNED("S")},
+    {"[" GO ASSISTANT("[" SIGNED("S") ",{'type':'text','text':'A','n':1}," SIGNED("T") "," TEXT("B") "]") "]",
+     "dropped_member@1 void_signature@1 ", "[" SIGNED("S") "," TEXT("A") "," TEXT("B") "]"},
+    {"{'system':[" TEXT("A") "," TEXT("B") "],'messages':[" GO THINKS("S") "]}",
+     "joined_system@-1 void_signature@1 ", SAYS_HI},
+    {"[" THINKS("S") "]", "missing_prompt@0 void_signature@0 ", SAYS_HI},
     {"[" USER("[{'type':'image','source':{'type':'url','url':'u'}},{'type':'document','source':{}}]") "]",
      "", "[{'type':'image','source':{'type':'url','url':'u'}},{'type':'document','source':{}}]"},
 };
@@ -132,8 +161,13 @@ static const struct import_case chat[] = {
      "invalid_id@1 ", "'content':'1'"},
     {"[" GO "{'role':'assistant','content':null,'tool_calls':[]}]", "empty_message@1 ", "'Go'}]}"},
     {"[" USER("[" TEXT("A") "," TEXT("B") "]") "]", "", USER("'A\\nB'")},
-    {"[" USER("[{'type':'image_url','image_url':{'url':'data:image/png;base64,AA'}},{'type':'file'}]") "]",
-     "", "{'url':'data:image/png;base64,AA'}},{'type':'file'}]"},
+    {"[" GO ASSISTANT("'A'") "," ASSISTANT("'B'") "]", "", ASSISTANT("'A\\n\\nB'")},
+    {"[" GO ASSISTANT("[{'type':'reasoning','text':'Hm'}," TEXT("Hi") "]") "]", "unknown_block@1 ", ASSISTANT("'Hi'")},
+    {"[{'role':'user','name':'Ann','content':'Go'}]", "dropped_member@0 ", USER("'Go'")},
+    {"[" GO CALLS("a", "ls", "{}") "{'role':'tool','tool_call_id':'a','content':[{'type':'image_url','image_url':{'url':'u'}}]}]",
+     "", "{'type':'image_url','image_url':{'url':'u'}}"},
+    {"[" USER("[{'type':'image_url','image_url':{'url':'data:image/png;base64," PNG "'}},{'type':'file'}]") "]",
+     "", "{'url':'data:image/png;base64," PNG "'}},{'type':'file'}]"},
 };
 
 #define OUTPUT(id, output) "{'type':'function_call_output','call_id':'" id "','output':" output "}"
@@ -146,11 +180,13 @@ static const struct import_case responses[] = {
      "", "'encrypted_content':'E','summary':[]}," R_FUNCTION("a", "{}")},
     {"[" GO R_REASONING("rs", "'summary':[]") "," R_MESSAGE("m1", "Hi") "]",
      "unsigned_thinking@1 ", "'Go'}]},{'type':'message','role'"},
-    {"[" GO "{'type':'note','role':'user'}]", "", "'Go'}]},{'type':'note','role':'user'}"},
+    {"[" GO "{'type':'note','role':'user'}]", "unknown_block@1 empty_message@1 ", "'Go'}]}]}"},
+    {"[" OUTPUT("z", "'1'") "," R_REASONING("rs", "'encrypted_content':'E','summary':[]") "," R_MESSAGE("m1", "Hi") "]",
+     "orphan_result@0 ", "'encrypted_content':'E'"},
     {"[" GO R_FUNCTION("a", "{}") "," USER("'On'") "]", "missing_result@1 ", "'output':'Error: No result"},
     {"[" GO R_FUNCTION("a", "{}") "," OUTPUT("a", "[{'type':'input_text','text':'1'},"
         "{'type':'input_image','image_url':'u'},{'type':'input_file'}]") "]",
-     "", "'output':'1'},{'type':'message','role':'user','content':[{'type':'input_image','detail':'auto','image_url':'u'},{'type':'input_file'}]"},
+     "", "'output':[{'type':'input_text','text':'1'},{'type':'input_image','detail':'auto','image_url':'u'},{'type':'input_file'}]"},
 };
 
 #define SAYS(role, parts) "{'role':'" role "','parts':[" parts "]}"
@@ -168,10 +204,14 @@ static const struct import_case gemini[] = {
     {"[" START SAYS("model", LS) "," SAYS("user", "{'functionResponse':{'id':'x','name':'ls'}}") "]",
      "", ANSWER("{'output':''}")},
     {"[" START SAYS("model", "{'text':'A'}") "," SAYS("user", "") "," SAYS("model", LS) "]",
-     "empty_text@2 open_call@3 ", "[{'text':'A'},{'functionCall'"},
+     "empty_text@2 open_call@1 ", "[{'text':'A'},{'functionCall'"},
+    {"{'tools':[{'functionDeclarations':[{'name':'ls','parameters':{'type':'ARRAY','items':{'anyOf':[{'type':'OBJECT',"
+     "'default':{'type':'UP'}}]}}}]}],'contents':[{'parts':[{'text':'Go'}]}]}",
+     "", "{'type':'array','items':{'anyOf':[{'type':'object','default':{'type':'UP'}}]}}"},
+    {"[" START SAYS("model", "{'note':{}},{'text':'A','n':1}") "]", "dropped_member@1 unknown_block@1 ", "[{'text':'A'}]"},
     {"[" START SAYS("model", "") "]", "empty_message@1 ", "'Go'}]}]}"},
-    {"[" SAYS("user", "{'inline_data':{'mime_type':'image/png','data':'AA'}},{'fileData':{'fileUri':'u'}}") "]",
-     "", "[{'inlineData':{'mimeType':'image/png','data':'AA'}},{'fileData':{'fileUri':'u'}}]"},
+    {"[" SAYS("user", "{'inline_data':{'mime_type':'image/png','data':'" PNG "'}},{'fileData':{'fileUri':'u'}}") "]",
+     "", "[{'inlineData':{'mimeType':'image/png','data':'" PNG "'}},{'fileData':{'fileUri':'u'}}]"},
 };
 
 Test(import, mends_anthropic) { check_imports(SETTLE_DIALECT_ANTHROPIC, anthropic, COUNT_OF(anthropic)); }
@@ -227,7 +267,10 @@ Test(import, refuses_what_is_no_conversation_and_stores_nothing)
         {SETTLE_DIALECT_ANTHROPIC, "[" GO "1]", "element 1"},
         {SETTLE_DIALECT_ANTHROPIC, "[" USER("[{'n':1}]") "]", "element 0"},
         {SETTLE_DIALECT_ANTHROPIC, "[" USER("[" USE("a") "]") "]", "element 0"},
-        {SETTLE_DIALECT_ANTHROPIC, "[" USER("[{'type':'tool_result','content':[{'type':'text'}]}]") "]", "element 0"},
+        {SETTLE_DIALECT_ANTHROPIC, "[" USER("[{'type':'tool_result','content':[" USE("a") "]}]") "]", "tool_use"},
+        {SETTLE_DIALECT_ANTHROPIC, "[" GO ASSISTANT("{'text':'Hi'}") "]", "element 1 has content that is neither"},
+        {SETTLE_DIALECT_AUTO, "{'messages':[]}\n{'messages':[]}\n", "one at a time"},
+        {SETTLE_DIALECT_AUTO, USER("'A'") "\n{'role':\n" USER("'B'") "\n", "stops being JSON on line"},
         {SETTLE_DIALECT_OPENAI_CHAT, "[{'role':'User'}]", "element 0 has the role \"User\""},
         {SETTLE_DIALECT_OPENAI_CHAT, "[" USER("[{'n':1}]") "]", "element 0"},
         {SETTLE_DIALECT_OPENAI_RESPONSES, "[" GO "{'type':'item_reference'}]", "element 1"},
