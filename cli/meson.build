@@ -2,6 +2,8 @@
 command_sources = files('main.c')
 command_dependencies = [settle_dep, llhttp, libuv, system_libraries]
 
+command_headers = include_directories('.')
+
 subdir('commands')
 subdir('live')
 subdir('recorded')

@@ -1,10 +1,25 @@
 # replay-NAME runs a target's seeds and findings as a test. fuzz-NAME is built by ./run.
+reader_dep = declare_dependency(
+  link_with: static_library(
+    'reader',
+    recorded_sources,
+    '../cli/shell/print.c',
+    '../cli/shell/system_posix.c',
+    '../cli/shell/text.c',
+    include_directories: [command_headers, public_headers],
+    dependencies: [recorded_dependencies, libuv],
+  ),
+  include_directories: command_headers,
+)
+executable('split', 'split.c', c_args: oracle_args, dependencies: [reader_dep, oracle_dep])
+
 targets = {
   'sse': {'sources': ['sse.c']},
   'eventstream': {'sources': ['eventstream.c']},
   'json': {'sources': ['json.c']},
   'schema': {'sources': ['schema.c']},
   'capture': {'sources': ['capture.c']},
+  'recording': {'sources': ['recording.c'], 'dependencies': [reader_dep]},
   'import': {'sources': ['import.c', 'render.c']},
   'turn': {'sources': ['turn.c']},
 }
@@ -18,12 +33,13 @@ foreach dialect : ['anthropic', 'openai-chat', 'openai-responses', 'gemini', 'be
 endforeach
 
 foreach name, target : targets
+  needed = target.get('dependencies', []) + [oracle_dep]
   checks = static_library(
     'target-' + name,
     'entry.c',
     target['sources'],
     c_args: oracle_args + target.get('c_args', []),
-    dependencies: oracle_dep,
+    dependencies: needed,
   )
   inputs = []
   foreach folder : ['seeds' / name, 'findings' / name]
@@ -33,7 +49,7 @@ foreach name, target : targets
   endforeach
   test(
     'replay-' + name,
-    executable('replay-' + name, 'replay.c', link_with: checks, dependencies: oracle_dep),
+    executable('replay-' + name, 'replay.c', link_with: checks, dependencies: needed),
     args: inputs,
     suite: 'replay',
     timeout: 300,
@@ -43,7 +59,7 @@ foreach name, target : targets
       'fuzz-' + name,
       link_whole: checks,
       link_args: '-fsanitize=fuzzer',
-      dependencies: oracle_dep,
+      dependencies: needed,
     )
   endif
 endforeach

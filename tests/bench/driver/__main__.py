@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import checking, clouds, commands, network, reading, storing
+from . import archives, checking, clouds, commands, network, reading, storing
 from .bench import BUILD, ROOT, Bench, build, describe_machine
 from .report import Figure, Timing, print_figures, print_timings
 
@@ -28,6 +28,7 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "paced": network.paced,
     "crowd": network.crowd,
     "replay": commands.replay,
+    "archives": archives.archives,
     "postgresql": storing.postgresql,
 }
 TIMINGS: dict[str, Callable[[Bench], Iterator[Timing]]] = {
