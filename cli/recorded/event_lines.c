@@ -11,6 +11,15 @@ is_geminis(const struct node *value)
            node_get(value, "usage_metadata") || node_get(value, "prompt_feedback");
 }
 
+static bool
+is_converses(const struct node *value, bool is_in_stream)
+{
+    const struct node *member = node_is(value, NODE_MAP) ? node_first(value) : NULL;
+
+    return member && (str_begins_any(member->key, WORD_LIST("messageSt", "contentBlock")) ||
+                      (is_in_stream && str_spells(member->key, "metadata")));
+}
+
 /* Inside a stream, SDKs add events of their own, and an error is an event too. */
 static bool
 is_event(const struct node *value, bool is_in_stream)
@@ -21,7 +30,7 @@ is_event(const struct node *value, bool is_in_stream)
     if (choices)
         return !node_get(node_first(choices), "message") || node_get(node_first(choices), "delta");
     if (type.size == 0)
-        return is_geminis(value);
+        return is_geminis(value) || is_converses(value, is_in_stream);
     if (str_span(type, "abcdefghijklmnopqrstuvwxyz0123456789_.") < type.size)
         return false;
     return str_begins_any(type, WORD_LIST("ping", "message_", "content_block_", "response.")) ||

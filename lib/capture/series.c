@@ -247,10 +247,11 @@ opens_response(const struct series *series, const struct unit *unit)
     }
     if (!unit->frame)
         return !unit->is_whole && rest_opens(series, unit);
+    if (json_get(unit->frame, "messageStart"))
+        return true;
     if (unit->is_document &&
         (json_is(type, "message") || json_is(json_get(unit->frame, "object"), "response") ||
-         json_get(unit->frame, "output") || json_get(unit->frame, "messageStart") ||
-         str_starts(str_trim(unit->data), "[")))
+         json_get(unit->frame, "output") || str_starts(str_trim(unit->data), "[")))
         return true;
     return type_opens(series, type ? json_body(type) : unit->name) || choice_opens(series, unit);
 }

@@ -53,6 +53,18 @@ Test(rows, an_sdks_events_are_a_stream)
         "AB ");
 }
 
+Test(rows, converses_usage_belongs_to_the_answer_before_it)
+{
+    const char *lines =
+        json_of("{'messageStart':{'role':'assistant'}}\n"
+                "{'contentBlockDelta':{'contentBlockIndex':0,'delta':{'text':'A'}}}\n"
+                "{'messageStop':{'stopReason':'end_turn'}}\n"
+                "{'metadata':{'usage':{'inputTokens':3,'outputTokens':41}}}\n");
+
+    ASSERT_REPLAYS(repeated(lines, 2), "A A ");
+    assert_has(SETTLE(0, "replay", "--json", file_of(lines)).out, "\"output\":41");
+}
+
 Test(rows, what_is_no_response_gets_its_cause)
 {
     settle_str packed = gzip_of(claude_says("A"));
