@@ -331,15 +331,17 @@ typedef struct settle_finding {
     /** A fixed name for the kind of finding, such as "missing_result". docs/command.md lists them.
      */
     const char *kind;
-    /** The finding's place in the input's array of messages, from 0; -1 if it is outside that. */
+    /** The finding's place among the input's messages or lines, from 0; -1 if it is outside them.
+     */
     int64_t index;
     /** The finding in words, for a person. */
     const char *message;
 } settle_finding;
 
 /**
- * Start a conversation from a provider's array of messages, or a whole request body, of at most
- * 1 GiB. What a provider would reject is mended.
+ * Start a conversation from a provider's array of messages, JSON Lines of them, a whole request
+ * body, or a transcript of Claude Code or Codex, of at most 1 GiB. What a provider would reject is
+ * mended, and a block of an unknown type is left out. Each change is a finding.
  * @param dialect That of `json`, or SETTLE_DIALECT_AUTO to have it detected.
  * @param model   The model that wrote the answers; NULL for the one that the body names, if any.
  * @param fn      Unless it is NULL, it gets each finding, which lasts until it returns.
