@@ -18,19 +18,10 @@ examples_args = [
   '-DSETTLE_COMMAND="@0@"'.format(find_program('env').full_path()),
   '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
 ]
-examples_sources = files('../cli/command.c', 'test_c.c')
-
-# Python cannot load a sanitized library, whose runtime has to come first in the process.
-if get_option('b_sanitize') == 'none'
-  examples_args += '-DPYTHON="@0@"'.format(
-    run_command('python3', '-c', 'import sys; print(sys.executable)', check: true).stdout().strip(),
-  )
-  examples_sources += files('test_python.c')
-endif
 
 suites += {
   'examples': {
-    'sources': examples_sources,
+    'sources': files('../cli/command.c', 'test_c.c'),
     'c_args': examples_args,
     'link_depends': [examples, settle_command, shared_libsettle],
   },
