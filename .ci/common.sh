@@ -43,3 +43,10 @@ install_release() {
     quietly meson install -C "$work/release"
     use_install "$work/prefix"
 }
+
+# make_repository FOLDER makes one whose only commit has the files as they are now.
+make_repository() {
+    git init --quiet "$1"
+    git -C "$1" --work-tree "$PWD" add --all
+    git -C "$1" -c user.name=settle -c user.email= commit --quiet --message 'The working tree'
+}

@@ -6,8 +6,9 @@ def weather(city: str) -> str:
 
 
 chat = settle.Conversation("chat.db", model="claude-opus-5-6", tools=[weather])
-with chat.stream("Hello!") as turn:  # commits whole, or retracts and recovers
-    for event in turn:
-        if event.type == "text":
-            print(event.text, end="")
-print(chat.run("Is it raining in Oslo?").text)  # runs tools until an answer
+for event in chat.stream("Hello!"):  # commits whole, or retracts and recovers
+    if event.type == "text":
+        print(event.text, end="", flush=True)
+    elif event.type == "retract":
+        print(" [retracted]")
+print("\n" + chat.run("Is it raining in Oslo?").text)  # runs tools until an answer

@@ -201,8 +201,9 @@ history_queue(PyObject *self, PyObject *arguments)
 
     if (!core)
         return NULL;
-    has_started = PyArg_ParseTuple(arguments, "OO&O", &config, convert_request, &request, &future) &&
-                  config_of(config) && job_start(core, config, request.view, future);
+    has_started =
+        PyArg_ParseTuple(arguments, "OO&O", &config, convert_request, &request, &future) &&
+        config_of(config) && job_start(core, config, request.view, future);
     request_fini(&request);
     history_give_back(self);
     return has_started ? Py_NewRef(Py_None) : NULL;

@@ -228,6 +228,7 @@ def _let_finish(turn: _native.Turn) -> None:
     """Have the bells' thread end a cancelled turn, since freeing it now could block."""
 
     def step() -> None:
+        # It has a deadline only when none of its jobs is running.
         if turn.step(now_ms()) == _DONE or turn.deadline() != NEVER:
             turn.release()
 

@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
+from provider import Reply
 
 import settle
 
+SEEDS = Path(__file__).parents[3] / "fuzz" / "seeds" / "eventstream"
 AWS = {"access_key_id": "AKIDDUMMY", "secret_access_key": "dummy", "session_token": "dummy-token"}
 
 
@@ -41,3 +45,11 @@ def test_signs_for_bedrock(open_chat, server, credentials):
     assert request.headers["authorization"].startswith("AWS4-HMAC-SHA256 Credential=AKIDDUMMY/")
     assert request.headers["x-amz-security-token"] == "dummy-token"
     assert "claude-test-v1%3A0/" in request.path
+
+
+def test_reads_bedrocks_frames(open_chat, server):
+    headers = {"content-type": "application/vnd.amazon.eventstream"}
+    server.script(Reply([(SEEDS / "converse.bin").read_bytes()], headers=headers))
+    message = open_chat(dialect="bedrock", model="amazon.nova-pro-v1:0").send("Hi")
+    assert (message.dialect, message.text) == ("bedrock", "I look.")
+    assert [call.name for call in message.tool_calls] == ["look", "look"]

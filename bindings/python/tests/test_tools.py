@@ -130,11 +130,11 @@ def test_resumes_without_rerunning_a_stored_result(open_chat, server):
 
 def test_stops_at_its_steps_and_forces_only_the_first(open_chat, server):
     server.script(*(answer((id, "weather", {"city": "Oslo"})) for id in "ab"), answer("Done"))
-    chat = open_chat(tools=[weather])
+    chat = open_chat(tools=[weather], model="claude-haiku-4-5")
     with pytest.raises(settle.StepLimitError) as caught:
         chat.run("Go", max_steps=2, tool_choice="weather")
     assert caught.value.answer.tool_calls == chat.open_calls()
-    assert ["tool_choice" in each.body for each in server.requests] == [True, False]
+    assert [each.body["tool_choice"]["type"] for each in server.requests] == ["tool", "auto"]
     assert chat.run().text == "Done"
 
 

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import archives, checking, clouds, commands, network, reading, storing
+from . import archives, checking, clouds, commands, network, python, reading, storing
 from .bench import BUILD, ROOT, Bench, build, describe_machine
 from .report import Figure, Timing, print_figures, print_timings
 
@@ -27,6 +27,9 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "large-store": storing.large_store,
     "paced": network.paced,
     "crowd": network.crowd,
+    "python-long-turns": python.long_turns,
+    "python-one-event": python.one_event_a_read,
+    "python-paced": python.paced,
     "replay": commands.replay,
     "archives": archives.archives,
     "postgresql": storing.postgresql,
