@@ -102,13 +102,17 @@ typedef void binding_done_fn(struct binding_reply reply, void *user);
  * Copies a request for work on a history, and queues it. Unless this fails, `done` is called once,
  * and the config must last until then.
  * Each request has an "op", and all but "list" a "conversation".
- *   messages {first_turn, last_turn}  -> [message]     open_calls             -> message
- *   attempts                          -> [attempt]     usage                  -> {committed,
- * wasted} list                              -> [conversation] metadata                          ->
- * the JSON      set_metadata {metadata} fork {name, turns}    rewind {turns}    rename {name}
- * delete clear {results, media, kept_turns}                 -> [loss] import {json: BLOB, dialect,
- * model}                -> [finding] add_result {call_id, content: [PART], is_error, metadata}
- *   export {turn: the members of binding_turn_new()}   -> the request's body
+ *   messages {first_turn, last_turn}                 -> [message]
+ *   open_calls                                       -> message
+ *   attempts                                         -> [attempt]
+ *   usage                                            -> {committed, wasted}
+ *   list                                             -> [conversation]
+ *   metadata                                         -> the JSON
+ *   clear {results, media, kept_turns}               -> [loss]
+ *   import {json: BLOB, dialect, model}              -> [finding]
+ *   export {turn: the members of binding_turn_new()} -> the request's body
+ *   add_result {call_id, content: [PART], is_error, metadata}
+ *   set_metadata {metadata}, fork {name, turns}, rewind {turns}, rename {name}, delete
  */
 struct binding_reply binding_store_queue(settle_history *history,
                                          const struct binding_config *config,

@@ -29,6 +29,14 @@ check(struct work *work, settle_status status)
     reader_check(work->reader, status, settle_history_error(work->place.history));
 }
 
+/* A package opens a conversation that need not exist yet, and reads such a one as empty. */
+static void
+check_reading(struct work *work, settle_status status)
+{
+    if (status != SETTLE_ERR_NOT_FOUND)
+        check(work, status);
+}
+
 static int64_t
 integer(struct work *work, const char *name, int64_t otherwise)
 {
@@ -58,10 +66,11 @@ list_messages(struct work *work)
     struct binding_place at = work->place;
 
     if (may_start(work))
-        check(work, is_range ? settle_history_messages_between(at.history, at.conversation, first,
-                                                               last, add_message, &work->reply)
-                             : settle_history_messages(at.history, at.conversation, add_message,
-                                                       &work->reply));
+        check_reading(work,
+                      is_range ? settle_history_messages_between(at.history, at.conversation, first,
+                                                                 last, add_message, &work->reply)
+                               : settle_history_messages(at.history, at.conversation, add_message,
+                                                         &work->reply));
 }
 
 static void
@@ -132,8 +141,8 @@ read_metadata(struct work *work)
     size_t size = 0;
 
     if (may_start(work))
-        check(work,
-              settle_history_metadata(work->place.history, work->place.conversation, &json, &size));
+        check_reading(work, settle_history_metadata(work->place.history, work->place.conversation,
+                                                    &json, &size));
     write_raw(&work->reply, size > 0 ? json : "null");
     settle_free(json);
 }
