@@ -87,6 +87,13 @@ class AsyncConversation:
         self._share = store.add_owner()
         self._scope = Scope("conversation", store.scope)
 
+    def _sibling(self, name: str) -> Self:
+        """Another owner of the history, with the same options."""
+        sibling = copy.copy(self)
+        sibling._name = name
+        sibling._join(self._store)
+        return sibling
+
     @property
     def name(self) -> str:
         """Its name in the history."""
@@ -189,10 +196,7 @@ class AsyncConversation:
         """Start a conversation that shares this one's first `turns`, or all, and its options.
         Close it too."""
         await self._work("fork", name=name, turns=turns)
-        fork = copy.copy(self)
-        fork._name = name
-        fork._join(self._store)
-        return fork
+        return self._sibling(name)
 
     async def rewind(self, turns: int) -> None:
         """Cut it back to its first `turns`. Its journal and its forks stay whole."""

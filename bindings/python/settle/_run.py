@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _hooks
 from ._content import Content
 from ._data import FinalMessage, Members, ToolCall
-from ._errors import CancelledError, NotFoundError, StepLimitError, UsageError
+from ._errors import CancelledError, StepLimitError, UsageError
 from ._setup import Setup
 from ._tools import Tool, ToolResult, failed_result, result_of
 from ._waiting import Alarm, LoopAlarm, complete, in_thread
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from ._async import AsyncConversation
 
 _DEFAULT_MAX_STEPS = 20
+
+# A loop keeps only weak references to its tasks.
+_unfinished: set[asyncio.Task[ToolResult]] = set()
 
 
 class ToolLoop:
@@ -42,7 +45,7 @@ class ToolLoop:
         self._is_interrupted = True
 
     async def close(self) -> None:
-        """A tool that is running is not waited for, and its call stays open."""
+        """A tool that is running is not waited for."""
 
     async def run(self, prompt: Content | None) -> FinalMessage:
         try:
@@ -68,10 +71,7 @@ class ToolLoop:
 
     async def _last_answer(self) -> FinalMessage | None:
         """The answer that ends the conversation, as it does after a crash past the last commit."""
-        try:
-            messages = await self._chat.messages(first_turn=-1)
-        except NotFoundError:
-            return None
+        messages = await self._chat.messages(first_turn=-1)
         said = [each for each in messages if each.role in ("user", "assistant", "tool")]
         if not said or said[-1].role != "assistant":
             return None
@@ -131,13 +131,26 @@ class ToolLoop:
     async def _run_call(self, call: ToolCall) -> None:
         if self._is_cancelled or self._is_interrupted:
             return
-        if tool := self._setup.tools.get(call.name):
-            result = await self._answer(tool, call)
+        tool = self._setup.tools.get(call.name)
+        if tool and self._needs_thread(tool):
+            # Cancelling cannot stop a thread, so the result is still worth storing.
+            task = asyncio.create_task(self._answer_and_store(tool, call))
+            _unfinished.add(task)
+            task.add_done_callback(_unfinished.discard)
+            result = await asyncio.shield(task)
         else:
-            result = ToolResult(f"There is no tool named {call.name}.", is_error=True)
-        result = await self._store(call, result)
+            result = await self._answer_and_store(tool, call)
         if self._on_result:
             await self._alarm.resolve(self._on_result(result, call))
+
+    def _needs_thread(self, tool: Tool[..., Any]) -> bool:
+        return self._alarm is LoopAlarm and not tool.is_async
+
+    async def _answer_and_store(self, tool: Tool[..., Any] | None, call: ToolCall) -> ToolResult:
+        # It keeps the history open for the result, even if the conversation is closed meanwhile.
+        async with self._chat._sibling(self._chat.name) as keeper:
+            unknown = ToolResult(f"There is no tool named {call.name}.", is_error=True)
+            return await _store(keeper, call, await self._answer(tool, call) if tool else unknown)
 
     async def _answer(self, tool: Tool[..., Any], call: ToolCall) -> ToolResult:
         def call_it() -> object:
@@ -147,19 +160,19 @@ class ToolLoop:
             except Exception as error:
                 return failed_result(error)
 
-        may_block_loop = self._alarm is LoopAlarm and not tool.is_async
-        output = await asyncio.to_thread(call_it) if may_block_loop else call_it()
+        output = await asyncio.to_thread(call_it) if self._needs_thread(tool) else call_it()
         try:
             return result_of(await self._alarm.resolve(output))
         except Exception as error:
             return failed_result(error)
 
-    async def _store(self, call: ToolCall, result: ToolResult) -> ToolResult:
-        """Output that no model could take, such as a zip file, is the tool's error."""
-        try:
-            await self._chat.add_result(call.id, result.content, is_error=result.is_error)
-        except UsageError as error:
-            if result.is_error:
-                raise
-            return await self._store(call, failed_result(error))
-        return result
+
+async def _store(chat: "AsyncConversation", call: ToolCall, result: ToolResult) -> ToolResult:
+    """Output that no model could take, such as a zip file, is the tool's error."""
+    try:
+        await chat.add_result(call.id, result.content, is_error=result.is_error)
+    except UsageError as error:
+        if result.is_error:
+            raise
+        return await _store(chat, call, failed_result(error))
+    return result

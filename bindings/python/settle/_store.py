@@ -55,7 +55,7 @@ class Store:
         self.alarm = alarm
         self.scope = Scope("history")
         self._owners: set[object] = set()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._closing: Future[None] | None = None
         # A client's connections serve only the process or the event loop that made them.
         self._clients: dict[object, Client] = {}

@@ -165,6 +165,10 @@ class _Watch:
     the deadline of the caller's reads. It holds no turn, so that one can be collected as garbage.
     """
 
+    pieces: Iterator[bytes]
+    """They are kept here so that this thread ends them. The collector could do so at a moment when
+    its own thread holds the lock of httpx's pool."""
+
     def __init__(self, client: httpx.Client, request: httpx.Request) -> None:
         self.response: Future[httpx.Response] = Future()
         self.is_reading = self.is_broken_off = False
@@ -218,6 +222,7 @@ class _Watch:
         self._socket = stream and stream.get_extra_info("socket")
         if self._socket:
             request.extensions["timeout"]["read"] = None
+        self.pieces = response.iter_bytes()
         self.response.set_result(response)
         complete(self._watch())
         with contextlib.suppress(*_FAILURES):
@@ -234,8 +239,6 @@ class _Watch:
 
 
 class BlockingExchange(Exchange):
-    _pieces: Iterator[bytes]
-
     def __init__(self, turn: _native.Turn, client: httpx.Client) -> None:
         super().__init__(turn)
         self._client = client
@@ -260,7 +263,6 @@ class BlockingExchange(Exchange):
             await self._alarm.sleep(deadline)
         if self._is_stopped or not sending.done():
             raise BrokenOffError
-        self._pieces = sending.result().iter_bytes()
         return sending.result()
 
     async def _read(self, deadline: int) -> bytes | None:
@@ -268,7 +270,7 @@ class BlockingExchange(Exchange):
         assert watch
         watch.begin_read(deadline)
         try:
-            piece = None if self._is_stopped else next(self._pieces, None)
+            piece = None if self._is_stopped else next(watch.pieces, None)
         except _FAILURES:
             if not watch.is_broken_off:
                 raise

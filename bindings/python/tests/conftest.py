@@ -8,6 +8,9 @@ from provider import Server
 
 import settle
 
+# It is read before the environment is scrubbed.
+POSTGRESQL = os.environ.get("SETTLE_TEST_POSTGRESQL")
+
 
 class Blocking:
     """Lets a test that is written for Conversation drive AsyncConversation too."""
@@ -54,6 +57,11 @@ def server():
 
 
 @pytest.fixture
+def postgresql():
+    return POSTGRESQL or pytest.skip("run it under scripts/with-postgres")
+
+
+@pytest.fixture
 def options(server):
     return {
         "model": "claude-test",
@@ -92,9 +100,6 @@ def stored():
 
     def stored():
         with settle.Conversation("chat.db") as chat:
-            try:
-                return [message.text for message in chat.messages()]
-            except settle.NotFoundError:
-                return []
+            return [message.text for message in chat.messages()]
 
     return stored

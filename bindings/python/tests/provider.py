@@ -117,6 +117,7 @@ class Handler(BaseHTTPRequestHandler):
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 256
+    tls = None
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -124,6 +125,10 @@ class Server(ThreadingHTTPServer):
         self.requests, self.replies = [], []
         self.otherwise = error(401, "authentication_error", "The script has ended.")
         self.has_stalled, self.was_left = threading.Event(), threading.Event()
+
+    def get_request(self):
+        client, address = super().get_request()
+        return self.tls.wrap_socket(client, server_side=True) if self.tls else client, address
 
     def script(self, *replies):
         self.replies.extend(replies)

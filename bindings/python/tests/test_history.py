@@ -34,9 +34,16 @@ def test_forks_rewinds_renames_and_deletes(open_chat, server):
         assert [(each.name, each.turns) for each in history.list()] == [("side", 2)]
 
 
+def test_keeps_a_history_in_postgresql(open_chat, server, postgresql, flavor):
+    server.script(answer("one"))
+    open_chat(postgresql, conversation=flavor).send("1")
+    assert texts(open_chat(postgresql, conversation=flavor)) == ["1", "one"]
+
+
 def test_keeps_metadata(open_chat, server):
     server.script(answer("one"))
     chat = open_chat()
+    assert (chat.metadata(), chat.messages()) == (None, [])
     chat.send("1", metadata={"usage": 2**62}, prompt_metadata=[0], answer_metadata=False)
     assert chat.metadata() == {"usage": 2**62}
     assert [message.metadata for message in chat.messages()] == [[0], False]

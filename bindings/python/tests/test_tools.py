@@ -112,16 +112,19 @@ def test_a_call_that_does_not_fit_is_never_run(open_chat, server):
 
 
 def test_resumes_without_rerunning_a_stored_result(open_chat, server):
+    class Crash(BaseException):
+        pass
+
     ran = []
 
     def step(n: int):
         ran.append(n)
         if ran == [1, 2]:
-            raise SystemExit
+            raise Crash
         return n
 
     server.script(answer(("a", "step", {"n": 1}), ("b", "step", {"n": 2})), answer("Done"))
-    with pytest.raises(SystemExit):
+    with pytest.raises(Crash):
         open_chat(tools=[step]).run("Go")
     assert open_chat(tools=[step]).run().text == "Done"
     assert open_chat(tools=[step]).run().text == "Done"
@@ -191,3 +194,25 @@ def test_async_tools(server, options):
     assert [call.id for call in asyncio.run(main())] == ["b"]
     with pytest.raises(settle.UsageError, match="AsyncConversation"):
         settle.Conversation(None, tools=[nap])
+
+
+def test_a_result_outlives_a_cancelled_task_and_a_close(server, options):
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    def pay():
+        has_begun.set()
+        may_end.wait(10)
+        return "paid"
+
+    async def main():
+        async with settle.AsyncConversation("chat.db", tools=[pay], **options) as chat:
+            task = asyncio.create_task(chat.run("Go"))
+            await asyncio.to_thread(has_begun.wait)
+            task.cancel()
+        may_end.set()
+        await asyncio.wait(asyncio.all_tasks() - {asyncio.current_task()})
+
+    server.script(answer(("a", "pay", {})))
+    asyncio.run(main())
+    with settle.Conversation("chat.db") as chat:
+        assert chat.messages()[-1].blocks[0].text == "paid"

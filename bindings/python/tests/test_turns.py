@@ -2,6 +2,8 @@ import gzip
 import json
 import pickle
 import socket
+import ssl
+import subprocess
 import time
 from dataclasses import dataclass
 
@@ -93,6 +95,22 @@ def test_no_connection(open_chat):
             chat.send("Hi")
     assert caught.value.kind == "connect"
     assert isinstance(caught.value.__cause__, httpx.ConnectError)
+
+
+def test_checks_certificates_and_ends_a_stall_over_tls(open_chat, server, monkeypatch, tmp_path):
+    make = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext"
+    subprocess.run([*make.split(), "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
+    server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    server.tls.load_cert_chain("cert", "key")
+    more = {"base_url": server.url.replace("http", "https"), "stall_timeout": 1}
+    with pytest.raises(settle.NetworkError) as caught:
+        open_chat(**more).send("Hi")
+    assert caught.value.kind == "certificate"
+
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    server.script(broken("lost", STALL), answer("kept"))
+    message = open_chat(**more).send("Hi")
+    assert (message.attempts[0].error.kind, message.text) == ("stall", "kept")
 
 
 def test_never_follows_a_redirect(open_chat, server):
