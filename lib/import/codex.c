@@ -2,6 +2,8 @@
  */
 #include "import/source.h"
 
+#include <inttypes.h>
+
 /* Codex also speaks as the user, to describe the machine and the project. */
 static bool
 is_typed_by_user(struct json *item)
@@ -19,6 +21,9 @@ roll_back(struct source *source, struct importer *importer, int64_t turns, int64
     const struct source_message *messages = BUF_ITEMS(&source->messages, struct source_message);
     size_t count = BUF_COUNT(&source->messages, struct source_message), kept = count;
 
+    if (turns < 0)
+        import_fail(importer, SETTLE_ERR_INPUT, "element %" PRId64 " rolls back no number of turns",
+                    index);
     while (turns > 0 && kept > 0)
         turns -= is_typed_by_user(messages[--kept].json);
     if (kept < count)

@@ -59,9 +59,9 @@ parse(struct source *source, struct importer *importer, settle_str text)
 static void
 parse_lines(struct source *source, struct importer *importer, settle_str text)
 {
-    join_lines(&source->lines, importer, text);
+    join_lines(&source->text, importer, text);
     if (import_status(importer) == SETTLE_OK)
-        parse(source, importer, buf_str(&source->lines));
+        parse(source, importer, buf_str(&source->text));
     if (import_status(importer) == SETTLE_OK && is_body(json_first(source->root, JSON_ARRAY)))
         import_fail(importer, SETTLE_ERR_INPUT,
                     "its lines are whole conversations; import one at a time");
@@ -72,6 +72,42 @@ is_lone_line(struct json *root)
 {
     return !is_body(root) && (json_get(root, "role") || json_get(root, "parts") ||
                               json_get(root, "message") || json_get(root, "payload"));
+}
+
+/* A request as settle writes it is not, though it has arguments as the model spaced them. */
+static bool
+is_laid_out(struct json *root)
+{
+    struct json *key =
+        json_first(root->type == JSON_ARRAY ? json_first(root, JSON_ARRAY) : root, JSON_OBJECT);
+
+    return key && key[1].at != key->at + key->size + strlen(":");
+}
+
+/* Arguments and providers' own blocks are kept verbatim, and the file's layout is no part of them.
+ */
+static void
+drop_layout(struct source *source, struct importer *importer)
+{
+    settle_str text = json_raw(source->root);
+    struct buf compact = {0};
+    size_t start = 0;
+    bool is_in_string = false;
+
+    for (size_t i = 0; i < text.size; i++) {
+        if (!is_in_string && is_space(text.data[i])) {
+            buf_add(&compact, str_between(text.data + start, text.data + i));
+            start = i + 1;
+        }
+        is_in_string ^= text.data[i] == '"';
+        i += text.data[i] == '\\';
+    }
+    buf_add(&compact, str_after(text, start));
+    buf_fini(&source->text);
+    source->text = compact;
+    import_check_memory(importer, compact.failed);
+    if (!compact.failed)
+        parse(source, importer, buf_str(&compact));
 }
 
 void
@@ -86,6 +122,8 @@ source_read(struct source *source, struct importer *importer, settle_str text)
         parse(source, importer, text);
     if (has_lines || (import_status(importer) == SETTLE_OK && is_lone_line(source->root)))
         parse_lines(source, importer, bare);
+    if (import_status(importer) == SETTLE_OK && is_laid_out(source->root))
+        drop_layout(source, importer);
     if (import_status(importer) == SETTLE_OK && !claude_code_read(source, importer))
         codex_read(source, importer);
 }
@@ -105,6 +143,6 @@ void
 source_fini(struct source *source)
 {
     json_tape_fini(&source->tape);
-    buf_fini(&source->lines);
+    buf_fini(&source->text);
     buf_fini(&source->messages);
 }

@@ -14,7 +14,7 @@ struct source_message {
 /* Zeroed, it is ready. */
 struct source {
     struct json_tape tape;
-    struct buf lines;       /* JSON Lines, rewritten as an array. */
+    struct buf text;        /* The file, if it had to be made one array or to lose its layout. */
     struct json *root;      /* An array, or a request's body. */
     settle_dialect dialect; /* A transcript's. For any other file it is SETTLE_DIALECT_AUTO. */
     struct json *system;    /* A transcript's system prompt, or NULL. */

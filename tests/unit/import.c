@@ -124,6 +124,8 @@ static const struct import_case anthropic[] = {
      "invalid_result@2 ", "'content':'{`n`:1}'"},
     {"[" GO ASKS("a") "," ASKS("b") "," TELLS("a", "1") "," TELLS("b", "2") "]",
      "", ASSISTANT("[" USE("a") "," USE("b") "]") "," USER("[" RESULT("a", "1") "," RESULT("b", "2") "]")},
+    {"[{'role': 'user', 'content': 'Go'},\r\n" ASSISTANT("[{'type':'tool_use','id':'a','name':'ls','input':{\r\n 's': '` \\\\', 'n': 1 }}]") "]",
+     "open_call@1 ", "'input':{'s':'` \\\\','n':1}"},
     {"[" USER("[" PDF "]") "]", "", PDF},
     {"[" USER("[" IMAGE("image/jpeg", PNG) "]") "]", "wrong_media_type@0 ", IMAGE("image/png", PNG)},
     {"[" USER("[" IMAGE("image/png", "iVBO\\nRw0KGgo") "]") "]", "invalid_media@0 ", IMAGE("image/png", PNG)},
