@@ -112,7 +112,7 @@ check_reading_back(const struct chain *chain, settle_str body, settle_dialect di
 static void
 check_rendering(settle_message *answer)
 {
-    const struct tool tool = {.name = STR("look"), .schema = STR("{\"type\":\"object\"}")};
+    struct tool tool = {.name = STR("look"), .schema = STR("{\"type\":\"object\"}")};
     settle_message *setup = setup_record(&(struct setup){.tools = &tool, .tool_count = 1}),
                    *prompt = message_new(SETTLE_ROLE_USER), *records[] = {setup, prompt, answer};
 

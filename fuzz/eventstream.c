@@ -16,6 +16,14 @@ word_at(settle_str bytes, size_t offset)
     return (size_t)read_big_endian(bytes.data + offset, WORD);
 }
 
+static void
+add_frame(struct buf *frames, settle_str headers, settle_str payload)
+{
+    buf_printf(frames, "%zu %zu ", headers.size, payload.size);
+    buf_add(frames, headers);
+    buf_add(frames, payload);
+}
+
 /* Describes the frames, and gives what ends them. */
 static enum eventstream_result
 read_plainly(struct buf *frames, settle_str rest, size_t max_bytes)
@@ -36,9 +44,8 @@ read_plainly(struct buf *frames, settle_str rest, size_t max_bytes)
             break;
         if (reference_crc(str_prefix(rest, size - WORD)) != word_at(rest, size - WORD))
             return EVENTSTREAM_BAD_LAST_CRC;
-        describe_text(frames, "headers", (settle_str){rest.data + PRELUDE, headers});
-        describe_text(frames, "payload",
-                      str_after(str_prefix(rest, size - WORD), PRELUDE + headers));
+        add_frame(frames, (settle_str){rest.data + PRELUDE, headers},
+                  str_after(str_prefix(rest, size - WORD), PRELUDE + headers));
         rest = str_after(rest, size);
     }
     return EVENTSTREAM_NEEDS_MORE;
@@ -58,10 +65,8 @@ split_piece(settle_str piece, void *user)
     struct eventstream_frame frame;
 
     while ((splitting->result = eventstream_split(
-                &splitting->splitter, &piece, splitting->max_bytes, &frame)) == EVENTSTREAM_FRAME) {
-        describe_text(&splitting->frames, "headers", frame.headers);
-        describe_text(&splitting->frames, "payload", frame.payload);
-    }
+                &splitting->splitter, &piece, splitting->max_bytes, &frame)) == EVENTSTREAM_FRAME)
+        add_frame(&splitting->frames, frame.headers, frame.payload);
     return splitting->result == EVENTSTREAM_NEEDS_MORE;
 }
 

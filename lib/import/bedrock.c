@@ -57,10 +57,13 @@ knows_block(settle_str type)
 static enum part_standing
 standing_of(struct json *block)
 {
-    if (!json_first(block, JSON_OBJECT) || json_get(block, "type") || json_get(block, "toolUse") ||
-        json_get(block, "toolResult") || json_get(block, "reasoningContent"))
+    struct json *key = json_first(block, JSON_OBJECT);
+
+    /* A block has exactly one member. */
+    if (!key || json_next(block, key + 1) ||
+        json_is_any(key, NAMES("type", "toolUse", "toolResult", "reasoningContent")))
         return PART_MISPLACED;
-    return knows_block(json_body(json_first(block, JSON_OBJECT))) ? PART_PROVIDERS : PART_UNKNOWN;
+    return knows_block(json_body(key)) ? PART_PROVIDERS : PART_UNKNOWN;
 }
 
 /* Media in a bucket, a video and the like have no neutral view, and go back only to Converse. */
