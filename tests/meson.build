@@ -13,6 +13,7 @@ subdir('faults')
 subdir('cli')
 subdir('files')
 subdir('examples')
+subdir('acceptance')
 
 suite_dependencies = [support_dep, internal_dep, criterion]
 if get_option('b_sanitize') != 'none'

@@ -30,7 +30,7 @@ class Client:
         self.timeout = timeout
         self._process: subprocess.Popen[bytes] | None = None
 
-    def send(self, turn: Turn, origin: str, dialect: str, call_ids: Sequence[str]) -> Exit:
+    def send(self, turn: Turn, url: str, dialect: str, call_ids: Sequence[str]) -> Exit:
         provider = PROVIDERS[dialect]
         (self.home / "tools.json").write_text(json.dumps(turn.tools))
         argv = [
@@ -38,7 +38,7 @@ class Client:
             "send",
             "--json",
             "--url",
-            origin + provider.base_path,
+            url + provider.base_path,
             "--dialect",
             dialect,
         ]

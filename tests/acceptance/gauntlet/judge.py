@@ -10,7 +10,7 @@ from gauntlet.client import Exit
 from gauntlet.providers.base import Item, Provider, Request, call_text
 from gauntlet.script import LOST, SUMMARY, TOOLS, Answer, Error, Search, Thinking, Turn
 from gauntlet.stage import MOST_REQUESTS, Exchange
-from support.command import Json
+from support.dialects import Json
 from support.verdicts import Failure, expect
 
 MOST_CONTINUATIONS = {"max_tokens": 3, "pause": 8}
@@ -51,10 +51,10 @@ class Judge:
             for position, text in (turn.results or {}).items()
         ]
         self._oversized |= {
-            item.text for item in results if turn.context and len(item.text.encode()) > turn.context
+            item.text for item in results if turn.window and len(item.text.encode()) > turn.window
         }
         prompt = [Item("user", turn.prompt)] if turn.prompt else []
-        progress = Progress(results + prompt, voided=turn.rekeyed or turn.tools != self._tools)
+        progress = Progress(results + prompt, voided=turn.tools != self._tools)
         for n, exchange in enumerate(exchanges, 1):
             try:
                 self._check_request(turn, provider, exchange, progress)
@@ -121,7 +121,7 @@ class Judge:
         models = (provider.model, provider.fallback) if turn.down else (provider.model,)
         expect(request.model in models, f"went to the model {request.model}")
         if exchange.purpose == "unscripted":
-            expect(turn.context, "lacks the user's prompt")
+            expect(turn.window, "lacks the user's prompt")
             return
         if exchange.purpose == "scripted":
             self._check_content(request, progress)

@@ -14,9 +14,9 @@ from gauntlet.providers import PROVIDERS
 from gauntlet.scenarios import SCENARIOS
 from gauntlet.script import Scenario
 from gauntlet.stage import Stage
-from support.command import DIALECTS
+from support.dialects import DIALECTS
 from support.server import Response, serve
-from support.verdicts import Failure, report
+from support.verdicts import Failure, Verdict, report
 
 
 def play(scenario: Scenario, first_dialect: str, options: argparse.Namespace) -> list[str]:
@@ -29,13 +29,13 @@ def play(scenario: Scenario, first_dialect: str, options: argparse.Namespace) ->
     def respond(path: str, headers: Mapping[str, str], raw: bytes) -> Response:
         return stage.respond(path, headers, raw)  # each turn has a new stage
 
-    with tempfile.TemporaryDirectory() as home, serve(respond) as origin:
+    with tempfile.TemporaryDirectory() as home, serve(respond) as url:
         client = Client(options.command, Path(home), options.timeout)
         for number, turn in enumerate(scenario.turns, 1):
             dialect = DIALECTS[(DIALECTS.index(first_dialect) + turn.hop) % len(DIALECTS)]
             provider = providers[dialect]
             stage = Stage(turn, provider, client.interrupt)
-            ended = client.send(turn, origin, dialect, judge.call_ids)
+            ended = client.send(turn, url, dialect, judge.call_ids)
             for n, exchange in enumerate(stage.exchanges, 1):
                 log.append(
                     f"turn {number} request {n}, {len(exchange.raw)} bytes, "
@@ -93,7 +93,7 @@ def main() -> int:
         if options.only in f"{scenario.name}/{dialect}" and options.dialect in (None, dialect)
     ]
 
-    def verdict(scenario: Scenario, dialect: str) -> tuple[str, str | None]:
+    def verdict(scenario: Scenario, dialect: str) -> Verdict:
         lines = play(scenario, dialect, options)
         shown = lines if options.verbose else lines[:1]
         return f"{scenario.name}/{dialect}", "\n    ".join(shown) or None

@@ -89,7 +89,7 @@ LONG_HISTORY = [
     Turn(None, [say(notes("Røros", 2000))], {0: notes("Noon", 2000)}),
 ]
 # Room for that history and an instruction to summarise it, but not for LONG_PROMPT as well.
-CONTEXT = 52_000
+WINDOW = 52_000
 LONG_PROMPT = notes("Vardø", 16_000)
 
 
@@ -301,8 +301,8 @@ SCENARIOS = [
         "overflow-compacts",
         [
             *LONG_HISTORY,
-            Turn(LONG_PROMPT, [FORECAST], context=CONTEXT),
-            replace(THANKS, context=CONTEXT),
+            Turn(LONG_PROMPT, [FORECAST], window=WINDOW),
+            replace(THANKS, window=WINDOW),
         ],
     ),
     Scenario(
@@ -310,7 +310,7 @@ SCENARIOS = [
         [
             ASK,
             REPORT,
-            Turn(LONG_PROMPT, [FORECAST], outcome="discarded", requests=0, context=12_000),
+            Turn(LONG_PROMPT, [FORECAST], outcome="discarded", requests=0, window=12_000),
             THANKS,
         ],
     ),
@@ -323,9 +323,9 @@ SCENARIOS = [
                 None,
                 [say(Thinking("That was long."), "Oslo is wet.")],
                 {0: notes("Oslo", 40_000)},
-                context=30_000,
+                window=30_000,
             ),
-            replace(THANKS, context=30_000),
+            replace(THANKS, window=30_000),
         ],
     ),
     # The user does something else.

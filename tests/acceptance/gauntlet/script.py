@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from support.command import DIALECTS, Json
+from support.dialects import DIALECTS, Json
 
 LOST = "zzlost"  # marks content that must never reach an answer or a later request
 SUMMARY = "zzsummary: they went through the survey notes."  # the reply to every unscripted request
@@ -39,7 +39,6 @@ class Call:
     name: str
     input: Json
     garbled: str | None = None  # sent in place of the input's JSON; Gemini withholds such a call
-    id: str | None = None  # by default a fresh one, and none in Gemini
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,6 @@ class Error:
     status: int | None = None
     message: str | None = None
     wait: float = 0  # seconds the client is asked to wait
-    wait_as_date: bool = False  # ask through Retry-After with an HTTP date
 
 
 @dataclass(frozen=True)
@@ -78,10 +76,8 @@ class Cut:
     """
 
     how: Literal["reset", "eof", "stall", "SIGKILL", "SIGINT"] | Error
-    # Halfway through this block, or just before that point.
-    at: int | Literal["headers", "start", "end"]
-    torn: bool = False  # half of the next event gets through as well
-    lingers: bool = False  # after an error event the connection stays open
+    at: int  # halfway through this block
+    lingers: bool = False  # after an error frame the connection stays open
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,7 @@ class Answer:
     stop: Stop = "end"
     cut: Cut | None = None
     drip: bool = False  # one byte per HTTP chunk
-    spread: float = 0  # seconds over which the events are spread
+    spread: float = 0  # seconds over which the frames are spread
     idle: float = 0  # seconds of nothing but keep-alives, halfway through
     whole: bool = False  # one JSON message, although a stream was asked for
     nothing_to_add: bool = False  # it is empty, and ends the turn all the same
@@ -137,14 +133,11 @@ class Turn:
     waits: float = 0  # least seconds between the first request and the last
     hop: int = 0  # speak the dialect this many places further on in DIALECTS
     tools: Sequence[Json] = TOOLS
-    rekeyed: bool = False  # the provider no longer knows the signatures of earlier turns
     fallback: bool = False  # give the client a fallback model
     # All that the first model may be asked for; the replies are then the fallback's.
     down: Sequence[Reply] = ()
     most_tokens: int | None = None  # the highest token limit that the model takes
-    context: int | None = None  # largest request body, in bytes
-    overflow: Reply = Error("overflow")  # what a larger one gets
-    summary_faults: Sequence[Reply] = ()  # served to the first unscripted requests
+    window: int | None = None  # largest request body, in bytes
 
 
 @dataclass(frozen=True)

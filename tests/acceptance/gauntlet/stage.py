@@ -1,18 +1,16 @@
 """The provider's side of one turn: picks the reply to each request and records the exchange."""
 
-import math
 import signal
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from email.utils import formatdate
 from functools import partial
 from typing import Literal
 
 from gauntlet.providers.base import (
     BYTES_PER_TOKEN,
-    Event,
+    Frame,
     Provider,
     Rejected,
     Request,
@@ -20,7 +18,7 @@ from gauntlet.providers.base import (
     encode,
 )
 from gauntlet.script import SUMMARY, Answer, Cut, Error, Page, Reply, Text, Turn
-from support.command import Json
+from support.dialects import Json
 from support.server import Response
 
 MOST_REQUESTS = 16  # in one turn; the client is killed at the next
@@ -53,8 +51,6 @@ class Stage:
         self.interrupt = interrupt
         self.exchanges: list[Exchange] = []
         self._lock = threading.Lock()
-        if turn.rekeyed:
-            provider.seals.clear()
 
     def respond(self, path: str, headers: Mapping[str, str], raw: bytes) -> Response:
         with self._lock:
@@ -80,13 +76,11 @@ class Stage:
             return "down", self._next("down", self.turn.down)
         if self.turn.most_tokens and (request.max_tokens or 0) > self.turn.most_tokens:
             return "high_limit", Error("high_limit")
-        if self.turn.context and size > self.turn.context:
-            return "overflow", self.turn.overflow
+        if self.turn.window and size > self.turn.window:
+            return "overflow", Error("overflow")
         if self._is_scripted(request):
             return "scripted", self._next("scripted", self.turn.replies)
-        return "unscripted", self._next(
-            "unscripted", [*self.turn.summary_faults, Answer([Text(SUMMARY)])]
-        )
+        return "unscripted", Answer([Text(SUMMARY)])
 
     def _is_scripted(self, request: Request) -> bool:
         """Whether it ends with what the user gave, or carries on from a piece of the answer."""
@@ -94,7 +88,7 @@ class Stage:
         if any(seen.piece and seen.piece.text.strip() in said for seen in self.exchanges):
             return True
         prompt = self.turn.prompt
-        if not self.turn.context:  # no summary is due, so a nudge may follow the user's input
+        if not self.turn.window:  # no summary is due, so a nudge may follow the user's input
             return prompt is None or any(prompt in item.text for item in request.items)
         return any(
             last.kind == "result"
@@ -120,12 +114,12 @@ class Stage:
             return Response(status, chunks=[encode(body)], headers=self._wait_headers(reply))
         assert exchange.request
         rendering = self.provider.render(reply, exchange.request)
-        content_type, events = "text/event-stream", rendering.events
+        content_type, frames = "text/event-stream", rendering.frames
         if reply.whole or not exchange.request.stream:
-            content_type, events = "application/json", [Event(encode(rendering.whole), final=True)]
+            content_type, frames = "application/json", [Frame(encode(rendering.whole), final=True)]
         if reply.cut:
-            return self._paced(reply, self._broken(reply.cut, content_type, events, exchange))
-        return self._paced(reply, Response(200, content_type, [event.data for event in events]))
+            return self._paced(reply, self._broken(reply.cut, content_type, frames, exchange))
+        return self._paced(reply, Response(200, content_type, [frame.data for frame in frames]))
 
     def _paced(self, answer: Answer, response: Response) -> Response:
         chunks = list(response.chunks)
@@ -140,47 +134,38 @@ class Stage:
         return replace(response, gap=answer.spread / len(chunks)) if answer.spread else response
 
     def _broken(
-        self, cut: Cut, content_type: str, events: list[Event], exchange: Exchange
+        self, cut: Cut, content_type: str, frames: list[Frame], exchange: Exchange
     ) -> Response:
-        count = _events_before(cut, events)
-        chunks = [event.data for event in events[:count]]
-        if cut.torn:
-            chunks.append(events[count].data[: len(events[count].data) // 2])
-        status = None if cut.at == "headers" else 200
+        count = _frames_before(cut, frames)
+        chunks = [frame.data for frame in frames[:count]]
         match cut.how:
             case Error() as error:
                 chunks.append(
-                    self.provider.error_events(self._error(error, exchange)[1], events[:count])
+                    self.provider.error_frames(self._error(error, exchange)[1], frames[:count])
                 )
-                return Response(
-                    status, content_type, chunks, ending="stall" if cut.lingers else "eof"
-                )
+                return Response(200, content_type, chunks, ending="stall" if cut.lingers else "eof")
             case "eof" | "reset" | "stall" as ending:
-                return Response(status, content_type, chunks, ending=ending)
+                return Response(200, content_type, chunks, ending=ending)
             case name:
                 interrupt = partial(self.interrupt, signal.Signals[name])
-                return Response(status, content_type, chunks, ending="stall", then=interrupt)
+                return Response(200, content_type, chunks, ending="stall", then=interrupt)
 
     def _error(self, error: Error, exchange: Exchange) -> tuple[int, Json]:
         if error.kind == "high_limit" and exchange.request:
             return self.provider.error(
                 error, exchange.request.max_tokens or 0, self.turn.most_tokens or 0
             )
-        limit = self.turn.context or 0
+        limit = self.turn.window or 0
         return self.provider.error(
             error, len(exchange.raw) // BYTES_PER_TOKEN, limit // BYTES_PER_TOKEN
         )
 
     def _wait_headers(self, error: Error) -> dict[str, str]:
-        if error.wait_as_date:
-            return {"retry-after": formatdate(math.ceil(time.time() + error.wait), usegmt=True)}
         return self.provider.wait_headers(error.wait) if error.wait else {}
 
 
-def _events_before(cut: Cut, events: list[Event]) -> int:
-    if cut.at in ("headers", "start"):
-        return 0
-    inside = [n for n, event in enumerate(events) if event.block == cut.at]
+def _frames_before(cut: Cut, frames: list[Frame]) -> int:
+    inside = [n for n, frame in enumerate(frames) if frame.block == cut.at]
     if inside:
         return inside[(len(inside) - 1) // 2] + 1
-    return next(n for n, event in enumerate(events) if event.final)
+    return next(n for n, frame in enumerate(frames) if frame.final)

@@ -17,7 +17,7 @@ GRACE = 0.15  # seconds a client gets to take in what was sent before a reset or
 
 @dataclass(frozen=True)
 class Response:
-    status: int | None  # None: not even the headers are sent
+    status: int
     content_type: str = "application/json"
     chunks: Iterable[bytes] = ()  # each is sent as it comes
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -47,8 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.respond(self.path, headers, self._read_body())
-        if response.status is not None:
-            self._write(response.status, response)
+        self._write(response)
         if response.ending == "eof":
             return
         self.close_connection = True
@@ -71,8 +70,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.readline()
         return body
 
-    def _write(self, status: int, response: Response) -> None:
-        self.send_response(status)
+    def _write(self, response: Response) -> None:
+        self.send_response(response.status)
         for name, value in {"content-type": response.content_type, **response.headers}.items():
             self.send_header(name, value)
         self.send_header("transfer-encoding", "chunked")
@@ -89,12 +88,20 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve(respond: Responder) -> Iterator[str]:
-    """Answers POST requests on an ephemeral port and yields the origin."""
-    with _Server(("127.0.0.1", 0), _Handler) as server:
-        server.respond = respond
+def running(server: socketserver.TCPServer) -> Iterator[int]:
+    """Runs the server on a thread, and yields its port."""
+    with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_address[1]}"
+            yield server.socket.getsockname()[1]
         finally:
             server.shutdown()
+
+
+@contextmanager
+def serve(respond: Responder) -> Iterator[str]:
+    """Answers POST requests on a free port, and yields its URL."""
+    server = _Server(("127.0.0.1", 0), _Handler)
+    server.respond = respond
+    with running(server) as port:
+        yield f"http://127.0.0.1:{port}"

@@ -1,6 +1,8 @@
 """How a check fails, and how it reports."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+Verdict = tuple[str, str | None]  # a name, and why it failed if it did
 
 
 class Failure(Exception):
@@ -12,11 +14,18 @@ def expect(condition: object, reason: str) -> None:
         raise Failure(reason)
 
 
-def report(verdicts: Iterable[tuple[str, str | None]]) -> int:
-    """Takes names, each with why it failed or None. Prints the failures and the counts.
+def verdict_of(name: str, check: Callable[[], object]) -> Verdict:
+    try:
+        check()
+    except Failure as failure:
+        return name, f"{failure!s:.800}"
+    except Exception as problem:  # unexpected output must fail its own check, not the run
+        return name, f"{type(problem).__name__}: {problem!s:.800}"
+    return name, None
 
-    Gives the exit status. A run that has checked nothing has not passed.
-    """
+
+def report(verdicts: Iterable[Verdict]) -> int:
+    """Prints the failures and the counts, and gives the exit status. An empty run fails."""
     passed = failed = 0
     for name, reason in verdicts:
         if reason is None:

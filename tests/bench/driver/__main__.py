@@ -5,6 +5,7 @@ SETTLE_BENCH_SDKS may name a folder in which the packages of peers/package.json 
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -53,9 +54,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--traces",
         type=Path,
-        default=ROOT.parent / "shared" / "traces",
+        default=Path(os.environ.get("SETTLE_RECORDINGS") or ROOT.parent / "shared", "traces"),
         metavar="DIR",
-        help="real recordings, as DIALECT/NAME.sse (../shared/traces)",
+        help="real recordings, as DIALECT/NAME.sse (traces/ in SETTLE_RECORDINGS or ../shared)",
     )
     return parser.parse_args()
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gauntlet.providers.base import (
-    Event,
+    Frame,
     Item,
     Provider,
     Rendering,
@@ -20,7 +20,8 @@ from gauntlet.providers.base import (
     sse,
 )
 from gauntlet.script import Answer, Block, Call, Error, Search, Text, Thinking
-from support.command import KEY, Json
+from support.command import KEY
+from support.dialects import Json, as_blocks
 
 ERRORS = {
     "rate_limit": (
@@ -90,7 +91,7 @@ class Anthropic(Provider):
                 f"tools.{n}.custom.input_schema: Field required",
             )
         request = Request(body["model"], bool(body.get("stream")), body["max_tokens"], body)
-        system = _blocks(body.get("system", []))
+        system = as_blocks(body.get("system", []))
         request.items += [Item("system", block["text"]) for block in system]
         request.prefix += map(plain, [*body.get("tools", []), *system])
 
@@ -100,7 +101,7 @@ class Anthropic(Provider):
             for at, block in enumerate(blocks):
                 where = f"messages.{n}.content.{at}"
                 _check_shape(where, role, block)
-                if block["type"] == "thinking":
+                if block["type"] == "thinking" and self.checks_prefixes:
                     self._check_signature(where, block, request)
                 request.prefix.append(_placed(role, block))
                 if block["type"] == "tool_result":
@@ -117,7 +118,7 @@ class Anthropic(Provider):
                     unanswered[block["id"]] = call_text(block["name"], block["input"])
                     request.items.append(Item("call", unanswered[block["id"]]))
                 elif block["type"] == "server_tool_use":
-                    paused = block is _blocks(body["messages"][-1]["content"])[-1]
+                    paused = block is as_blocks(body["messages"][-1]["content"])[-1]
                     require(
                         paused or any(other.get("tool_use_id") == block["id"] for other in blocks),
                         f"{where}: `web_search` tool use was found without a "
@@ -150,9 +151,9 @@ class Anthropic(Provider):
             "model": request.model,
         }
         message |= {"content": [], "stop_reason": None, "stop_sequence": None, "usage": usage}
-        events = [Event(_event("message_start", message=message)), Event(self.keep_alive)]
+        frames = [Frame(_frame("message_start", message=message)), Frame(self.keep_alive)]
         wire: list[tuple[int, Json, list[Json], Json]] = []
-        resumed = _blocks(request.body["messages"][-1]["content"])[-1]
+        resumed = as_blocks(request.body["messages"][-1]["content"])[-1]
         if resumed["type"] == "server_tool_use":
             result = {"type": "web_search_tool_result", "tool_use_id": resumed["id"], "content": []}
             wire.append((-1, result, [], result))
@@ -160,19 +161,19 @@ class Anthropic(Provider):
             before = request.prefix + [_placed("assistant", whole) for *_, whole in wire]
             wire.append((n, *self._stream_block(block, request.model, before)))
         for index, (n, start, changes, _) in enumerate(wire):
-            events.append(Event(_event("content_block_start", index=index, content_block=start)))
-            events += [
-                Event(_event("content_block_delta", index=index, delta=delta), n)
+            frames.append(Frame(_frame("content_block_start", index=index, content_block=start)))
+            frames += [
+                Frame(_frame("content_block_delta", index=index, delta=delta), n)
                 for delta in changes
             ]
             # A cut-off call is never closed.
             if not (answer.stop == "max_tokens" and start["type"] == "tool_use"):
-                events.append(Event(_event("content_block_stop", index=index)))
+                frames.append(Frame(_frame("content_block_stop", index=index)))
         stop = {"stop_reason": STOPS[answer.stop], "stop_sequence": None}
         total = {"output_tokens": output_tokens(answer, request)}
-        events.append(Event(_event("message_delta", delta=stop, usage=total), final=True))
-        events.append(Event(_event("message_stop")))
-        return Rendering(events, message | stop | {"content": [whole for *_, whole in wire]})
+        frames.append(Frame(_frame("message_delta", delta=stop, usage=total), final=True))
+        frames.append(Frame(_frame("message_stop")))
+        return Rendering(frames, message | stop | {"content": [whole for *_, whole in wire]})
 
     def _stream_block(
         self, block: Block, model: str, before: list[Json]
@@ -199,7 +200,7 @@ class Anthropic(Provider):
             case Call():
                 whole = {
                     "type": "tool_use",
-                    "id": block.id or self.mint("toolu_"),
+                    "id": self.mint("toolu_"),
                     "name": block.name,
                 }
                 return whole | {"input": {}}, _input_deltas(block), whole | {"input": block.input}
@@ -217,21 +218,17 @@ class Anthropic(Provider):
         }
         return status, {"type": "error", "error": detail, "request_id": "req_mock"}
 
-    def error_events(self, body: Json, sent: list[Event]) -> bytes:
+    def error_frames(self, body: Json, sent: list[Frame]) -> bytes:
         return sse(body, named=True)
 
 
-def _event(kind: str, **fields: Any) -> bytes:
+def _frame(kind: str, **fields: Any) -> bytes:
     return sse({"type": kind, **fields}, named=True)
 
 
 def _input_deltas(call: Call) -> list[Json]:
     parts = deltas(arguments(call)) if call.input or call.garbled else []
     return [{"type": "input_json_delta", "partial_json": part} for part in ["", *parts]]
-
-
-def _blocks(content: str | list[Json]) -> list[Json]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 def _placed(role: str, block: Json) -> Json:
@@ -271,7 +268,7 @@ def _merged(messages: list[Json]) -> list[tuple[int, Any, list[Json]]]:
         )
         if not merged or merged[-1][1] != role:
             merged.append((n, role, []))
-        merged[-1][2].extend(_blocks(message["content"]))
+        merged[-1][2].extend(as_blocks(message["content"]))
     for n, _, blocks in merged:
         last = blocks[-1]["type"]
         require(
@@ -316,7 +313,7 @@ def _result(where: str, block: Json, unanswered: dict[str, str]) -> Item:
         "Each `tool_result` block must have a corresponding `tool_use` block in the previous "
         "message.",
     )
-    text = "".join(part["text"] for part in _blocks(block.get("content", "")))
+    text = "".join(part["text"] for part in as_blocks(block.get("content", "")))
     require(
         text or not block.get("is_error"),
         f"{where}.tool_result: content cannot be empty if `is_error` is true",

@@ -1,4 +1,4 @@
-"""What every provider shares: the neutral view of a request, events, ids and signatures."""
+"""What every provider shares: the neutral view of a request, frames, ids and signatures."""
 
 import base64
 import hashlib
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from gauntlet.script import Answer, Call, Error
-from support.command import Json
+from support.dialects import Json
 
 BYTES_PER_TOKEN = 4
 
@@ -54,7 +54,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Event:
+class Frame:
     data: bytes
     block: int | None = None  # the block that this is a delta of
     final: bool = False  # from here on the client knows why the turn ended
@@ -62,7 +62,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Rendering:
-    events: list[Event]
+    frames: list[Frame]
     whole: Json  # the same answer, not streamed
 
 
@@ -88,6 +88,7 @@ class Provider(ABC):
     def __init__(self) -> None:
         self.issued: list[str] = []
         self.seals: dict[str, Seal] = {}
+        self.checks_prefixes = True  # where signatures are bound to one
 
     @abstractmethod
     def parse(self, path: str, headers: Mapping[str, str], body: Json) -> Request:
@@ -100,8 +101,8 @@ class Provider(ABC):
     def error(self, error: Error, tokens: int, limit: int) -> tuple[int, Json]:
         """The status and body; tokens and limit go into the messages about too many tokens."""
 
-    def error_events(self, body: Json, sent: list[Event]) -> bytes:
-        """An error body as it appears inside a stream, after the events already sent."""
+    def error_frames(self, body: Json, sent: list[Frame]) -> bytes:
+        """An error body as it appears inside a stream, after the frames already sent."""
         return sse(body)
 
     def wait_headers(self, seconds: float) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from gauntlet.providers.base import (
-    Event,
+    Frame,
     Item,
     Provider,
     Rendering,
@@ -20,7 +20,8 @@ from gauntlet.providers.base import (
     sse,
 )
 from gauntlet.script import Answer, Call, Error, Text, Thinking
-from support.command import KEY, Json
+from support.command import KEY
+from support.dialects import Json
 
 ERRORS = {
     "rate_limit": (
@@ -178,7 +179,7 @@ class Gemini(Provider):
                 case Thinking(text):
                     parts += [({"text": delta, "thought": True}, n) for delta in deltas(text)]
                 case Call(name, value, garbled=None):
-                    call = {"name": name, "args": value, **({"id": block.id} if block.id else {})}
+                    call = {"name": name, "args": value}
                     seal = (
                         {}
                         if signed
@@ -195,11 +196,11 @@ class Gemini(Provider):
             last[0]["thoughtSignature"] = self.sign(request.model, "")
         malformed = any(call.garbled for call in answer.calls)
         stop = STOPS.get(answer.stop, "MALFORMED_FUNCTION_CALL" if malformed else "STOP")
-        events = [Event(sse(chunk([part]), newline=b"\r\n"), n) for part, n in parts]
-        events.append(Event(sse(chunk(last, finishReason=stop), newline=b"\r\n"), final=True))
+        frames = [Frame(sse(chunk([part]), newline=b"\r\n"), n) for part, n in parts]
+        frames.append(Frame(sse(chunk(last, finishReason=stop), newline=b"\r\n"), final=True))
         plain = len(answer.blocks) == 1 and answer.text
         whole = [{"text": answer.text}] if plain else [part for part, _ in parts] + last
-        return Rendering(events, chunk(whole, finishReason=stop))
+        return Rendering(frames, chunk(whole, finishReason=stop))
 
     def error(self, error: Error, tokens: int, limit: int) -> tuple[int, Json]:
         usual, name, message = ERRORS[error.kind]
@@ -218,11 +219,11 @@ class Gemini(Provider):
         if error.kind == "rate_limit" and error.wait:
             violation = {"quotaId": "GenerateRequestsPerMinutePerProjectPerModel"}
             details.append({"@type": RPC + "QuotaFailure", "violations": [violation]})
-        if error.wait and not error.wait_as_date:
+        if error.wait:
             details.append({"@type": RPC + "RetryInfo", "retryDelay": f"{error.wait:g}s"})
         return status, {"error": detail | ({"details": details} if details else {})}
 
-    def error_events(self, body: Json, sent: list[Event]) -> bytes:
+    def error_frames(self, body: Json, sent: list[Frame]) -> bytes:
         bare = body["error"]["code"] == 500  # both forms occur
         return json.dumps(body, indent=2).encode() + b"\n" if bare else sse(body, newline=b"\r\n")
 

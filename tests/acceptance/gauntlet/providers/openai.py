@@ -6,7 +6,8 @@ from typing import ClassVar
 
 from gauntlet.providers.base import Provider, Rejected, call_text, require
 from gauntlet.script import Error
-from support.command import KEY, Json
+from support.command import KEY
+from support.dialects import Json
 
 CREATED = 1_760_000_000
 ERRORS = {
@@ -63,8 +64,6 @@ class OpenAI(Provider):
         status, kind, code, message = ERRORS[error.kind]
         if error.kind == "overflow":
             message = self.overflow.format(tokens=tokens, limit=limit)
-            # A compatible server has its own words and no code.
-            code = None if error.message else code
         elif error.kind == "high_limit":
             message = self.high_limit.format(tokens=tokens, limit=limit)
         detail = {"message": error.message or message, "type": kind, "param": None, "code": code}

@@ -6,7 +6,7 @@ Thinking is streamed unsigned, as compatible servers do, in `reasoning_content`.
 from collections.abc import Mapping
 
 from gauntlet.providers.base import (
-    Event,
+    Frame,
     Item,
     Rendering,
     Request,
@@ -19,7 +19,7 @@ from gauntlet.providers.base import (
 )
 from gauntlet.providers.openai import CREATED, OpenAI, read_call, read_text
 from gauntlet.script import Answer, Call, Text, Thinking
-from support.command import Json
+from support.dialects import Json
 
 STOPS = {
     "end": "stop",
@@ -117,26 +117,26 @@ class OpenAIChat(OpenAI):
         head = {"id": self.mint("chatcmpl-"), "created": CREATED, "model": request.model}
         chunk = head | {"object": "chat.completion.chunk"}
 
-        def event(delta: Json, block: int | None = None, stop: str | None = None) -> Event:
+        def frame(delta: Json, block: int | None = None, stop: str | None = None) -> Frame:
             choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": stop}
-            return Event(sse(chunk | {"choices": [choice]}), block, final=stop is not None)
+            return Frame(sse(chunk | {"choices": [choice]}), block, final=stop is not None)
 
-        events = [event({"role": "assistant", "content": "", "refusal": None})]
+        frames = [frame({"role": "assistant", "content": "", "refusal": None})]
         calls: list[Json] = []
         for n, block in enumerate(answer.blocks):
             match block:
                 case Text(text):
-                    events += [event({"content": part}, n) for part in deltas(text)]
+                    frames += [frame({"content": part}, n) for part in deltas(text)]
                 case Thinking(text):
-                    events += [event({"reasoning_content": part}, n) for part in deltas(text)]
+                    frames += [frame({"reasoning_content": part}, n) for part in deltas(text)]
                 case Call(name):
-                    call = {"id": block.id or self.mint("call_"), "type": "function"}
+                    call = {"id": self.mint("call_"), "type": "function"}
                     changes: list[Json] = [call | {"function": {"name": name, "arguments": ""}}]
                     changes += [
                         {"function": {"arguments": part}} for part in deltas(arguments(block))
                     ]
-                    events += [
-                        event({"tool_calls": [{"index": len(calls)} | change]}, n)
+                    frames += [
+                        frame({"tool_calls": [{"index": len(calls)} | change]}, n)
                         for change in changes
                     ]
                     calls.append(call | {"function": {"name": name, "arguments": arguments(block)}})
@@ -145,17 +145,17 @@ class OpenAIChat(OpenAI):
             "completion_tokens": output_tokens(answer, request),
         }
         usage["total_tokens"] = sum(usage.values())
-        events.append(event({}, stop=STOPS[answer.stop]))
+        frames.append(frame({}, stop=STOPS[answer.stop]))
         if (request.body.get("stream_options") or {}).get("include_usage"):
-            events.append(Event(sse(chunk | {"choices": [], "usage": usage})))
-        events.append(Event(b"data: [DONE]\n\n"))
+            frames.append(Frame(sse(chunk | {"choices": [], "usage": usage})))
+        frames.append(Frame(b"data: [DONE]\n\n"))
 
         message: Json = {"role": "assistant", "content": answer.text or None}
         if calls:
             message["tool_calls"] = calls
         choice = {"index": 0, "message": message, "finish_reason": STOPS[answer.stop]}
         return Rendering(
-            events, head | {"object": "chat.completion", "choices": [choice], "usage": usage}
+            frames, head | {"object": "chat.completion", "choices": [choice], "usage": usage}
         )
 
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 
 from gauntlet.providers.base import (
-    Event,
+    Frame,
     Item,
     Rejected,
     Rendering,
@@ -21,7 +21,7 @@ from gauntlet.providers.base import (
 )
 from gauntlet.providers.openai import CREATED, OpenAI, read_call, read_text
 from gauntlet.script import Answer, Block, Call, Text, Thinking
-from support.command import Json
+from support.dialects import Json
 
 ID_PREFIXES = {
     "message": "msg",
@@ -205,14 +205,14 @@ class OpenAIResponses(OpenAI):
         whole = response | {"status": status, "output": output, "usage": usage}
         if status == "incomplete":
             whole["incomplete_details"] = {"reason": INCOMPLETE[answer.stop]}
-        events = [Event(_event(step, number), block) for number, (step, block) in enumerate(steps)]
-        events.append(
-            Event(_event({"type": f"response.{status}", "response": whole}, len(steps)), final=True)
+        frames = [Frame(_frame(step, number), block) for number, (step, block) in enumerate(steps)]
+        frames.append(
+            Frame(_frame({"type": f"response.{status}", "response": whole}, len(steps)), final=True)
         )
-        return Rendering(events, whole)
+        return Rendering(frames, whole)
 
     def _stream_item(self, block: Block, model: str) -> tuple[Json, list[tuple[str, Json]], Json]:
-        """An output item as its start, the events inside it and its finished form."""
+        """An output item as its start, the frames inside it and its finished form."""
         item: Json
         part: Json
         at: Json
@@ -270,7 +270,7 @@ class OpenAIResponses(OpenAI):
                     "status": "completed",
                     "name": name,
                 }
-                item |= {"call_id": block.id or self.mint("call_"), "arguments": text}
+                item |= {"call_id": self.mint("call_"), "arguments": text}
                 changes = [
                     ("function_call_arguments.delta", {"delta": delta}) for delta in deltas(text)
                 ]
@@ -278,20 +278,20 @@ class OpenAIResponses(OpenAI):
                 return item | {"status": "in_progress", "arguments": ""}, changes, item
         raise ValueError(f"no Responses form for {block}")
 
-    def error_events(self, body: Json, sent: list[Event]) -> bytes:
+    def error_frames(self, body: Json, sent: list[Frame]) -> bytes:
         detail = body["error"]
-        events = _event({"type": "error", "error": detail}, len(sent))
+        frames = _frame({"type": "error", "error": detail}, len(sent))
         if sent:
             response = json.loads(sent[0].data.partition(b"data: ")[2])["response"]
             response |= {
                 "status": "failed",
                 "error": {"code": detail["code"], "message": detail["message"]},
             }
-            events += _event({"type": "response.failed", "response": response}, len(sent) + 1)
-        return events
+            frames += _frame({"type": "response.failed", "response": response}, len(sent) + 1)
+        return frames
 
 
-def _event(payload: Json, number: int) -> bytes:
+def _frame(payload: Json, number: int) -> bytes:
     return sse(payload | {"sequence_number": number}, named=True)
 
 

@@ -1,0 +1,1 @@
+"""Each recorded answer can be sent on, in every dialect, and imported again."""

@@ -1,0 +1,1 @@
+"""Single responses, each against the result in its .want.json."""

@@ -1,0 +1,1 @@
+"""What a live turn, a command or a host program must do, one promise at a time."""

@@ -1,0 +1,1 @@
+"""Prompt caching, against a server that bills as Anthropic does."""

@@ -1,0 +1,1 @@
+"""Claude at Bedrock and Vertex, and Bedrock's Converse, against strict mocks."""

@@ -1,0 +1,1 @@
+"""Captures and conversations as people have them."""

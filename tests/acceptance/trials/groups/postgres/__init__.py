@@ -1,0 +1,1 @@
+"""The history in PostgreSQL. Without scripts/with-postgres, each trial fails."""

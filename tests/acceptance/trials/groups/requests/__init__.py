@@ -1,0 +1,1 @@
+"""What a request asks, as docs/requests.md describes it."""

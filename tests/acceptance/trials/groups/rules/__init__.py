@@ -1,0 +1,1 @@
+"""The rules of recovery that only a live turn can show."""

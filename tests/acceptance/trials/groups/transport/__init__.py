@@ -1,0 +1,1 @@
+"""The client: its connections, callbacks and syncs, and the secrets that pass through it."""

@@ -1,0 +1,1 @@
+"""A provider that knows the settings, tools and media which each model takes."""
