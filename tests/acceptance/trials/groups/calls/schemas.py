@@ -1,7 +1,7 @@
 """What the validator lets through."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -132,7 +132,7 @@ DRAFT = "https://json-schema.org/draft/2020-12/schema"
 
 def beyond_the_validator(schema: Any, is_root: bool = True) -> Iterator[str]:
     """Each keyword in a schema of the suite that excuses it from rejecting invalid values."""
-    members = (
+    members: Iterable[tuple[Any, Any]] = (
         schema.items()
         if isinstance(schema, dict)
         else enumerate(schema)

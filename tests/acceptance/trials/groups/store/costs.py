@@ -30,7 +30,7 @@ def cpu_to_store_results(rig: Rig, count: int) -> float:
     with subprocess.Popen(program, env=rig.env, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     expect(status == 0 and not rig.log()["open_calls"], f"the {count} results were not all stored")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 @trial(alone=True)
