@@ -40,16 +40,10 @@ thread_start(void *(*fn)(void *argument), void *argument)
     return has_started;
 }
 
-static struct timespec
-timespec_of(int64_t nanoseconds)
-{
-    return (struct timespec){nanoseconds / 1000000000, (long)(nanoseconds % 1000000000)};
-}
-
 void
 thread_sleep_ms(int64_t duration_ms)
 {
-    struct timespec duration = timespec_of(duration_ms * 1000000);
+    struct timespec duration = {duration_ms / 1000, (long)(duration_ms % 1000) * 1000000};
 
     nanosleep(&duration, NULL);
 }
@@ -90,15 +84,4 @@ monitor_wait(struct monitor *monitor)
 {
     /* NOLINTNEXTLINE(bugprone-spuriously-wake-up-functions): the loop is the caller's. */
     pthread_cond_wait(&monitor->changed, &monitor->mutex);
-}
-
-void
-monitor_wait_at_most(struct monitor *monitor, int64_t duration_ms)
-{
-    struct timespec now, end;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    end = timespec_of(now.tv_nsec + duration_ms % 1000 * 1000000);
-    end.tv_sec += now.tv_sec + duration_ms / 1000;
-    pthread_cond_timedwait(&monitor->changed, &monitor->mutex, &end);
 }

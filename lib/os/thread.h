@@ -26,9 +26,8 @@ void monitor_fini(struct monitor *monitor);
 void monitor_enter(struct monitor *monitor);
 void monitor_leave(struct monitor *monitor);
 
-/* These three are for a thread that has entered. A wait may end without cause. */
+/* These two are for a thread that has entered. A wait may end without cause. */
 void monitor_announce(struct monitor *monitor);
 void monitor_wait(struct monitor *monitor);
-void monitor_wait_at_most(struct monitor *monitor, int64_t duration_ms);
 
 #endif
