@@ -98,7 +98,7 @@ run_turn(const char *prompt)
     if (prompt)
         require(settle_turn_add_text(turn, prompt, strlen(prompt)), "cannot add the prompt");
     settle_turn_on_event(turn, show, NULL);
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+    signal(SIGINT, interrupt);
     settle_status status = settle_client_run(client, turn);
 
     signal(SIGINT, SIG_DFL);
