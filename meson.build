@@ -58,9 +58,19 @@ pcre2 = dependency('libpcre2-8', kwargs: wanted['libpcre2-8'])
 sqlite = dependency('sqlite3', kwargs: wanted['sqlite3'])
 xxhash = dependency('libxxhash', kwargs: wanted['libxxhash'])
 sodium = dependency('libsodium', kwargs: wanted['libsodium'])
-curl = dependency('libcurl', kwargs: wanted['libcurl'], required: get_option('curl'))
-libpq = dependency('libpq', kwargs: wanted['libpq'], required: get_option('postgresql'))
-libuv = dependency('', required: false)
+zlib = dependency('zlib', kwargs: wanted['zlib'])
+
+# Meson would print the advice even for a feature that is turned off.
+absent = dependency('', required: false)
+curl = absent
+if get_option('curl').allowed()
+  curl = dependency('libcurl', kwargs: wanted['libcurl'], required: get_option('curl'))
+endif
+libpq = absent
+if get_option('postgresql').allowed()
+  libpq = dependency('libpq', kwargs: wanted['libpq'], required: get_option('postgresql'))
+endif
+libuv = absent
 if curl.found() or get_option('command')
   libuv = dependency('libuv', kwargs: wanted['libuv'])
 endif
@@ -81,7 +91,7 @@ endforeach
 # copy of its own, or it would get the one that Node exports, of another version.
 llhttp_sources = '/usr/share/llhttp'
 has_llhttp_sources = fs.is_file(llhttp_sources / 'llhttp.c')
-system_llhttp = dependency('', required: false)
+system_llhttp = absent
 if not builds_node
   system_llhttp = dependency('libllhttp', required: false)
 elif not has_llhttp_sources
@@ -130,6 +140,11 @@ tests_option = get_option('tests').require(
   error_message: 'the tests need the command and libcurl, and are not built in a subproject',
 )
 if meson.is_cross_build() and tests_option.enabled()
+  # A cross build has only the unit tests, on a stand-in for Criterion.
+  criterion = declare_dependency(include_directories: 'tests/platforms')
+  suites = {}
+  subdir('tests/support')
+  subdir('tests/unit')
   subdir('tests/platforms')
 else
   criterion = dependency('criterion', required: tests_option, include_type: 'system')

@@ -27,9 +27,8 @@ subdir('client')
 
 private_headers = include_directories('.')
 library_args = ['-DSETTLE_VERSION="@0@"'.format(meson.project_version())]
-library_dependencies = [yajl, pcre2, sqlite, sodium, system_llhttp, libpq, dependency('iconv')]
-library_dependencies += dependency('zlib', include_type: 'system')
-library_dependencies += system_libraries
+library_dependencies = [yajl, pcre2, sqlite, sodium, zlib, system_llhttp, libpq]
+library_dependencies += [dependency('iconv')] + system_libraries
 if curl.found()
   library_dependencies += [curl, libuv]
 endif

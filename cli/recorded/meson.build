@@ -19,9 +19,9 @@ recorded_sources = files(
 )
 recorded_dependencies = [
   dependency('yaml-0.1', kwargs: wanted['yaml-0.1']),
-  dependency('zlib', kwargs: wanted['zlib']),
   sodium,
   yajl,
+  zlib,
 ]
 command_sources += recorded_sources + files('file.c')
 command_dependencies += recorded_dependencies

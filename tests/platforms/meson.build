@@ -1,9 +1,3 @@
-# A cross build has only the unit tests, on a stand-in for Criterion.
-criterion = declare_dependency(include_directories: '.')
-suites = {}
-subdir('../support')
-subdir('../unit')
-
 test(
   'unit',
   executable(
