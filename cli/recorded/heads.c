@@ -37,21 +37,27 @@ is_head(settle_str text)
     return text.size == 0 || str_begins(text, ":");
 }
 
+/* Every byte of a file passes through here, so it looks for the rarest of "HTTP/", the slash. */
 struct head_place
 head_search(settle_str text, bool is_last)
 {
-    const char *end = text.data + text.size;
+    const size_t lead = strlen("HTTP");
 
-    for (const char *at = text.data; (at = memchr(at, 'H', (size_t)(end - at))) != NULL; at++) {
-        size_t left = (size_t)(end - at);
+    for (size_t at = 0; at + lead < text.size; at++) {
+        const char *slash = memchr(text.data + at + lead, '/', text.size - at - lead);
 
-        if (left < LOOKAHEAD && !is_last)
-            return (struct head_place){text.size - left, false};
-        if (left > 1 && at[1] == 'T' &&
-            is_head((settle_str){at, left < LOOKAHEAD ? left : LOOKAHEAD}))
-            return (struct head_place){text.size - left, true};
+        if (!slash)
+            break;
+        at = (size_t)(slash - text.data) - lead;
+        if (memcmp(text.data + at, "HTTP", lead) != 0)
+            continue;
+        if (text.size - at < LOOKAHEAD && !is_last)
+            return (struct head_place){at, false};
+        if (is_head(str_slice(text, at, text.size - at < LOOKAHEAD ? text.size : at + LOOKAHEAD)))
+            return (struct head_place){at, true};
     }
-    return (struct head_place){text.size, false};
+    return (struct head_place){
+        is_last ? text.size : text.size - (text.size < lead ? text.size : lead), false};
 }
 
 settle_str

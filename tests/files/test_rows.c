@@ -27,6 +27,19 @@ Test(rows, each_head_starts_a_response_but_an_interim_one)
                    "<cut> <rate_limit> HTTP/1.1 200 OK ");
 }
 
+Test(rows, a_head_is_found_across_the_edge_of_a_read)
+{
+    const char *first = text_of(STREAM_HEAD "%s:", cut_before(claude_says("A"), "message_stop"));
+
+    for (size_t before_edge = 0; before_edge < 8; before_edge++) {
+        const char *padding = repeated("x", (256 << 10) - strlen(first) - before_edge);
+        const char *path =
+            file_of(text_of("%s%s" STREAM_HEAD "%s", first, padding, chat_says("B")));
+
+        assert_str(str_of(verdicts_in(SETTLE(1, "replay", "--json", path))), "<cut> B ");
+    }
+}
+
 Test(rows, a_wrapped_trace_is_the_trace)
 {
     const char *two = text_of("%s%s", claude_says("A"), chat_says("B"));
