@@ -40,6 +40,8 @@ mask_body(struct exchange *exchange)
     settle_str rest = bytes_str(&exchange->body);
     size_t size;
 
+    if (!frame)
+        return;
     for (; (size = binary_frame_size(rest)) > 0; frame += size, rest = str_past(rest, size)) {
         size_t checked = size - CHECKSUM_BYTES;
         uint32_t change = checksum(frame, checked);

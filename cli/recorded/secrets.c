@@ -86,7 +86,7 @@ add_pairs(struct secrets *secrets, settle_str pairs, const char *separator)
         decoded.size = 0;
         for (size_t i = 0; i < value.size; i++) {
             long code = value.data[i] == '%' ? hex_value(str_past(value, i + 1), 2) : -1;
-            char byte = code >= 0 ? (char)code : value.data[i];
+            char byte = (char)(code >= 0 ? code : value.data[i]);
 
             bytes_add(&decoded, (settle_str){&byte, 1});
             i += code >= 0 ? 2 : 0;

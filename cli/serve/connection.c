@@ -85,13 +85,24 @@ call_later(struct connection *connection, uv_timer_cb callback, int64_t delay_ms
 
 static void on_written(uv_write_t *write, int error);
 
+/* libuv only reads what it is to write, but does not say so. */
+static uv_buf_t
+buffer_of(settle_str bytes)
+{
+    union {
+        const char *given;
+        char *taken;
+    } data = {bytes.data};
+
+    return uv_buf_init(data.taken, (unsigned)bytes.size);
+}
+
 /* `bytes` follow the opening, if there is one. */
 static void
 start_writing(struct connection *connection, settle_str bytes)
 {
     settle_str opening = connection->opening.file ? text_str(&connection->opening) : str_from("");
-    const uv_buf_t pieces[] = {uv_buf_init((char *)(uintptr_t)opening.data, (unsigned)opening.size),
-                               uv_buf_init((char *)(uintptr_t)bytes.data, (unsigned)bytes.size)};
+    const uv_buf_t pieces[] = {buffer_of(opening), buffer_of(bytes)};
 
     connection->state = WRITING;
     uv_read_stop(stream_of(connection));

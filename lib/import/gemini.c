@@ -49,7 +49,7 @@ lower_types(settle_message *tools, struct tool *tool)
 
     buf_add(&copy, tool->schema);
     copy.failed |= json_parse(&tape, tool->schema, &root) != SETTLE_OK;
-    if (!copy.failed)
+    if (copy.data && !copy.failed)
         lower_types_in(copy.data, root, root);
     tool->schema = arena_adopt(&tools->arena, &copy);
     json_tape_fini(&tape);
