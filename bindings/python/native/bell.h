@@ -17,8 +17,8 @@ struct bell {
     struct bell *next;
 };
 
-/* It is safe in any thread, and never blocks. */
-void bell_ring(void *bell);
+/* Rings the bell that `user` points to. It is safe in any thread, and never blocks. */
+void bell_ring(void *user);
 
 /* Takes a bell off the list, once nothing can ring it any more. */
 void bell_fini(struct bell *bell);

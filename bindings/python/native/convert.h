@@ -14,7 +14,7 @@ struct request {
 };
 
 /* An "O&" converter to a struct request, from a tuple of bytes: the JSON, and then its blobs. */
-int convert_request(PyObject *tuple, void *request);
+int convert_request(PyObject *tuple, void *out);
 void request_fini(struct request *request);
 
 /* Frees a reply, and gives its bytes or None; or raises its error, and gives NULL. */

@@ -16,7 +16,7 @@ extern PyType_Spec history_spec;
  * Keeps a History alive and open until history_give_back(), even if it is closed meanwhile. It
  * raises, and gives NULL, for any other object and for one that is closed.
  */
-settle_history *history_borrow(PyObject *history);
-void history_give_back(PyObject *history);
+settle_history *history_borrow(PyObject *self);
+void history_give_back(PyObject *self);
 
 #endif
