@@ -27,7 +27,9 @@ typedef enum settle_json_detail {
      * `text`, `thinking` and `tool_calls`; a result's media its `data` in base64; a fault `stop`,
      * `wait_ms` and `had_effects`; and an attempt its `headers`, as [name, value] pairs.
      */
-    SETTLE_JSON_FULL
+    SETTLE_JSON_FULL,
+    /** As in full, but a committed answer lacks `blocks` and `message`, which repeat its text. */
+    SETTLE_JSON_LEAN
 } settle_json_detail;
 
 /** Write a message as an object with its `role` and its `blocks`, and an answer with its origin. */

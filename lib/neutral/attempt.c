@@ -14,7 +14,7 @@ neutral_fault(struct buf *out, const char *name, const settle_fault *fault,
     member_text(out, "request_id", fault->request_id);
     member_number(out, "offset", (int64_t)fault->offset);
     member_number(out, "event", (int64_t)fault->event);
-    if (detail == SETTLE_JSON_FULL) {
+    if (detail != SETTLE_JSON_BRIEF) {
         member_text(out, "stop", settle_stop_name(fault->stop));
         member_number(out, "wait_ms", fault->wait_ms);
         member_bool(out, "had_effects", fault->had_effects);
@@ -90,7 +90,7 @@ neutral_attempt(struct buf *out, const settle_attempt *attempt, settle_json_deta
     }
     if (attempt->prompt.size > 0)
         member_str(out, "prompt", attempt->prompt);
-    if (detail == SETTLE_JSON_FULL && attempt->headers)
+    if (detail != SETTLE_JSON_BRIEF && attempt->headers)
         write_headers(out, attempt->headers);
     buf_add_char(out, '}');
 }

@@ -46,7 +46,7 @@ write_media(struct buf *out, const settle_media *media, settle_json_detail detai
         member_text(out, "file_id", media->file_id);
     else
         member_number(out, "size", (int64_t)media->bytes.size);
-    if (detail == SETTLE_JSON_FULL && media->bytes.size > 0) {
+    if (detail != SETTLE_JSON_BRIEF && media->bytes.size > 0) {
         member_open(out, "data", '"');
         base64_encode(out, media->bytes);
         buf_add_char(out, '"');
@@ -138,7 +138,7 @@ neutral_message(struct buf *out, const char *name, const settle_message *message
         neutral_usage(out, "usage", settle_message_usage(message));
     }
     write_blocks(out, message, detail);
-    if (detail == SETTLE_JSON_FULL)
+    if (detail != SETTLE_JSON_BRIEF)
         write_gathered_members(out, message);
     write_stored_members(out, message);
     buf_add_char(out, '}');
@@ -165,14 +165,16 @@ neutral_answer_members(struct buf *out, const settle_message *answer, settle_jso
     member_text(out, "dialect", settle_dialect_name(settle_message_dialect(answer)));
     member_text(out, "stop", settle_stop_name(settle_message_stop(answer)));
     write_gathered_members(out, answer);
-    write_provider_message(out, answer);
+    if (detail != SETTLE_JSON_LEAN)
+        write_provider_message(out, answer);
     neutral_usage(out, "usage", settle_message_usage(answer));
     write_stored_members(out, answer);
-    if (detail == SETTLE_JSON_FULL) {
+    if (detail != SETTLE_JSON_BRIEF) {
         write_place_members(out, answer);
         member_text(out, "model", settle_message_model(answer));
-        write_blocks(out, answer, detail);
     }
+    if (detail == SETTLE_JSON_FULL)
+        write_blocks(out, answer, detail);
 }
 
 settle_status

@@ -99,7 +99,7 @@ write_failure_members(struct buf *out, const settle_turn *turn, settle_json_deta
             decision.reason = attempt->decision->reason;
     }
     write_discarded_members(out, dialect, &spent, settle_turn_fault(turn), &decision, detail);
-    if (detail == SETTLE_JSON_FULL && settle_turn_message(turn))
+    if (detail != SETTLE_JSON_BRIEF && settle_turn_message(turn))
         neutral_message(out, "unstored", settle_turn_message(turn), detail);
 }
 

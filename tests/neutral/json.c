@@ -86,6 +86,18 @@ Test(neutral, a_committed_turn_is_a_whole_message_in_full)
     assert_has(full, json_of("['X-Left','3']"));
 }
 
+Test(neutral, a_lean_answer_has_its_text_once)
+{
+    const char *lean;
+
+    ASSERT_OK(RUN("Hi", http(200, "X-Left: 3\r\n", stream_of(text_block(0, "Yes."), "end_turn"))));
+    lean = JSON(turn_outcome, rig.turn, SETTLE_JSON_LEAN);
+    assert_has(lean, json_of("'text':'Yes.','thinking':'','tool_calls':[],'usage':{"));
+    assert_lacks(strstr(lean, "Yes.") + 1, "Yes.");
+    assert_has(lean, json_of("'role':'assistant'"));
+    assert_has(lean, json_of("['X-Left','3']"));
+}
+
 Test(neutral, a_failed_turn_totals_its_attempts)
 {
     const char *outcome;
