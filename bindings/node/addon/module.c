@@ -48,6 +48,7 @@ static const struct {
     {"takeEvents", turn_take_events},
     {"preview", turn_preview},
     {"outcome", turn_outcome},
+    {"fullOutcome", turn_full_outcome},
     {"errorClass", turn_error_class},
     {"question", turn_question},
     {"answer", turn_answer},

@@ -224,26 +224,45 @@ turn_abort(struct call *call)
     return NULL;
 }
 
+/* Whether an event differs from the one before it only in its text. */
+static bool
+continues(const settle_event *event, const settle_event *before)
+{
+    return event->kind == SETTLE_EVENT_DELTA && before->kind == SETTLE_EVENT_DELTA &&
+           event->block == before->block && event->is_commentary == before->is_commentary;
+}
+
+static void
+write_event(struct writer *records, const settle_event *event, const settle_event *before)
+{
+    if (continues(event, before) && !memchr(event->text.data, '\0', event->text.size)) {
+        write_bytes(records, (settle_str){"+", 1});
+        write_bytes(records, event->text);
+    } else {
+        WRITE_NEUTRAL(records, settle_json_event, event, SETTLE_JSON_FULL);
+    }
+    write_bytes(records, (settle_str){"\0", 1});
+}
+
 napi_value
 turn_take_events(struct call *call)
 {
     struct binding_turn *shared = find_shared(call);
-    struct writer json = {0};
+    struct writer records = {0};
     const settle_event *event;
+    settle_event before = {.kind = SETTLE_EVENT_BLOCK_START};
     settle_status status;
 
     if (!shared)
         return NULL;
     while ((status = settle_event_queue_take(binding_turn_events(shared), &event)) == SETTLE_OK &&
            event) {
-        write_raw(&json, json.size == 0 ? "[" : ",");
-        WRITE_NEUTRAL(&json, settle_json_event, event, SETTLE_JSON_FULL);
+        write_event(&records, event, &before);
+        before = *event;
     }
-    if (json.size > 0)
-        write_raw(&json, "]");
     if (status != SETTLE_OK)
-        json.status = status;
-    return call_reply(call, writer_finish(&json));
+        records.status = status;
+    return call_reply(call, writer_finish(&records));
 }
 
 napi_value
@@ -263,8 +282,25 @@ turn_outcome(struct call *call)
 
     if (!turn)
         return NULL;
-    reply.status = settle_json_turn_outcome(turn, SETTLE_JSON_FULL, &reply.text, &reply.size);
+    reply.status = settle_json_turn_outcome(turn, SETTLE_JSON_LEAN, &reply.text, &reply.size);
     return call_reply(call, reply);
+}
+
+napi_value
+turn_full_outcome(struct call *call)
+{
+    settle_turn *turn = find_core(call);
+    struct binding_reply reply;
+    napi_value bytes = NULL;
+
+    if (!turn)
+        return NULL;
+    reply.status = settle_json_turn_outcome(turn, SETTLE_JSON_FULL, &reply.text, &reply.size);
+    if (reply.status != SETTLE_OK)
+        return call_reply(call, reply);
+    call_check(call, napi_create_buffer_copy(call->env, reply.size, reply.text, NULL, &bytes));
+    settle_free(reply.text);
+    return bytes;
 }
 
 napi_value

@@ -24,8 +24,17 @@ addon_fn turn_request, turn_body;
  */
 addon_fn turn_set_status, turn_add_header, turn_feed, turn_finish, turn_abort;
 
-/* These give JSON: the events since the last call, if any; (block) a preview; the outcome. */
-addon_fn turn_take_events, turn_preview, turn_outcome;
+/*
+ * () => the events since the last call, if any, each ended by a NUL. An event is its JSON; but a
+ * delta that is like the one before it is "+" and its text, which costs much less to read.
+ */
+addon_fn turn_take_events;
+
+/* These give JSON: (block) a preview; () the outcome, in its lean form. */
+addon_fn turn_preview, turn_outcome;
+
+/* () => the full form of the outcome, as bytes, which cost little until they are parsed. */
+addon_fn turn_full_outcome;
 
 /* () => the name of the class of error for a turn that has failed. */
 addon_fn turn_error_class;

@@ -40,6 +40,7 @@ interface Addon {
   takeEvents(turn: number): string | undefined;
   preview(turn: number, block: number): string;
   outcome(turn: number): string;
+  fullOutcome(turn: number): Buffer;
   errorClass(turn: number): ErrorClass;
   question(turn: number): string | undefined;
   answer(turn: number, json: Uint8Array): void;

@@ -1,12 +1,28 @@
 // Steps one turn to its end, and does what each step asks.
 import { addon, listeners, makeError, Step } from "./addon.js";
 import { Alarm, now } from "./alarm.js";
-import type { Failure, FinalMessage, Preview, TurnEvent } from "./data.js";
+import type { Failure, FinalMessage, Preview } from "./data.js";
 import { encodeJson } from "./encode.js";
-import { EventChannel } from "./events.js";
+import { EventChannel, parseEvents } from "./events.js";
 import type { Adviser, Question } from "./hooks.js";
 import type { TransportOptions } from "./options.js";
 import { Exchange } from "./transport.js";
+
+/** Two members each repeat all of an answer's text and are seldom read, so they are parsed late. */
+function withLazyMembers(lean: FinalMessage, fullJson: Buffer): FinalMessage {
+  let full: FinalMessage | undefined;
+  const parse = () => (full ??= JSON.parse(fullJson.toString()) as FinalMessage);
+  for (const name of ["blocks", "message"] as const) {
+    const set = (value: unknown) => Object.assign(parse(), { [name]: value });
+    Object.defineProperty(lean, name, {
+      get: () => parse()[name],
+      set,
+      enumerable: true,
+      configurable: true,
+    });
+  }
+  return lean;
+}
 
 export class Driver {
   /** The turn goes on only as fast as these are read, until `stopPacing()`. */
@@ -88,8 +104,8 @@ export class Driver {
   }
 
   #passEventsOn(turn: number): void {
-    const json = addon.takeEvents(turn);
-    if (json !== undefined) this.events.add(JSON.parse(json) as TurnEvent[]);
+    const records = addon.takeEvents(turn);
+    if (records !== undefined) this.events.add(parseEvents(records));
   }
 
   #step(turn: number): Step {
@@ -121,7 +137,8 @@ export class Driver {
     const outcome = JSON.parse(addon.outcome(turn)) as FinalMessage | Failure;
     if (outcome.outcome === "committed") {
       const parsed = this.#adviser.parse(outcome);
-      return parsed === undefined ? outcome : { ...outcome, parsed };
+      if (parsed !== undefined) outcome.parsed = parsed;
+      return withLazyMembers(outcome, addon.fullOutcome(turn));
     }
     if (this.#hookFailure) throw this.#hookFailure.error;
     throw makeError(addon.errorClass(turn), outcome.error.message, {

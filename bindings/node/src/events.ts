@@ -2,6 +2,19 @@ import type { TurnEvent } from "./data.js";
 
 type Next = IteratorResult<TurnEvent, undefined>;
 
+/** Reads what the addon's takeEvents() gives. ../addon/turn.h has the format. */
+export function parseEvents(records: string): TurnEvent[] {
+  const events: TurnEvent[] = [];
+  let whole: TurnEvent | undefined;
+  for (let start = 0, end; start < records.length; start = end + 1) {
+    end = records.indexOf("\0", start);
+    if (records[start] === "+")
+      events.push({ ...whole, text: records.slice(start + 1, end) } as TurnEvent);
+    else events.push((whole = JSON.parse(records.slice(start, end)) as TurnEvent));
+  }
+  return events;
+}
+
 /** Carries a turn's events to the one loop that reads them. */
 export class EventChannel {
   readonly #onDrained: () => void;

@@ -2,7 +2,7 @@
 import type { Content } from "./content.js";
 import type { Conversation } from "./conversation.js";
 import type { Answer, FinalMessage, ToolCall } from "./data.js";
-import { CancelledError, NotFoundError, StepLimitError, UsageError } from "./errors.js";
+import { CancelledError, StepLimitError, UsageError } from "./errors.js";
 import { parseStored } from "./hooks.js";
 import type { RunOptions, SendOptions } from "./options.js";
 import { onAbort, requireSignal, type Scope } from "./scope.js";
@@ -71,10 +71,7 @@ export class ToolLoop {
 
   /** The answer that ends the conversation, as it does if a crash came after the last commit. */
   async #lastAnswer(): Promise<FinalMessage | undefined> {
-    const messages = await this.#host.chat.messages({ firstTurn: -1 }).catch((error: unknown) => {
-      if (error instanceof NotFoundError) return [];
-      throw error;
-    });
+    const messages = await this.#host.chat.messages({ firstTurn: -1 });
     const last = messages.findLast(({ role }) => ["user", "assistant", "tool"].includes(role));
     if (last?.role !== "assistant") return undefined;
     const parsed = await parseStored(

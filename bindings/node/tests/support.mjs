@@ -124,10 +124,7 @@ export function newPath(t) {
 
 /** Each stored message but the system's, as "role: text". */
 export async function transcript(chat) {
-  const messages = await chat.messages().catch((error) => {
-    if (error.name === "NotFoundError") return [];
-    throw error;
-  });
+  const messages = await chat.messages();
   return messages
     .filter(({ role }) => role !== "system")
     .map(({ role, text }) => `${role}: ${text}`);

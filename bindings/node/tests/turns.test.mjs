@@ -40,6 +40,8 @@ test("a turn streams, commits, and is part of the next request", async (t) => {
   );
   assert.equal(events.map(({ text }) => text).join(""), "Héllo 🌧");
   assert.deepEqual([answer.text, answer.stop, answer.usage.output], ["Héllo 🌧", "end", 9]);
+  assert.deepEqual(structuredClone(answer).blocks, [{ kind: "text", text: "Héllo 🌧" }]);
+  assert.equal(answer.message.content[0].text, "Héllo 🌧");
   assert.equal(answer.attempts[0].request_id, "req_1");
   await chat.send("Sure?");
   assert.deepEqual(
@@ -48,6 +50,19 @@ test("a turn streams, commits, and is part of the next request", async (t) => {
   );
   assert.match(JSON.stringify(requests[1].body.system), /Be brief/);
   assert.equal(requests[1].headers["x-api-key"], KEY);
+});
+
+test("deltas that come in one read stay apart, each with its own block", async (t) => {
+  const { chat } = await start(t, [
+    calls(["A", "B"], ["C", "+\0", "{🌧"], { id: "a", name: "look", input: { n: 10 } }),
+  ]);
+  const deltas = [];
+  await chat.send("Hi", { onEvent: (event) => event.text && deltas.push(event) });
+  const [first] = deltas;
+  assert.deepEqual(
+    deltas.map(({ type, block, text }) => `${type} ${block - first.block} ${text}`),
+    ["text 0 A", "text 0 B", "text 1 C", "text 1 +\0", "text 1 {🌧", 'input 2 {"n":', "input 2 10}"],
+  );
 });
 
 const resets = (answer) => (response) =>
