@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import archives, checking, clouds, commands, network, python, reading, storing
+from . import archives, checking, clouds, commands, network, python, reading, storing, typescript
 from .bench import BUILD, ROOT, Bench, build, describe_machine
 from .report import Figure, Timing, print_figures, print_timings
 
@@ -31,6 +31,8 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "python-long-turns": python.long_turns,
     "python-one-event": python.one_event_a_read,
     "python-paced": python.paced,
+    "typescript-long-turns": typescript.long_turns,
+    "typescript-one-event": typescript.one_event_a_read,
     "replay": commands.replay,
     "archives": archives.archives,
     "postgresql": storing.postgresql,

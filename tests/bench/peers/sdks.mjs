@@ -2,13 +2,20 @@
 //
 // usage: node sdks.mjs FOLDER DIALECT read BUDGET_MS TRACE...   from memory, in 16 KiB reads
 //        node sdks.mjs FOLDER DIALECT streams URL COUNT         so many at once, from a server
-// FOLDER holds the node_modules of package.json.
+//        node sdks.mjs FOLDER DIALECT long URL                  one at a time, from a server
+//        node sdks.mjs FOLDER DIALECT frames TRACE              from memory, one event a read
+// FOLDER holds the node_modules of package.json. With a DIALECT of settle:DIALECT:HISTORY, settle's
+// own package reads instead.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Readable } from "node:stream";
+import { fileURLToPath } from "node:url";
 
 const READ_BYTES = 16384;
 const LEAST_SAMPLES = 3;
+const MEAN_BUDGET_SECONDS = 0.5;
 
 const [folder, dialect, mode, ...operands] = process.argv.slice(2);
 const require = createRequire(`${folder}/`);
@@ -81,6 +88,45 @@ const readers = {
   },
 };
 
+// It takes each event and the final message, and commits each answer to a conversation of its own.
+function settleReader(baseURL) {
+  const { Conversation, History } = require(fileURLToPath(new URL("../../..", import.meta.url)));
+  const [, name, path] = dialect.split(":");
+  const server = { baseURL, model, dialect: name, apiKey: "unused", maxRequests: 1 };
+  const opening = History.open(path);
+  return async () => {
+    const chat = await Conversation.open(await opening, { ...server, conversation: randomUUID() });
+    let shown = 0;
+    const turn = chat.stream(prompt);
+    for await (const event of turn) if (event.type === "text") shown += event.text.length;
+    const { text } = await turn.finalMessage();
+    await chat.close();
+    assert.equal(shown, text.length);
+  };
+}
+
+const makeReader = dialect.startsWith("settle:") ? settleReader : readers[dialect];
+
+// One of AWS's frames starts with its size, and a server-sent event ends with a blank line.
+function splitFrames(trace) {
+  if (trace[0] !== 0)
+    return trace
+      .toString()
+      .split(/(?<=\n\r?\n)/)
+      .map((text) => Buffer.from(text));
+  const frames = [];
+  for (let at = 0; at < trace.length;)
+    frames.push(trace.subarray(at, (at += trace.readUInt32BE(at))));
+  return frames;
+}
+
+function respondWithFrames(frames) {
+  let next = 0;
+  const pull = (stream) => (next < frames.length ? stream.enqueue(frames[next++]) : stream.close());
+  const type = frames[0][0] === 0 ? "application/vnd.amazon.eventstream" : "text/event-stream";
+  return new Response(new ReadableStream({ pull }), { headers: { "content-type": type } });
+}
+
 function respondWith(trace) {
   let at = 0;
   const pull = (stream) =>
@@ -108,12 +154,25 @@ async function bestSeconds(read, budgetMs) {
   return best;
 }
 
+// It counts every thread, and every collection of garbage.
+async function meanCpuSeconds(read) {
+  const start = cpuSeconds();
+  let taken = 0;
+  for (; taken < LEAST_SAMPLES || cpuSeconds() < start + MEAN_BUDGET_SECONDS; taken++) await read();
+  return (cpuSeconds() - start) / taken;
+}
+
+async function printWarmMean(read) {
+  await meanCpuSeconds(read);
+  console.log(JSON.stringify({ seconds: await meanCpuSeconds(read) }));
+}
+
 // Each mode does its work twice and reports the second, which runs on compiled code.
 const modes = {
   async read(budgetMs, ...paths) {
     let trace;
     globalThis.fetch = async () => respondWith(trace);
-    const read = readers[dialect]("http://unused.invalid");
+    const read = makeReader("http://unused.invalid");
     for (const isWarm of [false, true]) {
       for (const path of paths) {
         trace = readFileSync(path);
@@ -125,8 +184,14 @@ const modes = {
       }
     }
   },
+  long: (url) => printWarmMean(makeReader(url)),
+  frames(path) {
+    const frames = splitFrames(readFileSync(path));
+    globalThis.fetch = async () => respondWithFrames(frames);
+    return printWarmMean(makeReader("http://unused.invalid"));
+  },
   async streams(url, count) {
-    const read = readers[dialect](url);
+    const read = makeReader(url);
     const wave = () => Promise.all(Array.from({ length: Number(count) }, read));
     await wave();
     const start = cpuSeconds();
