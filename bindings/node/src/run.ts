@@ -1,4 +1,5 @@
 // The loop over tools. Each result is stored before the next step, so a crash loses none.
+import { setMaxListeners } from "node:events";
 import type { Content } from "./content.js";
 import type { Conversation } from "./conversation.js";
 import type { Answer, FinalMessage, ToolCall } from "./data.js";
@@ -35,6 +36,8 @@ export class ToolLoop {
     if (!(maxSteps >= 1)) throw new UsageError("maxSteps must be at least 1");
     requireSignal("signal", options.signal);
     requireSignal("interrupt", options.interrupt);
+    // Any number of parallel tools may listen to it, so many listeners are no sign of a leak.
+    setMaxListeners(Infinity, this.#toolsAbort.signal);
     this.#host = host;
     this.#options = { parallel, onResult };
     this.#maxSteps = maxSteps;

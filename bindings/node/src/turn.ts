@@ -30,6 +30,7 @@ function run(driver: Driver, scope: Scope, { signal, interrupt }: Signals): Runn
   const outcome = driver.run().finally(() => {
     for (const stopListening of listening) stopListening();
     scope.remove(stop);
+    garbage.unregister(driver);
   });
   const endEvents = () => driver.events.end(outcome);
 
@@ -120,7 +121,7 @@ export class Turn<Parsed = unknown> implements AsyncIterable<TurnEvent> {
     const driver = this.#makeDriver();
     if (this.#cancellation) driver.cancel(this.#cancellation.reason);
     if (this.#isInterrupted) driver.interrupt();
-    garbage.register(this, driver);
+    garbage.register(this, driver, driver);
     return (this.#running = run(driver, this.#scope, this.#signals));
   }
 }

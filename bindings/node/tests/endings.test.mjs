@@ -156,6 +156,15 @@ test("an exception in a loop or in onEvent cancels the turn, and closes its conn
   assert.deepEqual(await transcript(chat), []);
 });
 
+test("cancelling a web stream that is made of a turn cancels the turn", async (t) => {
+  const { chat, requests } = await start(t, [stalls(says("A"))]);
+  const reader = ReadableStream.from(chat.stream("Hi")).getReader();
+  while ((await reader.read()).value.type !== "text");
+  await reader.cancel();
+  await requests[0].closed;
+  assert.deepEqual(await transcript(chat), []);
+});
+
 test("a signal that has aborted sends nothing, and its reason is the cause", async (t) => {
   const { chat, requests } = await start(t, [says("A")]);
   await assert.rejects(chat.send("Hi", { signal: AbortSignal.abort("why") }), {

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { inspect } from "node:util";
+import { gzipSync } from "node:zlib";
 import * as settle from "settle";
 import { z } from "zod";
 import {
@@ -144,6 +145,13 @@ test("what fetch throws is classed by its cause", async (t) => {
     assert.equal(error.cause, thrown);
     assert.match(error.message, /why/);
   }
+});
+
+test("a response that is compressed unasked is read", async (t) => {
+  const body = gzipSync(says("A".repeat(1000)).join(""));
+  const headers = { ...SSE, "content-encoding": "gzip", "content-length": body.length };
+  const { chat } = await start(t, [(response) => response.writeHead(200, headers).end(body)]);
+  assert.equal((await chat.send("Hi")).text.length, 1000);
 });
 
 test("a redirect is not followed", async (t) => {
