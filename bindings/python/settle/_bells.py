@@ -7,21 +7,23 @@ import threading
 from . import _native
 
 _lock = threading.Lock()
-_sockets: list[socket.socket] = []
+_descriptors: list[int] = []
 
 
 def start() -> None:
     """Make sure that the thread runs in this process."""
-    if _sockets:
+    if _descriptors:
         return
     with _lock:
-        if not _sockets:
+        if not _descriptors:
             reader, writer = socket.socketpair()
             reader.settimeout(None)
             writer.setblocking(False)
-            _native.connect_bells(writer.fileno())
+            # It must stay open while the interpreter exits, since a job may end even then.
+            descriptor = writer.detach()
+            _native.connect_bells(descriptor)
             threading.Thread(target=_answer, args=[reader], name="settle", daemon=True).start()
-            _sockets.extend([reader, writer])
+            _descriptors.append(descriptor)
 
 
 def _answer(reader: socket.socket) -> None:
@@ -36,8 +38,8 @@ def _forget() -> None:
     global _lock  # noqa: PLW0603 (a thread of the parent's may have held it)
     _lock = threading.Lock()
     _native.forget_bells()
-    while _sockets:
-        _sockets.pop().close()
+    while _descriptors:
+        socket.close(_descriptors.pop())
 
 
 if hasattr(os, "register_at_fork"):

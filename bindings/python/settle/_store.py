@@ -14,7 +14,7 @@ import httpx
 
 from . import _bells, _native
 from ._encode import Encoder
-from ._errors import UsageError
+from ._errors import SettleError, UsageError
 from ._scope import Scope
 from ._transport import Client, load_certificates, new_client
 from ._waiting import Alarm, BlockingAlarm, in_thread, running_loop
@@ -65,7 +65,12 @@ class Store:
     async def opened(self) -> _native.History:
         self.scope.require_open()
         _bells.start()
-        return await self.alarm().wait_for(self._opening)
+        try:
+            return await self.alarm().wait_for(self._opening)
+        except SettleError:
+            # Through the error's traceback, the finalizer would keep the caller's frames for good.
+            self._finalizer.detach()
+            raise
 
     async def work(
         self,

@@ -1,7 +1,6 @@
 """Times settle's package or an official Python SDK, iterating over one answer to its final message.
 
 usage: sdks.py settle|sdk sync|async DIALECT HISTORY served URL     from a server
-       sdks.py settle|sdk sync|async DIALECT HISTORY whole TRACE    from memory, in 16 KiB reads
        sdks.py settle|sdk sync|async DIALECT HISTORY frames TRACE   from memory, one event a read
 """
 
@@ -16,7 +15,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-READ_BYTES = 16384
 SAMPLES = 2
 PROMPT = "Go on with the next step."
 MESSAGES = [{"role": "user", "content": PROMPT}]
@@ -32,9 +30,7 @@ def http_client(library: str) -> Any:
         return None
     httpx = import_module(library)
     trace = Path(source).read_bytes()
-    pieces = re.findall(
-        rb".+?\r?\n\r?\n" if mode == "frames" else rb".{1,%d}" % READ_BYTES, trace, re.S
-    )
+    pieces = re.findall(rb".+?\r?\n\r?\n", trace, re.S)
 
     async def in_turn() -> AsyncIterator[bytes]:
         for piece in pieces:
