@@ -5,6 +5,7 @@
 #include "target.h"
 
 #include "base/utf8.h"
+#include "endpoint/endpoint.h"
 #include "message/setup.h"
 #include "oracle/binary.h"
 #include "remix.h"
@@ -112,18 +113,20 @@ check_reading_back(const struct chain *chain, settle_str body, settle_dialect di
 static void
 check_rendering(settle_message *answer)
 {
+    enum { RECORD_COUNT = 3 };
     struct tool tool = {.name = STR("look"), .schema = STR("{\"type\":\"object\"}")};
     settle_message *setup = setup_record(&(struct setup){.tools = &tool, .tool_count = 1}),
-                   *prompt = message_new(SETTLE_ROLE_USER), *records[] = {setup, prompt, answer};
+                   *prompt = message_new(SETTLE_ROLE_USER),
+                   *records[RECORD_COUNT] = {setup, prompt, answer};
 
     message_add_text(prompt, STR("Go on."));
-    for (size_t i = 0; i < COUNT_OF(records); i++)
+    for (size_t i = 0; i < RECORD_COUNT; i++)
         records[i]->depth = (int64_t)i + 1;
     answer->origin.model = STR(OWN_MODEL);
     FOR_EACH_DIALECT (dialect) {
         /* Without a tool, such a dialect would get the calls as text. */
         size_t first = dialect->writer->calls_need_tools ? 0 : 1;
-        const struct chain chain = {.records = records + first, .count = COUNT_OF(records) - first};
+        const struct chain chain = {.records = records + first, .count = RECORD_COUNT - first};
         struct buf body = {0};
 
         render_sendable(&body, &chain, dialect->id);
@@ -166,7 +169,7 @@ check_in_frames(settle_str events, const struct terms *terms, struct dice *dice)
 {
     struct buf frames = {0};
 
-    if (DIALECT != SETTLE_DIALECT_ANTHROPIC && DIALECT != SETTLE_DIALECT_BEDROCK)
+    if (!endpoint_of(&bedrock_cloud, DIALECT))
         return;
     add_events_as_frames(&frames, events);
     check_body(buf_str(&frames), terms, dice);

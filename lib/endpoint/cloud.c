@@ -100,10 +100,14 @@ const struct cloud vertex_cloud = {.id = SETTLE_CLOUD_VERTEX,
 const struct cloud *
 cloud_of(settle_cloud id)
 {
-    static const struct cloud *const clouds[] = {
-        [SETTLE_CLOUD_BEDROCK] = &bedrock_cloud, [SETTLE_CLOUD_VERTEX] = &vertex_cloud};
-
-    return (size_t)id < COUNT_OF(clouds) ? clouds[id] : NULL;
+    switch (id) {
+    case SETTLE_CLOUD_BEDROCK:
+        return &bedrock_cloud;
+    case SETTLE_CLOUD_VERTEX:
+        return &vertex_cloud;
+    default:
+        return NULL;
+    }
 }
 
 const char *

@@ -51,7 +51,7 @@ mask_chunk(struct recorder *recorder, char *frame, size_t size, const struct sec
 {
     const settle_str lead = STR("\"bytes\":");
     const char *member = str_find((settle_str){frame, size}, lead), *end = frame + size;
-    char *open =
+    const char *open =
         member ? memchr(member + lead.size, '"', (size_t)(end - member) - lead.size) : NULL;
     const char *close = open ? memchr(open + 1, '"', (size_t)(end - open) - 1) : NULL;
     struct buf event = {0}, text = {0};
@@ -59,7 +59,7 @@ mask_chunk(struct recorder *recorder, char *frame, size_t size, const struct sec
     if (close && base64_decode(&event, str_between(open + 1, close)) &&
         mask_in_place(event.data, event.size, secrets, shortest_secret(recorder))) {
         base64_encode(&text, buf_str(&event));
-        memcpy(open + 1, buf_str(&text).data, text.size);
+        memcpy(frame + (open + 1 - frame), buf_str(&text).data, text.size);
     }
     if (event.failed || text.failed)
         buf_fail(&recorder->masked);

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "clouds/events.h"
 #include "oracle/binary.h"
+#include "unit/frames.h"
 
 #define SEND_TO_BEDROCK(url)                                                                 \
     "send", "--history", "h", "--backoff-base", "0.001", "--url", url, "--cloud", "bedrock", \
@@ -41,6 +42,17 @@ Test(serving, a_recording_has_no_key_and_still_replays)
     recording = scratch_path("r/000001.http");
     cr_assert_null(str_find(read_file(recording), STR("dummy-key")));
     assert_has(SETTLE(0, "replay", recording).out, "It is ***************.");
+}
+
+Test(serving, a_key_is_masked_inside_a_chunks_base64_too)
+{
+    const char *url =
+        SERVE(trace_of(A_START A_TEXT(0, "It is dummy-key-12345.") A_END("end_turn")));
+
+    expect(0, run((struct launch){
+                  .words = WORDS(SEND_TO(url), "--cloud", "bedrock", "--record", "r", "Hi"),
+                  .variable = "SETTLE_API_KEY=dummy-key-12345"}));
+    assert_has(SETTLE(0, "replay", "r/000001.http").out, "It is ***************.");
 }
 
 Test(serving, a_fallback_at_the_same_cloud_shares_its_headers)

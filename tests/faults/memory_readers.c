@@ -91,6 +91,7 @@ Test(memory, streams)
 {
     for (settle_dialect dialect = SETTLE_DIALECT_ANTHROPIC; settle_dialect_name(dialect); dialect++)
         starve_on_seeds(settle_dialect_name(dialect), read_saved);
+    starve_on_seeds("eventstream", read_saved);
 }
 
 /* Buffers grow on the fast path, and are handed over instead of copied. */

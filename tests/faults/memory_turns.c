@@ -55,6 +55,43 @@ configure(const void *model, struct buf *outcome)
     has_run_out = false; /* each call was made again, so the request must be right */
 }
 
+static void
+sign(const void *model, struct buf *outcome)
+{
+    const int64_t new_year_2027_ms = INT64_C(1798761600000);
+    settle_history *history;
+    settle_config *config;
+    settle_turn *turn;
+    settle_step step;
+
+    REQUIRE_OK(settle_history_open(&history, NULL, SETTLE_HISTORY_CREATE));
+    REQUIRE_OK(settle_config_new(&config));
+    INSIST(settle_config_add_model(config, model));
+    REQUIRE_OK(settle_turn_new(&turn, config, history, "talk"));
+    REQUIRE_OK(settle_turn_add_text(turn, "Hi", strlen("Hi")));
+    is_exposed = true;
+    step = settle_turn_step(turn, new_year_2027_ms);
+    end_exposure(settle_turn_status(turn));
+    if (step == SETTLE_STEP_SEND)
+        describe_request(outcome, settle_turn_request(turn));
+    settle_turn_free(turn);
+    settle_config_free(config);
+    settle_history_close(history);
+}
+
+Test(memory, signing)
+{
+    starve("signing", sign,
+           &(settle_model){.size = sizeof(settle_model),
+                           .name = "claude:0",
+                           .cloud = SETTLE_CLOUD_BEDROCK,
+                           .region = "eu-north-1",
+                           .url = "http://127.0.0.1:1/base?b=1&a=2",
+                           .headers = (const char *const[]){"anthropic-beta: one, two", NULL},
+                           .aws_credentials =
+                               &(settle_aws_credentials){"dummy-id", DUMMY_KEY, "dummy-token"}});
+}
+
 Test(memory, config)
 {
     for (settle_dialect dialect = SETTLE_DIALECT_ANTHROPIC; settle_dialect_name(dialect); dialect++)
