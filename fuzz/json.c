@@ -67,6 +67,33 @@ add_text_by_reference(struct buf *out, const struct json *string)
             "a string on the tape is no JSON");
 }
 
+/* json_get() passes over an object by the sizes of its keys, which must never hide a member. */
+static void
+check_keys(struct json *object)
+{
+    JSON_EACH_MEMBER (key, object) {
+        struct buf name = {0};
+
+        add_text_by_reference(&name, key);
+        REQUIRE((object->key_sizes & json_size_bit(name.size)) || !utf8_is_valid(json_raw(key)),
+                "an object hides the key %.*s", SHOWN(json_raw(key)));
+        buf_fini(&name);
+    }
+}
+
+/* A copy mends only the strings that the tape has as doubtful. */
+static void
+check_copy(struct json *value)
+{
+    struct buf got = {0}, wanted = {0};
+
+    json_add_raw(&got, value);
+    json_add_mended(&wanted, json_raw(value));
+    require_same("a value's copy", buf_str(&got), buf_str(&wanted));
+    buf_fini(&got);
+    buf_fini(&wanted);
+}
+
 static void
 check_value(struct json *value)
 {
@@ -76,8 +103,11 @@ check_value(struct json *value)
         str_equal(json_raw(value), str_trim(json_raw(value))) &&
             (value->span > 8 || reference_is_json(json_raw(value), JSON_MAX_DEPTH, LENIENT_TEXT)),
         "a span is not one value: %.*s", SHOWN(json_raw(value)));
+    check_keys(value);
     if (value->type != JSON_STRING)
         return;
+    REQUIRE(value->has_escapes == (memchr(value->at, '\\', value->size) != NULL),
+            "a string's escapes are misjudged");
     json_add_decoded(&got, value);
     add_text_by_reference(&wanted, value);
     require_same("a string on the tape", buf_str(&got), buf_str(&wanted));
@@ -93,6 +123,9 @@ check_parsing(const struct json_scans *scans, settle_str input)
     struct buf compact = {0}, mended = {0};
     struct json *root;
 
+    /* What the tape remembers of other texts must not sway it. */
+    (void)json_parse(&tape, STR("{\"a\":1}"), &root);
+    (void)json_parse(&tape, str_prefix(input, input.size / 2), &root);
     REQUIRE((json_parse(&tape, input, &root) == SETTLE_OK) ==
                 reference_is_json(input, JSON_DEFAULT_DEPTH, LENIENT_TEXT),
             "the text is misjudged");
@@ -100,6 +133,7 @@ check_parsing(const struct json_scans *scans, settle_str input)
         require_same("the root's span", json_raw(root), str_trim(input));
         for (struct json *value = root; value < root + root->span; value++)
             check_value(value);
+        check_copy(root);
         json_write_compact(&compact, root);
         json_add_mended(&mended, input);
         REQUIRE(reference_is_json(buf_str(&compact), JSON_DEFAULT_DEPTH, STRICT_TEXT) &&

@@ -44,6 +44,17 @@ shared_chunk_size(const struct arena *arena)
     return MIN(SMALLEST_CHUNK + arena->held, (size_t)LARGEST_SHARED_CHUNK);
 }
 
+void
+arena_expect(struct arena *arena, size_t size)
+{
+    struct arena_chunk *chunk = add_chunk(arena, size);
+
+    if (chunk) {
+        arena->next = chunk->bytes;
+        arena->room = size;
+    }
+}
+
 void *
 arena_alloc(struct arena *arena, size_t size)
 {

@@ -13,6 +13,9 @@ struct arena {
     bool failed;
 };
 
+/* Gives a new arena its first room in one piece. */
+void arena_expect(struct arena *arena, size_t size);
+
 /* Not zeroed; aligned for any of settle's structs. NULL on failure. */
 void *arena_alloc(struct arena *arena, size_t size);
 

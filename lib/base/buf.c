@@ -3,7 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SMALLEST_CAPACITY = 120, LARGEST_IDLE_CAPACITY = 2048 };
+enum { SMALLEST_CAPACITY = 248, LARGEST_IDLE_CAPACITY = 2048 };
+
+/* A large piece is often followed by a bracket or two, which should not double its buffer. */
+enum { SPARE_BYTES = 64 };
 
 bool
 buf_fail(struct buf *buf)
@@ -21,7 +24,8 @@ buf_grow(struct buf *buf, size_t room)
 
     if (buf->failed || room >= SIZE_MAX / 4 - buf->size)
         return buf_fail(buf);
-    capacity = MAX(buf->size + room + 1, MAX(buf->capacity * 2, (size_t)SMALLEST_CAPACITY));
+    capacity =
+        MAX(buf->size + room + SPARE_BYTES, MAX(buf->capacity * 2, (size_t)SMALLEST_CAPACITY));
     data = realloc(buf->data, capacity);
     if (!data)
         return buf_fail(buf);
@@ -105,11 +109,4 @@ buf_shrink(struct buf *buf)
         buf->data = data;
         buf->capacity = buf->size + 1;
     }
-}
-
-void
-buf_fini(struct buf *buf)
-{
-    free(buf->data);
-    *buf = (struct buf){0};
 }

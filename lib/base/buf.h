@@ -11,6 +11,7 @@
 #include "os/libc.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(PRINTF_FORMAT, format_at, first_at)))
 
@@ -98,6 +99,12 @@ void buf_trim(struct buf *buf);
 void buf_shrink(struct buf *buf);
 
 /* Frees the memory, and leaves the buffer zeroed. */
-void buf_fini(struct buf *buf);
+static inline void
+buf_fini(struct buf *buf)
+{
+    if (buf->data) /* Most are never used, and this saves the call. */
+        free(buf->data);
+    *buf = (struct buf){0};
+}
 
 #endif

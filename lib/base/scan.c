@@ -6,11 +6,11 @@
 /* Long runs with nothing in them are passed over two vectors at a time. */
 enum { STRIDE = 2 * VECTOR_SIZE };
 
-ALWAYS_INLINE bool
-has_low_bytes(const char *at)
+/* Line ends are among these, and so is the end of the text. */
+ALWAYS_INLINE uint64_t
+low_bytes(vector bytes)
 {
-    return vector_below(vector_load(at), '\r' + 1) |
-           vector_below(vector_load(at + VECTOR_SIZE), '\r' + 1);
+    return vector_below(bytes, '\r' + 1);
 }
 
 ALWAYS_INLINE bool
@@ -24,18 +24,19 @@ line(settle_str text)
 {
     struct bounds bounds = {text.data, text.data + text.size};
 
-    for (size_t at = 0; at < text.size; at += VECTOR_SIZE) {
-        vector bytes;
-        uint64_t ends;
+    for (const char *at = text.data;; at++) {
+        uint64_t low = 0;
 
-        while (text.size - at >= STRIDE && !has_low_bytes(text.data + at))
+        while (bounds.end - at >= STRIDE &&
+               !(low = low_bytes(vector_load(at)) | low_bytes(vector_load(at + VECTOR_SIZE))
+                                                        << VECTOR_SIZE))
             at += STRIDE;
-        bytes = vector_load_within(text.data + at, bounds);
-        ends = vector_equal(bytes, '\n') | vector_equal(bytes, '\r');
-        if (ends)
-            return at + mask_first(ends);
+        while (!low && !(low = low_bytes(vector_load_within(at, bounds))))
+            at += VECTOR_SIZE;
+        at += __builtin_ctzll(low);
+        if (at == bounds.end || *at == '\n' || *at == '\r')
+            return (size_t)(at - text.data);
     }
-    return text.size;
 }
 
 static size_t

@@ -55,37 +55,6 @@ str_is_made_of(settle_str str, const char *others)
     return true;
 }
 
-settle_str
-str_trim(settle_str str)
-{
-    while (str.size > 0 && is_space(str.data[str.size - 1]))
-        str.size--;
-    while (str.size > 0 && is_space(str.data[0]))
-        str = str_after(str, 1);
-    return str;
-}
-
-int64_t
-str_take_number(settle_str *str)
-{
-    int64_t value = 0;
-    size_t size = 0;
-
-    for (; size < str->size && is_digit(str->data[size]); size++)
-        value = MIN(value * 10 + (str->data[size] - '0'), NUMBER_MAX);
-    *str = str_after(*str, size);
-    return size > 0 ? value : -1;
-}
-
-uint64_t
-mix_bits(uint64_t value)
-{
-    value += UINT64_C(0x9e3779b97f4a7c15);
-    value = (value ^ (value >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    value = (value ^ (value >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return value ^ (value >> 31);
-}
-
 /* Up to eight bytes as a number, the first highest. */
 static uint64_t
 word_at(const char *at, size_t size)

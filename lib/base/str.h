@@ -6,7 +6,11 @@
 
 #include <string.h>
 
-#define STR(literal) ((settle_str){"" literal, sizeof(literal) - 1})
+#define STR_INIT(literal)               \
+    {                                   \
+        "" literal, sizeof(literal) - 1 \
+    }
+#define STR(literal) ((settle_str)STR_INIT(literal))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -119,13 +123,31 @@ bool str_has_nocase(settle_str str, const char *text);
 /* Whether each byte is a letter, a digit or one of `others`. */
 bool str_is_made_of(settle_str str, const char *others);
 
-settle_str str_trim(settle_str str);
-
-/* Takes leading digits off `str`. The value saturates at NUMBER_MAX; without digits it is -1. */
-int64_t str_take_number(settle_str *str);
+static inline settle_str
+str_trim(settle_str str)
+{
+    while (str.size > 0 && is_space(str.data[str.size - 1]))
+        str.size--;
+    while (str.size > 0 && is_space(str.data[0]))
+        str = str_after(str, 1);
+    return str;
+}
 
 /* Far above any real count or wait, yet safe to add and to scale by a thousand. */
 #define NUMBER_MAX INT64_C(999999999999999)
+
+/* Takes leading digits off `str`. The value saturates at NUMBER_MAX; without digits it is -1. */
+static inline int64_t
+str_take_number(settle_str *str)
+{
+    int64_t value = 0;
+    size_t size = 0;
+
+    for (; size < str->size && is_digit(str->data[size]); size++)
+        value = MIN(value * 10 + (str->data[size] - '0'), NUMBER_MAX);
+    *str = str_after(*str, size);
+    return size > 0 ? value : -1;
+}
 
 /* Stored histories hold these values, so the function must never change. */
 uint64_t str_hash(settle_str str, uint64_t seed);
@@ -138,6 +160,13 @@ str_key(settle_str str)
 }
 
 /* Mixes the bits of a word: with a counter, a good enough random sequence (SplitMix64). */
-uint64_t mix_bits(uint64_t value);
+static inline uint64_t
+mix_bits(uint64_t value)
+{
+    value += UINT64_C(0x9e3779b97f4a7c15);
+    value = (value ^ (value >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    value = (value ^ (value >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return value ^ (value >> 31);
+}
 
 #endif

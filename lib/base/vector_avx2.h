@@ -119,6 +119,15 @@ vector_string_stops(vector bytes)
                                        _mm256_cmpeq_epi8(bytes, EACH_BYTE('\\'))));
 }
 
+ALWAYS_INLINE uint64_t
+vector_ascii_string_stops(vector bytes)
+{
+    /* The comparison is signed, so the bytes past ASCII are lower still. */
+    return vector_high(_mm256_or_si256(
+        _mm256_cmpgt_epi8(EACH_BYTE(0x21), _mm256_xor_si256(bytes, EACH_BYTE(0x02))),
+        _mm256_cmpeq_epi8(bytes, EACH_BYTE('\\'))));
+}
+
 ALWAYS_INLINE vector
 look_up(const unsigned char table[16], vector nibbles)
 {

@@ -116,6 +116,15 @@ vector_string_stops(vector bytes)
                             vceqq_u8(bytes, EACH_BYTE('\\'))));
 }
 
+ALWAYS_INLINE uint64_t
+vector_ascii_string_stops(vector bytes)
+{
+    /* The comparison is signed, so the bytes past ASCII are lower still. */
+    int8x16_t flipped = vreinterpretq_s8_u8(veorq_u8(bytes, EACH_BYTE(0x02)));
+
+    return mask_of(vorrq_u8(vcltq_s8(flipped, vdupq_n_s8(0x21)), vceqq_u8(bytes, EACH_BYTE('\\'))));
+}
+
 ALWAYS_INLINE vector
 look_up(const unsigned char table[16], vector nibbles)
 {

@@ -98,6 +98,13 @@ vector_string_stops(vector bytes)
     return vector_below(bytes ^ EACH_BYTE(0x02), 0x21) | vector_equal(bytes, '\\');
 }
 
+/* Those, and the bytes past ASCII. */
+ALWAYS_INLINE uint64_t
+vector_ascii_string_stops(vector bytes)
+{
+    return vector_string_stops(bytes) | vector_high(bytes);
+}
+
 /*
  * Where bytes that follow a whole character may not be UTF-8: at the fault, or up to three bytes
  * after it. The caller takes a closer look, so here it is enough to doubt all that is not ASCII.

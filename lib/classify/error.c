@@ -26,15 +26,15 @@ error_in_frame(struct json *frame)
     JSON_EACH_MEMBER (key, frame) {
         struct json *value = key + 1, *inner;
 
-        if (json_is(key, "error") && reports_something(value))
+        if (json_spells(key, STR("error")) && reports_something(value))
             return value;
-        if (json_is(key, "type") && json_is(value, "error"))
+        if (json_spells(key, STR("type")) && json_is(value, "error"))
             return reports_something(json_get(frame, "error")) ? json_get(frame, "error") : frame;
-        if (json_is(key, "base_resp") && json_count(json_get(value, "status_code")) > 0)
+        if (json_spells(key, STR("base_resp")) && json_count(json_get(value, "status_code")) > 0)
             return value; /* MiniMax */
-        if (json_is(key, "choices"))
+        if (json_spells(key, STR("choices")))
             value = json_first(value, JSON_ARRAY); /* Together, OpenRouter */
-        else if (!json_is(key, "response") && !json_is(key, "x_groq"))
+        else if (!json_spells(key, STR("response")) && !json_spells(key, STR("x_groq")))
             continue;
         inner = json_get(value, "error");
         if (reports_something(inner))

@@ -15,7 +15,8 @@ enum {
     JSON_DEFAULT_DEPTH = 256,
     JSON_MAX_DEPTH = 2048,
     JSON_MAX_REQUEST_DEPTH = JSON_MAX_DEPTH + 16, /* A request wraps what a response held. */
-    JSON_MAX_BYTES = INT32_MAX
+    JSON_MAX_BYTES = INT32_MAX,
+    JSON_APPROVED_BYTES = 256
 };
 
 enum json_type {
@@ -36,21 +37,32 @@ enum json_seen {
 /* An object holds a string for each key, then that member's value. */
 struct json {
     const char *at;
-    uint32_t size; /* quotes and brackets included */
-    uint32_t span; /* the values that it takes up on the tape, itself included */
+    uint32_t size;      /* quotes and brackets included */
+    uint32_t span;      /* the values that it takes up on the tape, itself included */
+    uint32_t key_sizes; /* An object has json_size_bit() of each key, so most misses are quick. */
     uint8_t type;
     uint8_t seen;
     bool has_escapes;
+    bool is_ascii; /* Only a string can lack this, by a byte past ASCII or by any \uXXXX. */
 };
 
 /* Its memory is reused from one parse to the next. Zeroed, it is ready, with the default depth. */
 struct json_tape {
     const struct json_scans *scans; /* NULL for the best */
     size_t max_depth;
-    struct buf values, strings, skeleton;
-    bool has_unit_escapes; /* \uXXXX, so perhaps lone surrogates */
+    struct buf values;
+    struct buf outline; /* What yajl reads of a text. See layout.c. */
     size_t error_offset;
+    size_t approved_size;
+    char approved[JSON_APPROVED_BYTES]; /* The last outlines that yajl passed, each after its size.
+                                         */
 };
+
+static inline size_t
+json_depth_limit(const struct json_tape *tape)
+{
+    return tape->max_depth > 0 ? tape->max_depth : JSON_DEFAULT_DEPTH;
+}
 
 /*
  * Parses exactly one value, strictly, but for bad UTF-8 and lone surrogates, which are mended when
@@ -118,12 +130,20 @@ json_is(struct json *value, const char *text)
     return json_equals(value, str_of(text));
 }
 
+static inline uint32_t
+json_size_bit(size_t size)
+{
+    return UINT32_C(1) << size % 32;
+}
+
 /* A member's value; NULL if it is absent or null. Inline, so that a literal name costs no call. */
 static inline struct json *
 json_get(struct json *object, const char *name)
 {
     settle_str text = str_of(name);
 
+    if (!object || !(object->key_sizes & json_size_bit(text.size)))
+        return NULL;
     JSON_EACH_MEMBER (key, object)
         if (json_spells(key, text))
             return key[1].type == JSON_NULL ? NULL : key + 1;
@@ -155,10 +175,29 @@ bool json_is_any(struct json *value, const char *const *texts);
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The value's own text; empty if it is absent. */
-settle_str json_raw(struct json *value);
+static inline settle_str
+json_raw(struct json *value)
+{
+    if (!value)
+        return STR("");
+    value->seen |= JSON_SEEN_ALL;
+    return (settle_str){value->at, value->size};
+}
 
 /* A string between its quotes, escapes and all; empty for any other value. */
-settle_str json_body(struct json *value);
+static inline settle_str
+json_body(struct json *value)
+{
+    if (!json_has_type(value, JSON_STRING))
+        return STR("");
+    return (settle_str){json_raw(value).data + 1, value->size - 2};
+}
+
+/* Whether all its strings are ASCII, so that none needs mending. */
+bool json_is_ascii(const struct json *value);
+
+/* Appends a value's own text, with U+FFFD for bad UTF-8 and lone surrogates. */
+void json_add_raw(struct buf *out, struct json *value);
 
 /* A whole number that is not negative, up to NUMBER_MAX; else -1. */
 int64_t json_count(struct json *value);

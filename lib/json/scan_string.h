@@ -67,9 +67,14 @@ find_bad_escapes(struct escapes *escapes, const char *at, vector bytes, uint64_t
     return bad;
 }
 
+struct string_notes {
+    bool has_escapes;
+    bool may_not_be_ascii; /* It has a byte that is not, or a \uXXXX. */
+};
+
 /* Passes over a string's body up to its first quote or control character. NULL at a bad escape. */
 ALWAYS_INLINE const char *
-skip_string(const char *at, struct bounds bounds)
+skip_string(const char *at, struct bounds bounds, struct string_notes *notes)
 {
     for (struct escapes escapes = {0};; at += VECTOR_SIZE) {
         vector bytes = vector_load_within(at, bounds);
@@ -81,10 +86,25 @@ skip_string(const char *at, struct bounds bounds)
             stops &= ~backslashes & ~escaped;
             if (find_bad_escapes(&escapes, at, bytes, escaped & (stops ^ (stops - 1))))
                 return NULL;
+            notes->has_escapes = true;
+            notes->may_not_be_ascii |= escapes.has_units;
         }
+        notes->may_not_be_ascii |= (vector_high(bytes) & (stops ^ (stops - 1))) != 0;
         if (stops)
             return at + mask_first(stops);
     }
+}
+
+ALWAYS_INLINE const char *
+skip_spaces(const char *at, struct bounds bounds)
+{
+    size_t size;
+
+    do {
+        size = mask_first(~vector_equal(vector_load_within(at, bounds), ' '));
+        at += size;
+    } while (UNLIKELY(size == VECTOR_SIZE));
+    return at;
 }
 
 /*

@@ -49,6 +49,7 @@ struct shape_step {
     uint16_t size;
     uint8_t hole;
     uint8_t counter;
+    uint8_t digits; /* A number had so many when it was last seen; never 0. */
 };
 
 struct shape_counter {
@@ -61,7 +62,7 @@ struct shape {
     struct buf *text;
     settle_event delta;
     const char *fixed; /* the runs end to end, and JSON_SLACK more bytes */
-    const struct shape_step *steps;
+    struct shape_step *steps;
     size_t counter_count;
     struct shape_counter counters[];
 };

@@ -27,7 +27,7 @@ add_hole(struct learner *learner, enum shape_hole hole, settle_str bytes, size_t
     memcpy(learner->fixed + learner->fixed_size, learner->copied, size);
     learner->fixed_size += size;
     learner->steps[learner->step_count++] =
-        (struct shape_step){(uint16_t)size, (uint8_t)hole, (uint8_t)counter};
+        (struct shape_step){(uint16_t)size, (uint8_t)hole, (uint8_t)counter, .digits = 1};
     learner->copied = bytes.data + bytes.size;
 }
 

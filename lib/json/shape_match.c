@@ -2,58 +2,122 @@
 #include "json/scan_string.h"
 #include "json/shape.h"
 
-enum { PAYLOAD_ROOM = 256, MAX_DIGITS = 15 };
+enum { PAYLOAD_ROOM = 256, MAX_DIGITS = 15, PAIR_SIZE = 2 * VECTOR_SIZE };
+
+ALWAYS_INLINE vector
+note_difference_at(vector seen, const char *a, const char *b, size_t offset)
+{
+    return vector_note_difference(seen, vector_load(a + offset), vector_load(b + offset));
+}
 
 ALWAYS_INLINE bool
 has_run(const char *at, struct bounds bounds, const char *run, size_t size)
 {
-    vector difference;
+    vector seen;
 
     if (size < VECTOR_SIZE)
         return !(~vector_same(vector_load_within(at, bounds), vector_load(run)) & mask_below(size));
-    if ((size_t)(bounds.end - at) < size)
+    if (UNLIKELY((size_t)(bounds.end - at) < size))
         return false;
-    size -= VECTOR_SIZE;
-    difference =
-        vector_note_difference(vector_zero(), vector_load(at + size), vector_load(run + size));
-    for (size_t i = 0; i < size; i += VECTOR_SIZE)
-        difference = vector_note_difference(difference, vector_load(at + i), vector_load(run + i));
-    return vector_is_zero(difference);
-}
-
-ALWAYS_INLINE const char *
-skip_spaces(const char *at, struct bounds bounds)
-{
-    size_t size;
-
-    do {
-        size = mask_first(~vector_equal(vector_load_within(at, bounds), ' '));
-        at += size;
-    } while (UNLIKELY(size == VECTOR_SIZE));
-    return at;
-}
-
-/* Reads a number of nothing but digits; NULL if there is none, or JSON would not have it. */
-ALWAYS_INLINE const char *
-read_number(const char *start, struct bounds bounds, int64_t *value)
-{
-    const char *at = start;
-    size_t size;
-
-    do {
-        size = mask_first(~vector_digits(vector_load_within(at, bounds)));
-        at += size;
-    } while (UNLIKELY(size == VECTOR_SIZE));
-    if (at == start || at - start > MAX_DIGITS || (*start == '0' && at - start > 1))
-        return NULL;
-    if (value) {
-        int64_t number = 0;
-
-        for (; start < at; start++)
-            number = number * 10 + (*start - '0');
-        *value = number;
+    /* The rest is taken in pairs from the end, which overlap where the size is no multiple. */
+    seen = note_difference_at(vector_zero(), at, run, 0);
+    for (; size > PAIR_SIZE; size -= PAIR_SIZE) {
+        seen = note_difference_at(seen, at, run, size - VECTOR_SIZE);
+        seen = note_difference_at(seen, at, run, size - PAIR_SIZE);
     }
-    return at;
+    if (size > VECTOR_SIZE)
+        seen = note_difference_at(seen, at, run, size - VECTOR_SIZE);
+    return vector_is_zero(seen);
+}
+
+/* The full scans are kept out of the loop over frames, which then has registers for all it needs.
+ */
+static NEVER_INLINE const char *
+skip_any_string(const char *at, struct bounds bounds)
+{
+    return skip_string(at, bounds, &(struct string_notes){0});
+}
+
+static NEVER_INLINE const char *
+decode_any_string(const char *at, struct bounds bounds, char **out)
+{
+    return decode_string(at, bounds, out);
+}
+
+ALWAYS_INLINE const char *
+skip_usual_string(const char *at, struct bounds bounds)
+{
+    uint64_t stops;
+
+    while (!(stops = vector_string_stops(vector_load_within(at, bounds))))
+        at += VECTOR_SIZE;
+    at += __builtin_ctzll(stops);
+    return LIKELY(at < bounds.end && *at == '"') ? at : skip_any_string(at, bounds);
+}
+
+/* Does as decode_string(), but is quick only with ASCII and escapes such as \n. */
+ALWAYS_INLINE const char *
+decode_usual_string(const char *at, struct bounds bounds, char **to)
+{
+    for (char *out = *to;;) {
+        vector bytes = vector_load_within(at, bounds);
+        uint64_t stops = vector_ascii_string_stops(bytes);
+
+        vector_store(out, bytes);
+        if (!stops) {
+            at += VECTOR_SIZE;
+            out += VECTOR_SIZE;
+            continue;
+        }
+        at += __builtin_ctzll(stops);
+        out += __builtin_ctzll(stops);
+        if (LIKELY(at < bounds.end && *at == '"')) {
+            *to = out;
+            return at;
+        }
+        if (bounds.end - at < 2 || *at != '\\' || !json_short_escapes[(unsigned char)at[1]]) {
+            char *rest = out;
+
+            at = decode_any_string(at, bounds, &rest);
+            *to = rest;
+            return at;
+        }
+        *out++ = json_short_escapes[(unsigned char)at[1]];
+        at += 2;
+    }
+}
+
+/*
+ * Reads a number of nothing but digits; NULL if there is none, or JSON would not have it. It is
+ * taken to be as long as the last one, so that what follows it need not wait for the scan.
+ */
+ALWAYS_INLINE const char *
+skip_number(const char *start, struct bounds bounds, struct shape_step *step)
+{
+    size_t size = step->digits;
+
+    if (UNLIKELY(size >= VECTOR_SIZE ||
+                 (vector_digits(vector_load_within(start, bounds)) ^ mask_below(size)) &
+                     mask_below(size + 1))) {
+        for (size = 0; start + size < bounds.end && is_digit(start[size]);)
+            size++;
+        if (size == 0 || size > MAX_DIGITS)
+            return NULL;
+        step->digits = (uint8_t)size;
+    }
+    return *start == '0' && size > 1 ? NULL : start + size;
+}
+
+ALWAYS_INLINE const char *
+read_count(const char *at, struct bounds bounds, struct shape_step *step, int64_t *count)
+{
+    const char *end = skip_number(at, bounds, step);
+    int64_t number = 0;
+
+    for (; end && at < end; at++)
+        number = number * 10 + (*at - '0');
+    *count = number;
+    return end;
 }
 
 /* Decodes into the block's spare room, where it counts for nothing until the frame has matched. */
@@ -69,7 +133,7 @@ read_payload(const char *at, struct bounds bounds, struct buf *text, size_t *siz
     if ((size_t)(bounds.end - at) > room)
         bounds.end = at + room;
     out = text->data + text->size;
-    at = decode_string(at, bounds, &out);
+    at = decode_usual_string(at, bounds, &out);
     *size = (size_t)(out - text->data) - text->size;
     return *size > 0 ? at : NULL;
 }
@@ -83,26 +147,28 @@ match(struct shape *shape, const char *at, struct bounds bounds, size_t *appende
 {
     const char *run = shape->fixed;
 
-    for (const struct shape_step *step = shape->steps; has_run(at, bounds, run, step->size);
-         step++) {
-        at += step->size;
-        run += step->size;
+    for (struct shape_step *step = shape->steps;; step++) {
+        size_t size = step->size;
+
+        if (UNLIKELY(!has_run(at, bounds, run, size)))
+            return NULL;
+        at += size;
+        run += size;
         if (step->hole == HOLE_NONE)
             return at;
         if (step->hole == HOLE_PAYLOAD)
             at = read_payload(at, bounds, shape->text, appended);
         else if (step->hole == HOLE_STRING)
-            at = skip_string(at, bounds);
+            at = skip_usual_string(at, bounds);
         else if (step->hole == HOLE_SPACES)
             at = skip_spaces(at, bounds);
+        else if (step->hole == HOLE_NUMBER)
+            at = skip_number(at, bounds, step);
         else
-            at = read_number(at, bounds,
-                             step->hole == HOLE_COUNTER ? &shape->counters[step->counter].value
-                                                        : NULL);
-        if (!at)
-            break;
+            at = read_count(at, bounds, step, &shape->counters[step->counter].value);
+        if (UNLIKELY(!at))
+            return NULL;
     }
-    return NULL;
 }
 
 ALWAYS_INLINE void

@@ -82,27 +82,40 @@ json_find(struct json *value, const char *pointer)
 bool
 json_is_any(struct json *value, const char *const *texts)
 {
+    settle_str body = json_body(value);
+
+    if (!json_has_type(value, JSON_STRING))
+        return false;
+    /* Most differ in their first byte, and then their size need not be measured. */
     for (; *texts; texts++)
-        if (json_is(value, *texts))
+        if ((value->has_escapes || body.size == 0 || **texts == body.data[0]) &&
+            json_spells(value, str_of(*texts)))
             return true;
     return false;
 }
 
-settle_str
-json_raw(struct json *value)
+bool
+json_is_ascii(const struct json *value)
 {
-    if (!value)
-        return STR("");
-    value->seen |= JSON_SEEN_ALL;
-    return (settle_str){value->at, value->size};
+    for (const struct json *end = value + value->span; value < end; value++)
+        if (!value->is_ascii)
+            return false;
+    return true;
 }
 
-settle_str
-json_body(struct json *value)
+void
+json_add_raw(struct buf *out, struct json *value)
 {
-    if (!json_has_type(value, JSON_STRING))
-        return STR("");
-    return (settle_str){json_raw(value).data + 1, value->size - 2};
+    settle_str rest = json_raw(value);
+
+    for (size_t i = 0; value && i < value->span; i++) {
+        if (value[i].is_ascii)
+            continue;
+        buf_add(out, str_between(rest.data, value[i].at));
+        json_add_mended(out, (settle_str){value[i].at, value[i].size});
+        rest = str_between(value[i].at + value[i].size, rest.data + rest.size);
+    }
+    buf_add(out, rest);
 }
 
 int64_t
@@ -126,7 +139,7 @@ json_copy_decoded(struct arena *arena, struct json *value)
     struct buf text = {0};
     settle_str body = json_body(value);
 
-    if (body.size == 0 || (!value->has_escapes && utf8_is_valid(body)))
+    if (body.size == 0 || (!value->has_escapes && (value->is_ascii || utf8_is_valid(body))))
         return arena_copy(arena, body);
     json_add_decoded(&text, value);
     return arena_adopt(arena, &text);
@@ -151,5 +164,5 @@ json_add_public_text(struct buf *out, struct json *value)
     if (value->type == JSON_STRING)
         json_add_decoded(out, value);
     else
-        json_add_mended(out, json_raw(value));
+        json_add_raw(out, value);
 }

@@ -71,7 +71,7 @@ static void
 write_value(struct buf *out, struct json *value)
 {
     separate(out);
-    json_add_mended(out, json_raw(value));
+    json_add_raw(out, value);
 }
 
 static void

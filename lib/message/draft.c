@@ -10,6 +10,14 @@
 /* What an entry of the index counts for against the limit on content. */
 enum { BINDING_BYTES = 128 };
 
+/* Few answers have more entries than this. */
+enum { UNHASHED_BINDINGS = 64 };
+
+struct binding {
+    struct draft_key key;
+    void *value;
+};
+
 void
 draft_init(struct draft *draft, const struct limits *limits, struct json_tape *tape)
 {
@@ -23,6 +31,7 @@ draft_init(struct draft *draft, const struct limits *limits, struct json_tape *t
     draft->spare.state = DRAFT_RETRACTED;
     for (size_t i = 0; i < COUNTER_COUNT; i++)
         draft->counters[i] = SETTLE_UNREPORTED;
+    arena_expect(&draft->arena, DRAFT_USUAL_BYTES);
     draft->state = draft_alloc(draft, DRAFT_STATE_BYTES);
 }
 
@@ -43,7 +52,7 @@ draft_fini(struct draft *draft)
     block_fini(&draft->spare);
     buf_fini(&draft->blocks);
     map_fini(&draft->keys);
-    buf_fini(&draft->bound);
+    buf_fini(&draft->bindings);
     extras_fini(&draft->extras);
     arena_fini(&draft->arena);
 }
@@ -281,7 +290,7 @@ draft_append_arguments(struct draft *draft, struct draft_block *block, struct js
         draft_append(draft, block, value);
         return;
     }
-    json_add_mended(&mended, json_raw(value));
+    json_add_raw(&mended, value);
     charge(draft, 0, mended.failed);
     draft_append_text(draft, block, buf_str(&mended));
     buf_fini(&mended);
@@ -402,24 +411,52 @@ bytes_of(const struct draft_key *key)
     return (settle_str){(const char *)key, sizeof *key};
 }
 
+static bool
+is_same_key(struct draft_key a, struct draft_key b)
+{
+    return a.major == b.major && a.space == b.space && a.minor == b.minor;
+}
+
+/* A frame nearly always means one of the latest, so those are compared, and only the rest hashed.
+ */
+static struct binding *
+find_binding(const struct draft *draft, struct draft_key key)
+{
+    struct binding *bindings = BUF_ITEMS(&draft->bindings, struct binding);
+    size_t index = BUF_COUNT(&draft->bindings, struct binding);
+
+    while (index-- > draft->keys.count)
+        if (is_same_key(bindings[index].key, key))
+            return &bindings[index];
+    index = draft->keys.count > 0 ? map_get(&draft->keys, bytes_of(&key)) : MAP_NONE;
+    return index == MAP_NONE ? NULL : &bindings[index];
+}
+
 void
 draft_bind(struct draft *draft, struct draft_key key, void *value)
 {
-    if (draft->has_failed || draft_lookup(draft, key) == value)
+    struct binding *known = find_binding(draft, key), fresh = {key, value};
+    size_t hashed = draft->keys.count;
+
+    if (draft->has_failed || (known ? known->value : NULL) == value)
         return;
     draft_touch(draft);
-    BUF_APPEND(&draft->bound, void *, value);
-    if (!draft->bound.failed)
-        map_set(&draft->keys, bytes_of(&key), BUF_COUNT(&draft->bound, void *) - 1);
-    charge(draft, BINDING_BYTES, draft->keys.failed || draft->bound.failed);
+    if (known)
+        known->value = value;
+    else
+        BUF_APPEND(&draft->bindings, struct binding, fresh);
+    if (BUF_COUNT(&draft->bindings, struct binding) > hashed + UNHASHED_BINDINGS)
+        map_set(&draft->keys, bytes_of(&BUF_ITEMS(&draft->bindings, struct binding)[hashed].key),
+                hashed);
+    charge(draft, BINDING_BYTES, draft->keys.failed || draft->bindings.failed);
 }
 
 void *
 draft_lookup(const struct draft *draft, struct draft_key key)
 {
-    size_t index = map_get(&draft->keys, bytes_of(&key));
+    const struct binding *binding = find_binding(draft, key);
 
-    return index == MAP_NONE ? NULL : BUF_ITEMS(&draft->bound, void *)[index];
+    return binding ? binding->value : NULL;
 }
 
 int64_t

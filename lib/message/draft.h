@@ -90,6 +90,9 @@ enum ending {
 
 enum { DRAFT_STATE_BYTES = 48 };
 
+/* The arena of a short answer holds about this much, as a draft and again as a message. */
+enum { DRAFT_USUAL_BYTES = 1000 };
+
 struct draft {
     struct shape_sink sink;
     const struct limits *limits;
@@ -101,8 +104,8 @@ struct draft {
 
     struct buf blocks; /* of pointers */
     uint64_t last_number;
-    struct map keys;
-    struct buf bound; /* what `keys` leads to */
+    struct buf bindings;
+    struct map keys; /* The index of each binding but the latest ones. */
     struct extras extras;
     settle_str model;
     int64_t counters[COUNTER_COUNT];

@@ -3,6 +3,8 @@
 
 #include "json/text.h"
 
+enum { MOST_REASON_BYTES = 200 };
+
 void
 draft_count(struct draft *draft, enum counter counter, struct json *value)
 {
@@ -42,7 +44,9 @@ draft_stop(struct draft *draft, struct stop_row meaning, settle_str reason, stru
     if (draft->stop.reason && !stop_is_success(&draft->stop))
         return;
     draft->stop = meaning;
-    buf_printf(&told, "%.*s%s%s", STR_ARG(reason, 200), words.size > 0 ? ": " : "", words.data);
+    buf_add(&told, str_prefix(reason, MOST_REASON_BYTES));
+    buf_add(&told, words.size > 0 ? STR(": ") : STR(""));
+    buf_add_text(&told, words.data);
     draft->stop.reason = draft_adopt(draft, &told).data;
 }
 

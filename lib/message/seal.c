@@ -25,7 +25,7 @@ mend_arguments(struct json_tape *tape, struct arena *arena, settle_str *argument
         return status;
     if (root->type != JSON_OBJECT)
         return SETTLE_ERR_INPUT;
-    if (tape->has_unit_escapes) {
+    if (!json_is_ascii(root)) {
         json_add_mended(&mended, *arguments);
         *arguments = arena_adopt(arena, &mended);
     }
@@ -184,6 +184,7 @@ draft_seal(struct draft *draft)
     }
     if (count > 1)
         qsort(draft->blocks.data, count, sizeof(void *), by_rank);
+    arena_expect(&message->arena, DRAFT_USUAL_BYTES);
     message_reserve(message, count);
     for (size_t i = 0; i < count; i++)
         if (draft_block_at(draft, i)->state != DRAFT_RETRACTED)

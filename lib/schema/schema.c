@@ -6,12 +6,7 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_FORESEEN_BYTES = 4 << 20,
-    BYTES_PER_VALUE = 6,
-    BYTES_PER_STRING = 10,
-    SPARE_VALUES = 20
-};
+enum { MOST_FORESEEN_BYTES = 4 << 20, BYTES_PER_VALUE = 6, SPARE_VALUES = 20 };
 
 struct settle_schema {
     const struct rules *root;
@@ -27,8 +22,7 @@ tape_for(settle_str text)
     size_t size = MIN(text.size, (size_t)MOST_FORESEEN_BYTES);
 
     buf_reserve(&tape.values, (size / BYTES_PER_VALUE + SPARE_VALUES) * sizeof(struct json));
-    buf_reserve(&tape.strings, (size / BYTES_PER_STRING + SPARE_VALUES) * sizeof(struct json_span));
-    buf_reserve(&tape.skeleton, size + 2 * (size_t)JSON_SLACK);
+    buf_reserve(&tape.outline, size);
     return tape;
 }
 

@@ -24,7 +24,7 @@ body_of(const struct json *string)
 static inline settle_str
 text_of(const struct json *string, struct buf *scratch)
 {
-    if (!string->has_escapes && utf8_is_valid(body_of(string)))
+    if (!string->has_escapes && (string->is_ascii || utf8_is_valid(body_of(string))))
         return body_of(string);
     buf_clear(scratch);
     json_decode(json_scans_best(), scratch, body_of(string), JSON_WHOLE);

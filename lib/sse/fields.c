@@ -14,7 +14,7 @@ take_name(settle_str *line, const char *name)
     return true;
 }
 
-static enum field
+static inline enum field
 take_field_name(settle_str *line)
 {
     if (take_name(line, "data"))
@@ -34,9 +34,9 @@ sse_starts_with_field(settle_str bytes)
 
 /* A CRLF gives an extra empty line, which within a unit means nothing. */
 static settle_str
-take_line(const struct scans *scans, settle_str *unit)
+take_line(const struct scans *scans, settle_str *unit, size_t known_size)
 {
-    settle_str line = str_prefix(*unit, scans->line(*unit));
+    settle_str line = str_prefix(*unit, known_size > 0 ? known_size : sse_line_size(scans, *unit));
 
     *unit = str_after(*unit, line.size + 1);
     return line;
@@ -82,9 +82,10 @@ sse_read_fields(const struct scans *scans, struct sse_unit unit, struct buf *scr
                 struct sse_fields *fields)
 {
     *fields = (struct sse_fields){.retry_ms = -1};
-    while (unit.bytes.size > 0) {
-        settle_str value = unit.bytes.size == unit.tail_size ? take_last_line(&unit.bytes)
-                                                             : take_line(scans, &unit.bytes);
+    for (; unit.bytes.size > 0; unit.head_size = 0) {
+        settle_str value = unit.bytes.size == unit.tail_size
+                               ? take_last_line(&unit.bytes)
+                               : take_line(scans, &unit.bytes, unit.head_size);
         int64_t number;
 
         switch (take_field_name(&value)) {
@@ -114,7 +115,7 @@ bool
 sse_next_stray(const struct scans *scans, settle_str *unit, settle_str *line)
 {
     while (unit->size > 0) {
-        *line = take_line(scans, unit);
+        *line = take_line(scans, unit, 0);
         if (is_stray(*line))
             return true;
     }

@@ -8,6 +8,7 @@
 struct sse_unit {
     settle_str bytes;
     uint64_t offset;
+    size_t head_size; /* of its first line, without the end; or 0 if that is not known */
     size_t tail_size; /* of its last line that is not blank, with the line ends after it; or 0 */
 };
 
@@ -20,6 +21,13 @@ struct sse_fields {
     bool is_joined;   /* `data` had several lines, and lies in the scratch buffer */
     bool has_strays;
 };
+
+/* The size of the first line, without its end. A blank one, as after each frame, needs no scan. */
+static inline size_t
+sse_line_size(const struct scans *scans, settle_str bytes)
+{
+    return bytes.size == 0 || bytes.data[0] == '\n' ? 0 : scans->line(bytes);
+}
 
 bool sse_starts_with_field(settle_str bytes);
 

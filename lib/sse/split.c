@@ -20,12 +20,14 @@ gather(struct sse_splitter *splitter, settle_str *input, size_t size)
 static struct sse_unit
 deliver(struct sse_splitter *splitter, settle_str bytes)
 {
-    struct sse_unit unit = {without_bom(splitter, bytes), splitter->offset,
+    settle_str text = without_bom(splitter, bytes);
+    struct sse_unit unit = {text, splitter->offset,
+                            text.size == bytes.size ? splitter->head_size : 0,
                             bytes.size - splitter->last_line};
 
     splitter->offset += bytes.size;
     splitter->in_frame = false;
-    splitter->last_line = 0;
+    splitter->head_size = splitter->last_line = 0;
     buf_clear(&splitter->pending);
     return unit;
 }
@@ -65,7 +67,7 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
     unit->bytes.data = NULL;
     sse_pass_late_lf(splitter, input);
     for (;;) {
-        size_t size = splitter->scans->line(str_after(*input, at));
+        size_t size = sse_line_size(splitter->scans, str_after(*input, at));
         bool is_blank = size == 0 && !splitter->in_line;
         settle_str bytes;
 
@@ -79,6 +81,8 @@ sse_split(struct sse_splitter *splitter, settle_str *input, struct sse_unit *uni
             gather(splitter, input, at);
             return buf_status(&splitter->pending);
         }
+        if (!splitter->in_frame)
+            splitter->head_size = splitter->pending.size + at;
         at = pass_line_end(splitter, *input, at);
         if (splitter->in_frame && !is_blank)
             continue;

@@ -14,6 +14,7 @@ struct sse_splitter {
     const struct scans *scans;
     size_t max_bytes;   /* of a unit, without its last line end */
     uint64_t offset;    /* of the unit in progress */
+    size_t head_size;   /* of its first line, once that has ended */
     size_t last_line;   /* where its last line that is not blank starts */
     struct buf pending; /* what earlier inputs had of it */
     bool in_frame;

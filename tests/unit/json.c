@@ -3,6 +3,8 @@
 #include "unit/frames.h"
 #include "json/write.h"
 
+#include <yajl_parse.h>
+
 static struct json_tape tape, other_tape;
 static struct buf out;
 
@@ -83,6 +85,56 @@ Test(json, forgets_each_text_before_the_next)
     assert_str(json_raw(parsed(&tape, " 12")), "12");
 }
 
+/* Each letter stands for a token, and _ for none. */
+static void
+assert_judged_as_by_yajl(const char *letters)
+{
+    static const char *const tokens[128] = {
+        ['s'] = "\"a\"", ['n'] = "null", ['f'] = "0.5", ['_'] = ""};
+    yajl_handle yajl = yajl_alloc(NULL, NULL, NULL);
+    struct json *root;
+    bool is_json;
+
+    buf_clear(&out);
+    for (const char *c = letters; *c; c++)
+        buf_add(&out, tokens[(int)*c] ? str_of(tokens[(int)*c]) : (settle_str){c, 1});
+    is_json = yajl_parse(yajl, (const unsigned char *)out.data, out.size) == yajl_status_ok &&
+              yajl_complete_parse(yajl) == yajl_status_ok;
+    yajl_free(yajl);
+    if ((json_parse(&tape, buf_str(&out), &root) == SETTLE_OK) != is_json)
+        cr_assert_fail("%s is misjudged", buf_text(&out));
+}
+
+Test(json, judges_an_outline_as_yajl_would_the_whole_text)
+{
+    static const char *const texts[] = {"{s:s,s:1,s:{s:n,s:[]},s:s}", "[{s:[{s:{}}],s:f},[s],n]",
+                                        "{s:[[s]]_,s_:_0,s:[s,s]}_"};
+    static const char others[] = "{}[]:,snf01 _";
+    char text[32];
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        for (size_t first = 0; texts[i][first]; first++)
+            for (size_t second = 0; second < first; second++)
+                for (size_t pair = 0; pair < strlen(others) * strlen(others); pair++) {
+                    snprintf(text, sizeof text, "%s", texts[i]);
+                    text[first] = others[pair / strlen(others)];
+                    text[second] = others[pair % strlen(others)];
+                    assert_judged_as_by_yajl(text);
+                }
+}
+
+Test(json, says_where_the_text_itself_goes_wrong)
+{
+    struct json *root;
+
+    ASSERT_STATUS(json_parse(&tape, str_of(json_of("{'long':'value','b':1,,'c':2}")), &root),
+                  SETTLE_ERR_INPUT);
+    cr_assert_eq(tape.error_offset, strlen("{'long':'value','b':1,,"));
+    ASSERT_STATUS(json_parse(&tape, str_of(json_of("{'long':'value','b':'cut")), &root),
+                  SETTLE_ERR_INPUT);
+    cr_assert_eq(tape.error_offset, strlen("{'long':'value','b':"));
+}
+
 static settle_str
 nested(size_t depth)
 {
@@ -111,6 +163,7 @@ Test(json, gives_yajl_no_token_that_it_must_copy)
     cr_assert_eq(json_raw(parsed(&tape, digits)).size, 400000);
     cr_assert_eq(decoded(parsed(&tape, text_of("'%s'", repeated("\\n", 400000)))).size, 400000);
     ASSERT_STATUS(json_parse(&tape, str_of(text_of("[%s", digits)), &root), SETTLE_ERR_INPUT);
+    ASSERT_STATUS(json_parse(&tape, str_of(text_of("{\"a\":%s", digits)), &root), SETTLE_ERR_INPUT);
     ASSERT_STATUS(json_parse(&tape, str_of(text_of("%se", digits)), &root), SETTLE_ERR_INPUT);
 }
 

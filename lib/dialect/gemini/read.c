@@ -147,7 +147,7 @@ read_ending(struct draft *draft, struct json *candidate, settle_str reason)
         reason = STR("STOP inside a call");
     } else if (!state->call && str_is_nocase(reason, "CONTINUATION") && json_has_text(token)) {
         meaning.stop = SETTLE_STOP_PAUSE;
-        json_add_mended(&mended, json_raw(token));
+        json_add_raw(&mended, token);
         draft->continuation = draft_adopt(draft, &mended);
     }
     draft_stop(draft, meaning, reason, json_get(candidate, "finishMessage"));

@@ -6,22 +6,26 @@
 
 /* The frames "response.NAME.delta" and "response.NAME.done". */
 static const struct channel {
-    const char *name;
+    settle_str name;
     struct item_type type;
     unsigned flags;
     const char *index, *whole;
 } channels[] = {
-    {"output_text.", {.kind = ITEM_MESSAGE}, 0, "content_index", "text"},
-    {"function_call_arguments.", {ITEM_CALL, INPUT_JSON}, 0, "", "arguments"},
-    {"reasoning_summary_text.",
+    {STR_INIT("output_text."), {.kind = ITEM_MESSAGE}, 0, "content_index", "text"},
+    {STR_INIT("function_call_arguments."), {ITEM_CALL, INPUT_JSON}, 0, "", "arguments"},
+    {STR_INIT("reasoning_summary_text."),
      {.kind = ITEM_REASONING},
      RESPONSES_SUMMARY,
      "summary_index",
      "text"},
-    {"reasoning_text.", {.kind = ITEM_REASONING}, RESPONSES_CONTENT, "content_index", "text"},
-    {"refusal.", {.kind = ITEM_MESSAGE}, DRAFT_REFUSAL, "content_index", "refusal"},
-    {"custom_tool_call_input.", {ITEM_CALL, INPUT_FREE_FORM}, 0, "", "input"},
-    {"apply_patch_call_operation_diff.", {ITEM_CALL, INPUT_PATCH}, 0, "", "diff"},
+    {STR_INIT("reasoning_text."),
+     {.kind = ITEM_REASONING},
+     RESPONSES_CONTENT,
+     "content_index",
+     "text"},
+    {STR_INIT("refusal."), {.kind = ITEM_MESSAGE}, DRAFT_REFUSAL, "content_index", "refusal"},
+    {STR_INIT("custom_tool_call_input."), {ITEM_CALL, INPUT_FREE_FORM}, 0, "", "input"},
+    {STR_INIT("apply_patch_call_operation_diff."), {ITEM_CALL, INPUT_PATCH}, 0, "", "diff"},
 };
 
 static struct item *
@@ -253,9 +257,10 @@ read_frame(struct draft *draft, struct json *frame, settle_str name)
     type = str_after(type, strlen("response."));
     for (const struct channel *channel = channels; channel < channels + COUNT_OF(channels);
          channel++) {
-        settle_str step = str_after(type, strlen(channel->name));
+        settle_str step = str_after(type, channel->name.size);
 
-        if (str_starts(type, channel->name) && (str_is(step, "delta") || str_is(step, "done"))) {
+        if ((str_is(step, "delta") || str_is(step, "done")) &&
+            str_equal(str_prefix(type, channel->name.size), channel->name)) {
             read_channel(draft, frame, channel, str_is(step, "delta"));
             return;
         }
