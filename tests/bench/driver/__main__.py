@@ -18,6 +18,7 @@ from .report import Figure, Timing, print_figures, print_timings
 TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "long-turns": reading.long_turns,
     "recordings": reading.recordings,
+    "sdks": reading.beside_sdks,
     "bedrock": clouds.bedrock,
     "corners": reading.corners,
     "scaling": reading.scaling,

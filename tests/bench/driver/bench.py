@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parents[1]
@@ -19,6 +20,7 @@ SETTLE = BUILD / "cli" / "settle"
 # No key, proxy or base URL of the user's reaches what is measured.
 ENVIRONMENT = {"PATH": os.environ["PATH"]}
 ROUNDS = 3
+FIRST_RELEASE = "5251d2d"  # 0.1.0
 
 Command = list[object]
 Result = dict[str, float]
@@ -55,6 +57,24 @@ def describe_machine() -> str:
 
 def program(name: str, *arguments: object) -> Command:
     return [BUILD / "tests" / "bench" / f"bench-{name}", *arguments]
+
+
+@cache
+def library_of(commit: str) -> Path:
+    """A release build of another commit's library."""
+    folder = BUILD / "commits" / commit
+    if not (folder / "build" / "build.ninja").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        prepare("git", "-C", ROOT, "archive", "--output", folder / "sources.tar", commit)
+        prepare("tar", "-C", folder, "-xf", folder / "sources.tar")
+        prepare("meson", "setup", "-Dtests=disabled", folder / "build", folder)
+    prepare("meson", "compile", "-C", folder / "build", "settle:shared_library")
+    return folder / "build" / "lib" / "libsettle.so.0"
+
+
+def on_commit(commit: str, command: Command) -> Command:
+    """The command with that commit's library, so it may call only what that one has."""
+    return ["env", f"LD_PRELOAD={library_of(commit)}", *command]
 
 
 def node_peer(script: str, *arguments: object) -> Command:

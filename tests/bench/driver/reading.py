@@ -2,11 +2,25 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
 from . import traces
-from .bench import SETTLE, Bench, Command, Result, program, race, race_lines, results, sdk, succeeds
+from .bench import (
+    FIRST_RELEASE,
+    SETTLE,
+    Bench,
+    Command,
+    Result,
+    on_commit,
+    program,
+    race,
+    race_lines,
+    results,
+    sdk,
+    succeeds,
+)
 from .content import CJK, Author, Block, dumps
 from .framing import GEMINI_COLON
 from .report import Figure, duration, size, speed
@@ -44,37 +58,72 @@ def long_turns(bench: Bench) -> Iterator[Figure]:
 def find_recordings(bench: Bench, dialect: str) -> list[Path]:
     """Those that hold a valid answer, since a fault ends the reading early."""
     paths = sorted((bench.recordings / dialect).glob("*.sse"))
+    if not paths:
+        print(f"No recordings in {bench.recordings / dialect}: skipped", file=sys.stderr)
     return [path for path in paths if succeeds([SETTLE, "replay", "--dialect", dialect, path])]
 
 
-def compare(work: str, peer: str, pairs: list[tuple[Result, Result]], least: float) -> Figure:
+def compare(
+    work: str, peer: str, pairs: list[tuple[Result, Result]], least: float | None
+) -> Iterator[Figure]:
+    if not pairs:
+        return
     ours = geometric_mean(result["seconds"] for result, _ in pairs)
     theirs = geometric_mean(result["seconds"] for _, result in pairs)
     work = f"{work}, geometric mean of {len(pairs)}"
-    return Figure(work, duration(ours), f"{peer} {duration(theirs)}", theirs / ours, least=least)
+    yield Figure(work, duration(ours), f"{peer} {duration(theirs)}", theirs / ours, least=least)
+
+
+@dataclass
+class Timed:
+    """One recording, as each reader took it."""
+
+    path: Path
+    ours: Result
+    released: Result
+    simdjson: Result
+
+    def is_long(self) -> bool:
+        return self.path.read_bytes().count(b"\ndata:") >= LONG_RECORDING_EVENTS
+
+
+def time_recording(dialect: str, path: Path) -> Timed | None:
+    """Each has a process of its own, since what malloc keeps depends on what came before."""
+    ours = program("read", RECORDING_BUDGET_MS, dialect, path)
+    released = on_commit(FIRST_RELEASE, ours)
+    if not succeeds(released):
+        return None
+    return Timed(path, *race(ours, released, program("simdjson", *ours[1:])))
 
 
 def recordings(bench: Bench) -> Iterator[Figure]:
-    long_pairs: list[tuple[Result, Result]] = []
-    for dialect in DIALECTS:
-        paths = find_recordings(bench, dialect)
-        if not paths:
-            print(f"No recordings in {bench.recordings / dialect}: skipped", file=sys.stderr)
-            continue
-        ours, simdjson = race_lines(
-            program("read", RECORDING_BUDGET_MS, dialect, *paths),
-            program("simdjson", RECORDING_BUDGET_MS, dialect, *paths),
+    timed = [
+        recording
+        for dialect in DIALECTS
+        for path in find_recordings(bench, dialect)
+        if (recording := time_recording(dialect, path))
+    ]
+    long = [recording for recording in timed if recording.is_long()]
+    short = [recording for recording in timed if not recording.is_long()]
+    searches = [recording for recording in timed if "websearch" in recording.path.name]
+    for work, group, over_release, over_simdjson in [
+        (f"{LONG_RECORDING_EVENTS} events or more", long, 1.7, 2),
+        ("shorter", short, 2, None),
+        ("with a web search", searches, None, None),
+    ]:
+        yield from compare(work, "0.1.0", [(one.ours, one.released) for one in group], over_release)
+        yield from compare(
+            work, "simdjson", [(one.ours, one.simdjson) for one in group], over_simdjson
         )
-        official = results(sdk(dialect, "read", 6 * RECORDING_BUDGET_MS, *paths))
-        pairs = [pair for pair in zip(ours, official, strict=True) if "threw" not in pair[1]]
-        yield compare(dialect, "SDK", pairs, least=10)
-        long_pairs += [
-            (our_result, their_result)
-            for path, our_result, their_result in zip(paths, ours, simdjson, strict=True)
-            if path.read_bytes().count(b"\ndata:") >= LONG_RECORDING_EVENTS
-        ]
-    if long_pairs:
-        yield compare(f"{LONG_RECORDING_EVENTS} events or more", "simdjson", long_pairs, least=1)
+
+
+def beside_sdks(bench: Bench) -> Iterator[Figure]:
+    for dialect in DIALECTS:
+        if paths := find_recordings(bench, dialect):
+            (ours,) = race_lines(program("read", RECORDING_BUDGET_MS, dialect, *paths))
+            official = results(sdk(dialect, "read", 6 * RECORDING_BUDGET_MS, *paths))
+            pairs = [pair for pair in zip(ours, official, strict=True) if "threw" not in pair[1]]
+            yield from compare(dialect, "SDK", pairs, least=10)
 
 
 def corner(work: str, plain: Trace, trace: Trace, *options: object) -> Figure:

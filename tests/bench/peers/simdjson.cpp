@@ -170,7 +170,8 @@ try {
                                                                 : gemini;
     for (int i = 3; i < argc; i++) {
         reading.trace = padded_string::load(argv[i]);
-        const double seconds = best_seconds(read_once, &reading, parse_count(argv[1]));
+        const double seconds =
+            best_seconds(read_once, &reading, parse_count(argv[1])) - clock_cost();
         printf("{\"seconds\": %g, \"content_bytes\": %zu}\n", seconds, reading.content_bytes);
     }
 } catch (const simdjson_error &error) {

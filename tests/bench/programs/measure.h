@@ -27,6 +27,9 @@ struct file load_file(const char *path);
 double cpu_seconds(void);
 double wall_seconds(void);
 
+/* What reading the CPU clock adds to a sample, which counts in one of a few microseconds. */
+double clock_cost(void);
+
 /* Does the work once, and returns the seconds that its timed part took. */
 typedef double sample_fn(void *context);
 

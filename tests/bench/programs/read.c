@@ -115,7 +115,7 @@ measure(struct reading *reading, const char *path, size_t budget_ms)
     reading->trace = load_file(path);
     reading->event_sizes = reading->read_size == 0 ? find_event_sizes(reading->trace) : NULL;
     before = status_bytes("RssAnon:");
-    seconds = best_seconds(read_once, reading, budget_ms);
+    seconds = best_seconds(read_once, reading, budget_ms) - clock_cost();
     printf("{\"seconds\": %g, \"content_bytes\": %zu, \"peak_bytes\": %ld}\n", seconds,
            reading->content_bytes, status_bytes("VmHWM:") - status_bytes("RssFile:") - before);
     free(reading->event_sizes);
