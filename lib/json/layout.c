@@ -1,34 +1,30 @@
 /*
- * Lays a text's tokens out on the tape, and writes the outline by which yajl judges their order.
- *
- * yajl is slow for each token, so the outline leaves out what cannot change its verdict:
- *   - Spaces go, but for one after a bare token, such as a number.
- *   - A string, once it is checked, becomes the blank "".
- *   - So does a literal or a whole number after a colon.
- *   - So do {}, [], {"":""} and [""] after a colon or a [, where only a value can stand.
- *   - `"","":` after a colon goes, since a member more or less makes no object right or wrong.
- * So {"id":"a","n":1,"of":[{"x":null},0.5]} has the outline {"":["",0.5 ]}.
+ * Lays a text's tokens out on the tape, checks its strings, and writes its outline. The tape means
+ * nothing until yajl has passed that outline.
  */
 #include "json/json.h"
+#include "json/outline.h"
 #include "json/scan_string.h"
 
-/* A step is a token and the colon or comma after it. Only a bare token can write more than this. */
-enum { BYTES_A_STEP = 3, MEMBER_STEPS = 2, FEWEST_STEPS = 4, WINDOW_BYTES = 64 };
+/*
+ * Room is counted in steps. A step is a token and the colon or comma after it: at most one value,
+ * and so many bytes of the outline, besides those of a bare token.
+ */
+enum { BYTES_A_STEP = 3, MEMBER_STEPS = 2, FEWEST_STEPS = 4 };
 
-#define TOKENS(a, b, c, d) ((uint32_t)(a) << 24 | (b) << 16 | (c) << 8 | (d))
+enum { WINDOW_BYTES = 64 };
 
 /* The tape's buffers get their sizes only in store_sizes(). */
 struct layout {
     struct json_tape *tape;
     struct bounds bounds;
-    struct json *value; /* The next one goes here, */
-    char *out;          /* and the outline goes on here. */
-    size_t steps_left;  /* There is room for so many. */
+    struct json *value; /* The next value goes here. */
+    struct outline outline;
+    size_t steps_left;
     const char *window; /* Most strings are short, so one scan finds the ends of several. */
     uint64_t stops;     /* These bytes of the window cannot be passed over in an ASCII string. */
-    uint64_t recent;    /* These are the outline's last TOKENS(), with a quote for "". */
-    uint32_t key_sizes; /* These are of the innermost open container, */
-    uint32_t open;      /* which has this index. */
+    uint32_t open;      /* This is the index of the innermost open container. */
+    uint32_t key_sizes; /* These are of its keys so far. */
     size_t depth;
 };
 
@@ -44,7 +40,7 @@ store_sizes(const struct layout *layout)
     struct json_tape *tape = layout->tape;
 
     tape->values.size = (size_t)((char *)layout->value - tape->values.data);
-    tape->outline.size = (size_t)(layout->out - tape->outline.data);
+    tape->outline.size = (size_t)(layout->outline.end - tape->outline.data);
 }
 
 /* Makes room for `bytes` of the outline, and for a few steps after them. */
@@ -57,7 +53,7 @@ reserve(struct layout *layout, size_t bytes)
         !buf_reserve(outline, bytes + FEWEST_STEPS * (size_t)BYTES_A_STEP))
         return false;
     layout->value = (void *)(values->data + values->size);
-    layout->out = outline->data + outline->size;
+    layout->outline.end = outline->data + outline->size;
     layout->steps_left = MIN((values->capacity - values->size - 1) / sizeof(struct json),
                              (outline->capacity - outline->size - 1 - bytes) / BYTES_A_STEP);
     return true;
@@ -68,20 +64,6 @@ make_room(struct layout *layout, size_t bytes)
 {
     store_sizes(layout);
     return reserve(layout, bytes);
-}
-
-ALWAYS_INLINE void
-write_mark(struct layout *layout, char mark)
-{
-    *layout->out++ = mark;
-    layout->recent = layout->recent << 8 | (unsigned char)mark;
-}
-
-ALWAYS_INLINE void
-write_blank(struct layout *layout)
-{
-    *layout->out++ = '"';
-    write_mark(layout, '"');
 }
 
 /* Written member by member: a copy from the stack would wait for each of the narrow stores. */
@@ -196,7 +178,23 @@ add_plain(struct layout *layout, const char *at)
     return end;
 }
 
-/* yajl reads such a token as it is. */
+ALWAYS_INLINE const char *
+pass_string(struct layout *layout, const char *at)
+{
+    outline_blank(&layout->outline);
+    return add_string(layout, at);
+}
+
+/* A token that is not what its first byte says is for yajl to reject. */
+ALWAYS_INLINE enum json_type
+bare_type(char first)
+{
+    return first == 'n'   ? JSON_NULL
+           : first == 't' ? JSON_TRUE
+           : first == 'f' ? JSON_FALSE
+                          : JSON_NUMBER;
+}
+
 ALWAYS_INLINE const char *
 pass_bare(struct layout *layout, const char *at)
 {
@@ -206,15 +204,8 @@ pass_bare(struct layout *layout, const char *at)
         end++;
     if (!make_room(layout, (size_t)(end - at)))
         return NULL;
-    memcpy(layout->out, at, (size_t)(end - at));
-    layout->out += end - at;
-    write_mark(layout, ' ');
-    add_value(layout,
-              *at == 'n'   ? JSON_NULL
-              : *at == 't' ? JSON_TRUE
-              : *at == 'f' ? JSON_FALSE
-                           : JSON_NUMBER,
-              at, (size_t)(end - at));
+    outline_bare(&layout->outline, str_between(at, end));
+    add_value(layout, bare_type(*at), at, (size_t)(end - at));
     return end;
 }
 
@@ -226,11 +217,14 @@ note_key(struct layout *layout)
     layout->key_sizes |= UNLIKELY(key->has_escapes) ? UINT32_MAX : json_size_bit(key->size - 2);
 }
 
-/* After a colon: takes plain values for as long as each is followed at once by another key. */
+/*
+ * Takes the plain value after a colon, and each member like it that follows without a gap. The
+ * outline would only take those back, so it gets one blank for them all.
+ */
 ALWAYS_INLINE const char *
 pass_members(struct layout *layout, const char *at)
 {
-    for (;; note_key(layout)) {
+    for (;;) {
         const char *end;
 
         if (is_token(at, layout->bounds, " "))
@@ -242,72 +236,53 @@ pass_members(struct layout *layout, const char *at)
         if (!end)
             return at;
         if (!is_token(end, layout->bounds, ",\"")) {
-            write_blank(layout);
+            outline_blank(&layout->outline);
             return end;
         }
         at = add_string(layout, end + 1);
-        if (UNLIKELY(!at || !is_token(at++, layout->bounds, ":"))) {
+        if (UNLIKELY(!at || !is_token(at, layout->bounds, ":"))) {
             layout->value--; /* The next steps take it again. */
-            write_blank(layout);
+            outline_blank(&layout->outline);
             return end;
         }
+        note_key(layout);
+        at++;
     }
 }
 
 ALWAYS_INLINE const char *
 pass_colon(struct layout *layout, const char *at)
 {
-    if (LIKELY((char)layout->recent == '"'))
+    if (LIKELY((char)outline_tail(&layout->outline) == '"'))
         note_key(layout);
-    if ((uint32_t)layout->recent == TOKENS(':', '"', ',', '"')) {
-        layout->out -= strlen("\"\",\"\"");
-        layout->recent >>= 3 * 8;
-    } else {
-        write_mark(layout, ':');
-    }
+    outline_colon(&layout->outline);
     return pass_members(layout, at + 1);
 }
 
-/* Until it closes, a container's own fields keep what the layout knew of the one around it. */
+/* Until it closes, a container's three numbers keep what the layout has to go back to then. */
 ALWAYS_INLINE const char *
 pass_opening(struct layout *layout, const char *at)
 {
     struct json *container = add_value(layout, *at == '{' ? JSON_OBJECT : JSON_ARRAY, at, 0);
 
-    container->size = (uint32_t)layout->recent;
+    container->size = outline_tail(&layout->outline);
     container->span = layout->open;
     container->key_sizes = layout->key_sizes;
     layout->open = (uint32_t)(container - values_of(layout));
     layout->key_sizes = 0;
-    write_mark(layout, *at);
+    outline_mark(&layout->outline, *at);
     return ++layout->depth > json_depth_limit(layout->tape) ? NULL : at + 1;
-}
-
-/* The size so far of a container that `bracket` closes with at most one blank in it; else 0. */
-ALWAYS_INLINE size_t
-plain_container_size(uint32_t recent, char bracket)
-{
-    if (bracket == '}')
-        return recent == TOKENS('{', '"', ':', '"') ? strlen("{\"\":\"\"") : (char)recent == '{';
-    return (uint16_t)recent == TOKENS(0, 0, '[', '"') ? strlen("[\"\"") : (char)recent == '[';
 }
 
 ALWAYS_INLINE const char *
 pass_closing(struct layout *layout, const char *at)
 {
     struct json *container = values_of(layout) + layout->open;
-    size_t plain_size = plain_container_size((uint32_t)layout->recent, *at);
     uint32_t key_sizes = layout->key_sizes;
 
     if (UNLIKELY(layout->depth == 0))
         return NULL;
-    if (plain_size > 0 && ((char)container->size == ':' || (char)container->size == '[')) {
-        layout->out -= plain_size;
-        layout->recent = container->size;
-        write_blank(layout);
-    } else {
-        write_mark(layout, *at);
-    }
+    outline_close(&layout->outline, *at, container->size);
     layout->depth--;
     layout->open = container->span;
     layout->key_sizes = container->key_sizes;
@@ -321,10 +296,9 @@ pass_closing(struct layout *layout, const char *at)
 ALWAYS_INLINE const char *
 pass_step(struct layout *layout, const char *at)
 {
-    if (*at == '"') {
-        at = add_string(layout, at);
-        write_blank(layout);
-    } else if (*at == '{' || *at == '[')
+    if (*at == '"')
+        at = pass_string(layout, at);
+    else if (*at == '{' || *at == '[')
         return pass_opening(layout, at);
     else if (*at == '}' || *at == ']')
         at = pass_closing(layout, at);
@@ -340,7 +314,7 @@ pass_step(struct layout *layout, const char *at)
         return pass_colon(layout, at);
     if (*at != ',')
         return at;
-    write_mark(layout, ',');
+    outline_mark(&layout->outline, ',');
     return at + 1;
 }
 

@@ -1,5 +1,5 @@
 /*
- * Our scan lays out the tokens and checks the strings, and yajl judges the grammar (see layout.c).
+ * Our scan lays out the tokens and checks the strings, and yajl judges the grammar (see outline.h).
  *
  * yajl crashes if an allocation fails, so it gets memory from the stack. That is enough because it
  * decodes nothing and sees no long token at the end of its input, and so its buffers never grow.
