@@ -28,7 +28,6 @@ fdatasync(int fildes)
     return (int)syscall(SYS_fdatasync, fildes);
 }
 
-
 static void
 measure(const settle_config *config, settle_history *history, const char *name, struct file trace)
 {
