@@ -73,12 +73,13 @@ find_item(struct draft *draft, enum item_kind kind, struct json *frame, struct j
 {
     const struct responses_state *state = draft->state;
     struct json *index = json_get(frame, "output_index");
-    struct item *item = lookup(draft, KEY_INDEX, index);
+    struct item *item = lookup(draft, KEY_INDEX, index), *named;
 
     if (item && item->kind == kind && !item->is_done && !state->reuses_indexes)
         return item;
-    if (lookup(draft, KEY_ID, id))
-        item = lookup(draft, KEY_ID, id);
+    named = lookup(draft, KEY_ID, id);
+    if (named)
+        item = named;
     else if (!index)
         item = state->latest;
     if (item && item->is_done && json_has_text(id) && !json_equals(id, item->id))
