@@ -7,7 +7,7 @@
 
 #include "binding.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* An X for the lists of settle/names.h, which makes the table for read_choice(). */
 #define NAME_ROW(enumerator, name) [enumerator] = (name),

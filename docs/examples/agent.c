@@ -87,7 +87,7 @@ static void
 interrupt(int number)
 {
     (void)number;
-    settle_turn_interrupt(turn);
+    settle_turn_interrupt(turn); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe. */
 }
 
 /* Returns whether the answer has calls. Retries and the commit happen in settle_client_run(). */

@@ -11,7 +11,7 @@
         "" literal, sizeof(literal) - 1 \
     }
 #define STR(literal) ((settle_str)STR_INIT(literal))
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -243,8 +243,7 @@ run_due(settle_client *client)
 {
     struct lane *lane;
 
-    while ((lane = ring_first(&client->due)) != NULL) {
-        ring_leave(&lane->due);
+    while ((lane = ring_pop(&client->due)) != NULL) {
         if (lane->turn)
             run_lane(lane);
         else

@@ -23,6 +23,18 @@ ring_first(const struct ring *head)
     return head->next->owner;
 }
 
+/* Takes the first member out and gives its owner, or NULL if there is none. */
+static inline void *
+ring_pop(struct ring *head)
+{
+    struct ring *link = head->next;
+
+    head->next = link->next;
+    link->next->previous = head;
+    link->next = link->previous = link;
+    return link->owner;
+}
+
 /* A link that is in a ring already keeps its place. */
 static inline void
 ring_join(struct ring *head, struct ring *link)

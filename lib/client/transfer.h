@@ -28,7 +28,7 @@ struct transfer *transfer_new(const struct transfer_terms *terms, int64_t now);
 void transfer_free(struct transfer *transfer);
 
 /* The network's network_end_fn. */
-void transfer_note_end(void *transfer, CURLcode result);
+void transfer_note_end(void *ended, CURLcode result);
 
 /* Acts on its end or its deadline. Says whether the turn's stream has had news since the last call.
  */

@@ -2,10 +2,9 @@
 
 #include "base/utf8.h"
 #include "config/header.h"
+#include "config/reject.h"
 #include "config/secrets.h"
 #include "json/write.h"
-
-#define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
 static const char *
 signing_service(const struct access *access)

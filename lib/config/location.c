@@ -1,6 +1,6 @@
 #include "config/location.h"
 
-#define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
+#include "config/reject.h"
 
 static settle_status
 parse_base(struct location *location, const char *url, const char *what, struct arena *arena,

@@ -3,11 +3,10 @@
 #include "base/utf8.h"
 #include "config/header.h"
 #include "config/params.h"
+#include "config/reject.h"
 #include "dialect/dialect.h"
 
 #include <stdlib.h>
-
-#define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
 enum { ANTHROPIC_DEFAULT_LIMIT = 64000 };
 

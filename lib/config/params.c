@@ -1,8 +1,7 @@
 #include "config/params.h"
 
+#include "config/reject.h"
 #include "json/write.h"
-
-#define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
 static bool
 asks_for_structure(struct json *value)

@@ -224,7 +224,7 @@ take_value(struct field_reader *reader, const struct field *field, void *member)
 
 /* All that lies within a skipped list is skipped with it, even what is required there. */
 static void
-skip_value(struct field_reader *reader, uint64_t key, int depth) /* NOLINT(misc-no-recursion) */
+skip_value(struct field_reader *reader, uint64_t key, int depth)
 {
     uint64_t shape = key & SHAPE_MASK;
 

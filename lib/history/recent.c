@@ -85,15 +85,15 @@ weigh(const struct recent *recent)
 static void
 list(settle_history *history, struct recent *recent)
 {
-    struct recent **link = store_recents(history);
-    size_t bytes = 0;
+    struct recent **link = &recent->older;
+    size_t bytes = weigh(recent);
 
-    assert(weigh(recent) <= MOST_RECORD_BYTES);
+    assert(bytes <= MOST_RECORD_BYTES);
     atomic_fetch_add(&recent->holders, 1);
-    rendering_shelf_allow(&recent->shelf, RENDERING_GROWTH * weigh(recent));
-    recent->older = *link;
-    *link = recent;
-    for (size_t count = 0; *link && count < MOST_CONVERSATIONS; count++) {
+    rendering_shelf_allow(&recent->shelf, RENDERING_GROWTH * bytes);
+    recent->older = *store_recents(history);
+    *store_recents(history) = recent;
+    for (size_t count = 1; *link && count < MOST_CONVERSATIONS; count++) {
         bytes += weigh(*link);
         if (bytes > MOST_RECORD_BYTES)
             break;

@@ -6,6 +6,8 @@
 #include "history/queue.h"
 #include "message/attachment.h"
 
+#include <assert.h>
+
 enum { SHOWN_ID_BYTES = 200 };
 
 /*
@@ -157,6 +159,7 @@ settle_history_queue_result(settle_history *history, const char *conversation,
     if (!store_queue(history))
         return history_fail(history, SETTLE_ERR_USAGE, "a job's own handle takes no jobs");
     status = make_record(history, result, &record);
+    assert(record || status != SETTLE_OK);
     if (status == SETTLE_OK)
         status = queue_record(history, conversation, record, done, user);
     if (status != SETTLE_OK)

@@ -209,7 +209,7 @@ claude_code_read(struct source *source, struct importer *importer)
                                       tree.results.failed);
     if (tree.leaf == MAP_NONE)
         import_fail(importer, SETTLE_ERR_INPUT, "it has only a subagent's messages");
-    else
+    else if (tree.lines)
         list_wanted(&tree, source, importer);
     map_fini(&tree.uuids);
     map_fini(&tree.answers);

@@ -132,11 +132,13 @@ stream_read_data(settle_stream *stream, settle_str data, settle_str name, settle
 {
     struct json *frame = stream_parse(stream, data, is_last);
 
-    if (frame && frame->type == JSON_OBJECT)
+    if (!frame)
+        return;
+    if (frame->type == JSON_OBJECT)
         read_and_learn(stream, frame, name, learnable);
     else if (json_first(frame, JSON_ARRAY))
         read_document_root(stream, frame);
-    else if (frame && frame->type != JSON_NULL && stream->draft.ending != ENDING_CLOSED)
+    else if (frame->type != JSON_NULL && stream->draft.ending != ENDING_CLOSED)
         draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "a frame's data is no JSON object");
 }
 

@@ -1,10 +1,9 @@
 #include "turn/roster.h"
 
 #include "config/params.h"
+#include "config/reject.h"
 
 #include <stdlib.h>
-
-#define REJECT(error, ...) (buf_printf(error, __VA_ARGS__), SETTLE_ERR_USAGE)
 
 /* So few bits spread conversations over servers well enough, and many names share each key. */
 enum { CACHE_KEY_MASK = 0xffffff };
