@@ -24,6 +24,7 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "scaling": reading.scaling,
     "schema": checking.schema,
     "request": storing.request,
+    "later-turn": storing.later_turn,
     "syncs": storing.syncs,
     "shared-syncs": storing.shared_syncs,
     "large-store": storing.large_store,

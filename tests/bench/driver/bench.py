@@ -60,21 +60,21 @@ def program(name: str, *arguments: object) -> Command:
 
 
 @cache
-def library_of(commit: str) -> Path:
-    """A release build of another commit's library."""
+def build_of(commit: str) -> Path:
+    """The folder of a release build of another commit."""
     folder = BUILD / "commits" / commit
     if not (folder / "build" / "build.ninja").exists():
         folder.mkdir(parents=True, exist_ok=True)
         prepare("git", "-C", ROOT, "archive", "--output", folder / "sources.tar", commit)
         prepare("tar", "-C", folder, "-xf", folder / "sources.tar")
         prepare("meson", "setup", "-Dtests=disabled", folder / "build", folder)
-    prepare("meson", "compile", "-C", folder / "build", "settle:shared_library")
-    return folder / "build" / "lib" / "libsettle.so.0"
+    prepare("ninja", "-C", folder / "build")
+    return folder / "build"
 
 
 def on_commit(commit: str, command: Command) -> Command:
     """The command with that commit's library, so it may call only what that one has."""
-    return ["env", f"LD_PRELOAD={library_of(commit)}", *command]
+    return ["env", f"LD_PRELOAD={build_of(commit)}/lib/libsettle.so.0", *command]
 
 
 def node_peer(script: str, *arguments: object) -> Command:

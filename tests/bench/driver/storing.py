@@ -5,13 +5,31 @@ from pathlib import Path
 from statistics import mean, median
 
 from . import traces
-from .bench import ROOT, ROUNDS, SETTLE, Bench, fastest, output, program, race, results, serve
+from .bench import (
+    FIRST_RELEASE,
+    ROOT,
+    ROUNDS,
+    SETTLE,
+    Bench,
+    build_of,
+    fastest,
+    on_commit,
+    output,
+    program,
+    race,
+    results,
+    serve,
+)
 from .content import Author, dumps
 from .report import Figure, duration, size
-from .traces import DIALECTS
+from .traces import DIALECTS, Trace
 
 BUDGET_MS = 100
 HISTORY_BYTES = 10**7
+LONG_MESSAGE_BYTES = 50_000
+LATER_MESSAGES = 2000
+LATER_MESSAGE_BYTES = 600
+LATER_TURNS = 20
 SHORT_TURNS = 5
 LARGE_STORE_TURNS = 50_000
 POSTGRESQL_ROUND_MS = 700
@@ -30,30 +48,61 @@ def filled(bench: Bench, conversations: int, turns: int) -> Path:
     return store
 
 
-def imported(bench: Bench, body: str | bytes) -> Path:
+def imported(bench: Bench, body: str | bytes, settle: Path = SETTLE) -> Path:
     store = bench.new_path()
-    output([SETTLE, "import", "--history", store, "--model", "bench", bench.save(body)])
+    output([settle, "import", "--history", store, "--model", "bench", bench.save(body)])
     return store
 
 
+def exported(store: Path, dialect: str, settle: Path = SETTLE) -> bytes:
+    return output([settle, "export", "--history", store, "--model", "bench", "--dialect", dialect])
+
+
 def request(bench: Bench) -> Iterator[Figure]:
-    for message_length in (50_000, 500):
-        source = imported(
-            bench, dumps(Author(bench.seed).conversation(HISTORY_BYTES, message_length))
+    history = Author(bench.seed).conversation(HISTORY_BYTES, LONG_MESSAGE_BYTES)
+    source = imported(bench, dumps(history))
+    for dialect in DIALECTS:
+        store = imported(bench, exported(source, dialect))
+        ours, theirs = race(
+            program("request", BUDGET_MS, store, dialect), program("rows", BUDGET_MS, store)
         )
-        for dialect in DIALECTS:
-            model = ["--model", "bench", "--dialect", dialect]
-            store = imported(bench, output([SETTLE, "export", "--history", source, *model]))
-            ours, theirs = race(
-                program("request", BUDGET_MS, store, dialect), program("rows", BUDGET_MS, store)
-            )
-            yield Figure(
-                f"{dialect}, {theirs['rows']:,} messages, {size(ours['bytes'])}",
-                duration(ours["seconds"]),
-                f"SQLite {duration(theirs['seconds'])}",
-                ours["seconds"] / theirs["seconds"],
-                most=3,
-            )
+        yield Figure(
+            f"{dialect}, {theirs['rows']:,} messages, {size(ours['bytes'])}",
+            duration(ours["seconds"]),
+            f"SQLite {duration(theirs['seconds'])}",
+            ours["seconds"] / theirs["seconds"],
+            most=3,
+        )
+
+
+def time_later_turn(bench: Bench, store: Path, trace: Trace, commit: str | None) -> float:
+    """The median of the turns after the first, on a copy of the store."""
+    turns = program("later", bench.save(store.read_bytes()), LATER_TURNS, trace.dialect, trace.path)
+    _, *later = results(on_commit(commit, turns) if commit else turns)
+    return median(turn["seconds"] for turn in later)
+
+
+def later_turn(bench: Bench) -> Iterator[Figure]:
+    """The release writes the stores, since both builds can read its format."""
+    released = build_of(FIRST_RELEASE) / "cli" / "settle"
+    length = LATER_MESSAGES * LATER_MESSAGE_BYTES
+    history = Author(bench.seed).conversation(length, LATER_MESSAGE_BYTES)
+    source = imported(bench, dumps(history), released)
+    for dialect in DIALECTS:
+        body = exported(source, dialect, released)
+        store, trace = imported(bench, body, released), traces.turn(bench, dialect, deltas=40)
+        rounds = [
+            [time_later_turn(bench, store, trace, commit) for commit in (None, FIRST_RELEASE)]
+            for _ in range(ROUNDS)
+        ]
+        ours, theirs = (min(times) for times in zip(*rounds, strict=True))
+        yield Figure(
+            f"{dialect}, {LATER_MESSAGES:,} messages, {size(len(body))}",
+            duration(ours),
+            f"0.1.0 {duration(theirs)}",
+            ours / theirs,
+            most=0.25,
+        )
 
 
 def measure_turns(bench: Bench, store: Path, count: int, measure: str) -> list[float]:

@@ -1,6 +1,6 @@
 /*
  * Times whole turns, from the prompt to the commit, that follow a first one on the same handle.
- * It uses only what 0.1.0 had, so that it can be built on that release too.
+ * It uses only what 0.1.0 had, so that it can run on that library too.
  *
  * usage: bench-later STORE TURNS DIALECT TRACE
  */

@@ -5,8 +5,12 @@
 settle_config *
 new_config(settle_dialect dialect, const char *url)
 {
-    const settle_model model = {
-        .size = sizeof model, .name = MODEL, .dialect = dialect, .url = url, .key = "unused"};
+    /* It has the size that it had in 0.1.0, so that a program can run on that library too. */
+    const settle_model model = {.size = offsetof(settle_model, context_window),
+                                .name = MODEL,
+                                .dialect = dialect,
+                                .url = url,
+                                .key = "unused"};
     settle_config *config;
 
     must(settle_config_new(&config));
