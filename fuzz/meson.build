@@ -1,17 +1,5 @@
 # replay-NAME runs a target's seeds and findings as a test. fuzz-NAME is built by ./run.
-reader_dep = declare_dependency(
-  link_with: static_library(
-    'reader',
-    recorded_sources,
-    '../cli/shell/print.c',
-    '../cli/shell/system_posix.c',
-    '../cli/shell/text.c',
-    include_directories: [command_headers, public_headers],
-    dependencies: [recorded_dependencies, libuv],
-  ),
-  include_directories: command_headers,
-)
-executable('split', 'split.c', c_args: oracle_args, dependencies: [reader_dep, oracle_dep])
+executable('split', 'split.c', c_args: oracle_args, dependencies: [recorded_dep, oracle_dep])
 
 targets = {
   'sse': {'sources': ['sse.c']},
@@ -19,7 +7,7 @@ targets = {
   'json': {'sources': ['json.c']},
   'schema': {'sources': ['schema.c']},
   'capture': {'sources': ['capture.c']},
-  'recording': {'sources': ['recording.c'], 'dependencies': [reader_dep]},
+  'recording': {'sources': ['recording.c'], 'dependencies': [recorded_dep]},
   'import': {'sources': ['import.c', 'render.c']},
   'turn': {'sources': ['turn.c']},
 }

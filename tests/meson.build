@@ -2,6 +2,8 @@
 suites = {}
 
 subdir('support')
+test_dependencies = [support_dep, internal_dep, criterion]
+
 subdir('unit')
 subdir('history')
 subdir('turn')
@@ -15,7 +17,7 @@ subdir('files')
 subdir('examples')
 subdir('acceptance')
 
-suite_dependencies = [support_dep, internal_dep, criterion]
+suite_dependencies = test_dependencies
 if get_option('b_sanitize') != 'none'
   suite_dependencies += declare_dependency(
     sources: files('sanitizers.c'),

@@ -1,4 +1,3 @@
-# The fuzzers use these too.
 recorded_sources = files(
   'archive.c',
   'bytes.c',
@@ -23,5 +22,19 @@ recorded_dependencies = [
   yajl,
   zlib,
 ]
-command_sources += recorded_sources + files('file.c')
-command_dependencies += recorded_dependencies
+
+# The fuzzers use this too.
+recorded_dep = declare_dependency(
+  link_with: static_library(
+    'recorded',
+    recorded_sources,
+    c_args: strict_warnings,
+    include_directories: [command_headers, public_headers],
+    dependencies: recorded_dependencies,
+    link_with: shell_library,
+  ),
+  include_directories: command_headers,
+  dependencies: recorded_dependencies,
+)
+command_sources += files('file.c')
+command_dependencies += recorded_dep

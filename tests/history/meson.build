@@ -19,6 +19,8 @@ history_tests = files(
   'together.c',
   'workers.c',
 )
+history_library = static_library('history', history_tests, dependencies: test_dependencies)
+
 sqlite_tests = files(
   'place_sqlite.c',
   'test_bodies.c',
@@ -30,7 +32,7 @@ sqlite_tests = files(
 )
 postgresql_tests = files('place_postgres.c', 'proxy.c', 'test_postgres.c')
 
-suites += {'history': {'sources': history_tests + sqlite_tests}}
+suites += {'history': {'sources': sqlite_tests, 'link_whole': history_library}}
 if libpq.found()
-  suites += {'history-postgresql': {'sources': history_tests + postgresql_tests}}
+  suites += {'history-postgresql': {'sources': postgresql_tests, 'link_whole': history_library}}
 endif

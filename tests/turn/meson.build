@@ -14,16 +14,16 @@ turn_tests = files(
   'queued.c',
   'recovery.c',
   'replies.c',
-  'rig.c',
   'room.c',
   'rules.c',
   'runner.c',
   'search.c',
   'talk.c',
 )
+turn_library = static_library('turn', turn_tests, dependencies: test_dependencies)
 
 # The second runs the same tests with the store's work on the history's thread.
 suites += {
-  'turn': {'sources': turn_tests},
-  'turn-queued': {'sources': turn_tests, 'c_args': '-DRIG_QUEUES'},
+  'turn': {'sources': files('rig.c'), 'link_whole': turn_library},
+  'turn-queued': {'sources': files('rig.c'), 'link_whole': turn_library, 'c_args': '-DRIG_QUEUES'},
 }
