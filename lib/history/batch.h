@@ -5,8 +5,8 @@
  * 1. Each piece ends as it would have alone. One that fails leaves nothing in the store, and no
  *    other fails for its sake.
  * 2. A piece's outcome is that of a transaction which has ended.
- * 3. No piece gets ahead of an earlier write to its conversation. If that was busy, so is the
- * piece.
+ * 3. No piece gets ahead of an earlier write to its conversation. If that write found the store
+ *    busy, so does the piece.
  */
 #ifndef HISTORY_BATCH_H
 #define HISTORY_BATCH_H

@@ -51,11 +51,11 @@ struct json_tape {
     const struct json_scans *scans; /* NULL for the best */
     size_t max_depth;
     struct buf values;
-    struct buf outline; /* What yajl reads of a text. See layout.c. */
+    struct buf outline; /* What yajl reads of a text. See outline.h. */
     size_t error_offset;
     size_t approved_size;
-    char approved[JSON_APPROVED_BYTES]; /* The last outlines that yajl passed, each after its size.
-                                         */
+    /* The last outlines that yajl passed, each after its size. */
+    char approved[JSON_APPROVED_BYTES];
 };
 
 static inline size_t
