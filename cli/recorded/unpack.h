@@ -25,7 +25,8 @@ struct inflater {
 void inflater_start(struct inflater *inflater);
 void inflater_release(struct inflater *inflater);
 
-/* Takes from `packed` and adds at most `most` bytes to `out`. It adds fewer only for want of input.
+/*
+ * Takes from `packed` and adds at most `most` bytes to `out`. It adds fewer only for want of input.
  */
 bool inflater_run(struct inflater *inflater, settle_str *packed, struct bytes *out, size_t most,
                   struct problem *problem);

@@ -216,7 +216,8 @@ listen_in(struct connection *connection, enum state state)
         hang_up(connection, false);
 }
 
-/* The parser runs even with no early bytes: a request may have no body to follow its 100 Continue.
+/*
+ * The parser runs even with no early bytes: a request may have no body to follow its 100 Continue.
  */
 static void
 go_on_reading(struct connection *connection)

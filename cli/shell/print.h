@@ -1,4 +1,5 @@
-/* Text from a model, a server or a store, printed so that a terminal shows it and obeys none of it.
+/*
+ * Text from a model, a server or a store, printed so that a terminal shows it and obeys none of it.
  */
 #ifndef SHELL_PRINT_H
 #define SHELL_PRINT_H

@@ -23,7 +23,8 @@ bool plan_open(struct plan *plan, const struct arguments *arguments, settle_hist
 /* Whether the settings agree with the parameters and the tools. It writes and sends nothing. */
 bool plan_check_settings(const struct plan *plan, const struct arguments *arguments);
 
-/* Adds the notes, the images and the text. `operand` is the text, "-" for standard input, or NULL.
+/*
+ * Adds the notes, the images and the text. `operand` is the text, "-" for standard input, or NULL.
  */
 bool plan_add_prompt(struct plan *plan, const struct arguments *arguments, const char *operand);
 

@@ -16,7 +16,8 @@ extern "C" {
  */
 typedef struct settle_config settle_config;
 
-/** A cloud that serves other makers' models under its own paths. New values are added at the end.
+/**
+ * A cloud that serves other makers' models under its own paths. New values are added at the end.
  */
 typedef enum settle_cloud {
     /** There is none, unless the model's URL or its dialect tells one. */

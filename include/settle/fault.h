@@ -134,7 +134,8 @@ typedef enum settle_decision_kind {
     SETTLE_DECISION_REPAIR,
     /** End the turn without an answer, and leave the conversation as it was. */
     SETTLE_DECISION_FAIL,
-    /** Give the model its answer back with what is wrong, and ask again. None of its calls is run.
+    /**
+     * Give the model its answer back with what is wrong, and ask again. None of its calls is run.
      */
     SETTLE_DECISION_CORRECT
 } settle_decision_kind;

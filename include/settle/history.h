@@ -328,10 +328,12 @@ SETTLE_API SETTLE_MUST_USE settle_status settle_history_delete(settle_history *h
 
 /** Something wrong in what settle_history_import() read, and how it was mended. */
 typedef struct settle_finding {
-    /** A fixed name for the kind of finding, such as "missing_result". docs/command.md lists them.
+    /**
+     * A fixed name for the kind of finding, such as "missing_result". docs/command.md lists them.
      */
     const char *kind;
-    /** The finding's place among the input's messages or lines, from 0; -1 if it is outside them.
+    /**
+     * The finding's place among the input's messages or lines, from 0; -1 if it is outside them.
      */
     int64_t index;
     /** The finding in words, for a person. */

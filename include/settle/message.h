@@ -78,7 +78,8 @@ typedef enum settle_stop {
     SETTLE_STOP_REFUSAL,
     /** The model's context window filled up while it was answering. */
     SETTLE_STOP_CONTEXT_WINDOW,
-    /** The host called settle_turn_interrupt(). The answer has the text that had come, and no more.
+    /**
+     * The host called settle_turn_interrupt(). The answer has the text that had come, and no more.
      */
     SETTLE_STOP_INTERRUPTED
 } settle_stop;

@@ -1,4 +1,5 @@
-/* A call gone astray: one that a model wrote as text, since its server failed to read it as a call.
+/*
+ * A call gone astray: one that a model wrote as text, since its server failed to read it as a call.
  */
 #ifndef CHECK_ASTRAY_H
 #define CHECK_ASTRAY_H

@@ -5,7 +5,8 @@
 #include "check/objection.h"
 #include "plan/target.h"
 
-/* Fills a zeroed objection if the answer, which is indexed, has a breach. It fails only for memory.
+/*
+ * Fills a zeroed objection if the answer, which is indexed, has a breach. It fails only for memory.
  */
 settle_status check_answer(const settle_message *answer, const struct setup *setup,
                            const struct target *target, struct objection *objection);

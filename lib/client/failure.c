@@ -34,7 +34,8 @@ fault_for(CURLcode result)
     }
 }
 
-/* A bare "/", "?" or "#" ends a URL's host early, so libcurl takes a password for the host or port.
+/*
+ * A bare "/", "?" or "#" ends a URL's host early, so libcurl takes a password for the host or port.
  */
 static bool
 spills_password(const char *url)

@@ -23,7 +23,8 @@ struct network *network_new(const struct host_loop *loop, network_end_fn *on_end
 /* It must have no transfers. */
 void network_free(struct network *network);
 
-/* Has the handle share connections. Release the pool after the handle; it is NULL without memory.
+/*
+ * Has the handle share connections. Release the pool after the handle; it is NULL without memory.
  */
 struct pool *network_join_pool(struct network *network, CURL *easy);
 
@@ -37,7 +38,8 @@ void network_remove(struct network *network, CURL *easy);
 /* Whether the caller is inside one of libcurl's callbacks. */
 bool network_is_running(const struct network *network);
 
-/* These two run libcurl, and so the callbacks of transfers. The second is harmless if it is early.
+/*
+ * These two run libcurl, and so the callbacks of transfers. The second is harmless if it is early.
  */
 void network_on_ready(struct network *network, int fd, int readiness);
 void network_on_timer(struct network *network);

@@ -120,7 +120,8 @@ before_sending(void *user, char *remote, char *local, int remote_port, int local
     return CURL_PREREQFUNC_OK;
 }
 
-/* The trace is on from a send over TLS until its response, which would show the version too late.
+/*
+ * The trace is on from a send over TLS until its response, which would show the version too late.
  */
 static int
 on_trace(CURL *easy, curl_infotype type, char *bytes, size_t size, void *user)

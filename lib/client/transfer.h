@@ -30,14 +30,16 @@ void transfer_free(struct transfer *transfer);
 /* The network's network_end_fn. */
 void transfer_note_end(void *ended, CURLcode result);
 
-/* Acts on its end or its deadline. Says whether the turn's stream has had news since the last call.
+/*
+ * Acts on its end or its deadline. Says whether the turn's stream has had news since the last call.
  */
 bool transfer_tend(struct transfer *transfer, int64_t now);
 
 /* When it needs transfer_tend() unasked; INT64_MAX for never. */
 int64_t transfer_deadline(const struct transfer *transfer);
 
-/* The turn is being freed, so from now on nothing of it is touched. It is safe while libcurl runs.
+/*
+ * The turn is being freed, so from now on nothing of it is touched. It is safe while libcurl runs.
  */
 void transfer_forget_turn(struct transfer *transfer);
 

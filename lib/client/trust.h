@@ -17,7 +17,8 @@ enum trust_source { TRUST_FOLDER, TRUST_FILE, TRUST_BOTH };
 
 struct trust;
 
-/* It has SSL_CERT_FILE and SSL_CERT_DIR, or for one that is not set, what libcurl was built with.
+/*
+ * It has SSL_CERT_FILE and SSL_CERT_DIR, or for one that is not set, what libcurl was built with.
  */
 settle_status trust_new(struct trust **out);
 void trust_free(struct trust *trust);

@@ -1,4 +1,5 @@
-/* Wakes a loop from another thread or a signal handler. It is a socket, which any loop can watch.
+/*
+ * Wakes a loop from another thread or a signal handler. It is a socket, which any loop can watch.
  */
 #ifndef CLIENT_WAKER_H
 #define CLIENT_WAKER_H

@@ -21,7 +21,8 @@ struct endpoint {
     const char *region_variables[3], *project_variables[3];
 };
 
-/* A dialect's API at a cloud, or with no cloud at the dialect's own provider. NULL if it has none.
+/*
+ * A dialect's API at a cloud, or with no cloud at the dialect's own provider. NULL if it has none.
  */
 const struct endpoint *endpoint_of(const struct cloud *cloud, settle_dialect dialect);
 

@@ -1,4 +1,5 @@
-/* Codex's transcripts, which it calls rollouts: items of the Responses API, among its own events.
+/*
+ * Codex's transcripts, which it calls rollouts: items of the Responses API, among its own events.
  */
 #include "import/source.h"
 

@@ -20,7 +20,8 @@ lower_type(char *copy, const struct json *root, struct json *type)
         name[i] = (char)to_lower(name[i]);
 }
 
-/* `copy` has the text of `root`. Only schemas are entered, since a default may have a "type" too.
+/*
+ * `copy` has the text of `root`. Only schemas are entered, since a default may have a "type" too.
  */
 static void
 lower_types_in(char *copy, const struct json *root, struct json *schema)

@@ -1,4 +1,5 @@
-/* The parts of what the user and the tools say. Each goes to the open result, or else to a prompt.
+/*
+ * The parts of what the user and the tools say. Each goes to the open result, or else to a prompt.
  */
 #ifndef IMPORT_PARTS_H
 #define IMPORT_PARTS_H

@@ -37,7 +37,8 @@ count_leading_thinking(const settle_message *answer)
     return count;
 }
 
-/* A mend is known only by its message, so in that one just the opening thinking is sure to stand.
+/*
+ * A mend is known only by its message, so in that one just the opening thinking is sure to stand.
  */
 static size_t
 first_void_block(const struct importer *importer, const settle_message *answer, int64_t index,

@@ -84,7 +84,8 @@ is_laid_out(struct json *root)
     return key && key[1].at != key->at + key->size + strlen(":");
 }
 
-/* Arguments and providers' own blocks are kept verbatim, and the file's layout is no part of them.
+/*
+ * Arguments and providers' own blocks are kept verbatim, and the file's layout is no part of them.
  */
 static void
 drop_layout(struct source *source, struct importer *importer)

@@ -12,7 +12,8 @@ struct json_tape;
 struct shapes;
 
 struct json_scans {
-    /* Appends a string's body, decoded, up to anything that is not plainly right; gives its size.
+    /*
+     * Appends a string's body, decoded, up to anything that is not plainly right; gives its size.
      */
     size_t (*decode)(settle_str body, struct buf *out);
     void (*escape)(settle_str text, struct buf *out);
@@ -29,7 +30,8 @@ size_t json_lay_out_portable(settle_str text, struct json_tape *tape);
 size_t json_lay_out_avx2(settle_str text, struct json_tape *tape);
 size_t json_lay_out_neon(settle_str text, struct json_tape *tape);
 
-/* Whether a byte outside strings belongs to a number, a literal, or a wrong token in their place.
+/*
+ * Whether a byte outside strings belongs to a number, a literal, or a wrong token in their place.
  */
 static inline bool
 json_is_bare(char c)

@@ -30,7 +30,8 @@ has_run(const char *at, struct bounds bounds, const char *run, size_t size)
     return vector_is_zero(seen);
 }
 
-/* The full scans are kept out of the loop over frames, which then has registers for all it needs.
+/*
+ * The full scans are kept out of the loop over frames, which then has registers for all it needs.
  */
 static NEVER_INLINE const char *
 skip_any_string(const char *at, struct bounds bounds)

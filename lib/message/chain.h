@@ -34,7 +34,8 @@ const settle_message *chain_last(const struct chain *chain, settle_role role);
 /* The last prompt, answer or result, or NULL. */
 const settle_message *chain_last_dialogue(const struct chain *chain);
 
-/* The index of the answer that no prompt or answer follows, whose calls take results; or `count`.
+/*
+ * The index of the answer that no prompt or answer follows, whose calls take results; or `count`.
  */
 size_t chain_open_answer(const struct chain *chain);
 

@@ -417,7 +417,8 @@ is_same_key(struct draft_key a, struct draft_key b)
     return a.major == b.major && a.space == b.space && a.minor == b.minor;
 }
 
-/* A frame nearly always means one of the latest, so those are compared, and only the rest hashed.
+/*
+ * A frame nearly always means one of the latest, so those are compared, and only the rest hashed.
  */
 static struct binding *
 find_binding(const struct draft *draft, struct draft_key key)

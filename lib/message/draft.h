@@ -163,7 +163,8 @@ draft_block_at(const struct draft *draft, size_t index)
     return BUF_ITEMS(&draft->blocks, struct draft_block *)[index];
 }
 
-/* Zeroed memory, or a decoded name or id, that lasts as long as the draft. NULL or "" on failure.
+/*
+ * Zeroed memory, or a decoded name or id, that lasts as long as the draft. NULL or "" on failure.
  */
 void *draft_alloc(struct draft *draft, size_t size);
 settle_str draft_copy(struct draft *draft, struct json *string);

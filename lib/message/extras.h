@@ -30,7 +30,8 @@ extras_are_empty(const struct extras *extras)
     return extras->members.size == 0 && extras->notes.size == 0;
 }
 
-/* Writes what was built up after the other members, once, and gives the buffer that has them all.
+/*
+ * Writes what was built up after the other members, once, and gives the buffer that has them all.
  */
 struct buf *extras_gather(struct extras *extras);
 

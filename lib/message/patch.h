@@ -35,7 +35,8 @@ bool patch_add_start(struct buf *out, const struct patch *patch);
 /* Appends the diff and what follows it. */
 void patch_add_rest(struct buf *out, settle_str diff);
 
-/* Whether `text` is such a text. `out` borrows from it, and after a failure its strings are empty.
+/*
+ * Whether `text` is such a text. `out` borrows from it, and after a failure its strings are empty.
  */
 bool patch_read(settle_str text, struct patch *out);
 

@@ -1,4 +1,5 @@
-/* What a history lists besides messages and attempts: its conversations, and an import's findings.
+/*
+ * What a history lists besides messages and attempts: its conversations, and an import's findings.
  */
 #include "neutral/members.h"
 

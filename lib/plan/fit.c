@@ -158,7 +158,8 @@ needs_filler_before(const struct plan *plan, size_t index)
            (plan->alternates || before == SETTLE_ROLE_TOOL);
 }
 
-/* Merging two of the user's messages would change one that was sent, so the model speaks between.
+/*
+ * Merging two of the user's messages would change one that was sent, so the model speaks between.
  */
 static void
 add_fillers(struct plan *plan)

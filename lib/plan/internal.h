@@ -30,7 +30,8 @@ void plan_tell_calls(struct plan *plan);
 bool plan_container(struct plan *plan, const struct chain *chain, const settle_message *answer,
                     const struct shaping *shaping);
 
-/* Takes out what the target would reject, adds the demands, and has the roles in an order it takes.
+/*
+ * Takes out what the target would reject, adds the demands, and has the roles in an order it takes.
  */
 void plan_fit(struct plan *plan);
 

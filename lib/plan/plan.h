@@ -65,7 +65,8 @@ struct plan_terms {
     bool is_for_weighing;   /* Each message keeps to one record, and none is put between them. */
     int64_t unshaped_from;  /* Unless it is 0, repairs and compactions from here on are ignored. */
     int64_t tally_from;     /* The tally counts only the records from this depth on. */
-    /* If set, it hears of each block that the dialect would not take, and with NULL of an answer.
+    /*
+     * If set, it hears of each block that the dialect would not take, and with NULL of an answer.
      */
     void (*on_omission)(const settle_message *answer, const struct block *block, void *user);
     void *user;

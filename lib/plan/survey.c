@@ -205,7 +205,8 @@ is_system_prompt(const struct plan *plan, int64_t element)
     return element == 0 && plan->target->writer->lists_system_prompt && plan->setup.system.size > 0;
 }
 
-/* Whether a message is the turn's own prompt, with nothing stored in it or wrong about its place.
+/*
+ * Whether a message is the turn's own prompt, with nothing stored in it or wrong about its place.
  */
 static bool
 is_new_prompt(const struct survey *survey, const struct plan *plan, size_t index)

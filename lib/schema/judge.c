@@ -627,7 +627,8 @@ judge_fully(struct judge *judge, const struct rules *rules, struct json *value)
 {
     enum verdict verdict;
 
-    /* OpenAPI's readers disagree on whether `nullable` also overrides keywords other than `type`.
+    /*
+     * OpenAPI's readers disagree on whether `nullable` also overrides keywords other than `type`.
      */
     if (judge->depth >= MAX_DEPTH || !spend(judge, 1) ||
         (rules->is_nullable && value->type == JSON_NULL))

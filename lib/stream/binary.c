@@ -52,7 +52,8 @@ take_headers(settle_stream *stream, settle_str headers)
         draft_fail(&stream->draft, SETTLE_FAULT_MALFORMED, "a frame's headers cannot be read");
 }
 
-/* The bytes of a chunk that is spelt just as Bedrock spells it, which needs no parser; or nothing.
+/*
+ * The bytes of a chunk that is spelt just as Bedrock spells it, which needs no parser; or nothing.
  */
 static settle_str
 usual_bytes(settle_str payload)

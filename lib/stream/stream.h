@@ -43,7 +43,8 @@ struct stream_progress {
 
 struct stream_progress stream_progress(const settle_stream *stream);
 
-/* Feeds input up to the end of a frame that signals the end or fails. Gives the size that it took.
+/*
+ * Feeds input up to the end of a frame that signals the end or fails. Gives the size that it took.
  */
 size_t stream_feed_to_ending(settle_stream *stream, settle_str input);
 

@@ -44,7 +44,8 @@ int64_t attempts_output_tokens(const struct attempts *attempts);
 /* The summaries among the attempts from this index on have come to nothing. */
 void attempts_waste_summaries(struct attempts *attempts, size_t first);
 
-/* Gives the last attempt, if there is one, the losses that would commit with it. They are borrowed.
+/*
+ * Gives the last attempt, if there is one, the losses that would commit with it. They are borrowed.
  */
 void attempts_note_losses(struct attempts *attempts, const settle_loss *losses, size_t count);
 

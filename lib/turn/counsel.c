@@ -40,7 +40,8 @@ counsel_reinterpret(const struct parts *parts, int64_t sent_limit, struct fault 
 {
     settle_fault_kind kind = fault->view.kind;
 
-    /* After a call only a token can continue an answer: a request in words would need its result.
+    /*
+     * After a call only a token can continue an answer: a request in words would need its result.
      */
     fault->has_piece &= !is_summarising(parts) &&
                         (!pieces_have_calls(parts->pieces) || fault->continuation.size > 0);

@@ -50,7 +50,8 @@ void exchange_retract(struct exchange *exchange);
 /* Makes the stream, which has ended, the caller's. */
 settle_stream *exchange_take_stream(struct exchange *exchange);
 
-/* Notes what has arrived, and ends the stream if a timeout has passed. Says whether it has ended.
+/*
+ * Notes what has arrived, and ends the stream if a timeout has passed. Says whether it has ended.
  */
 bool exchange_watch(struct exchange *exchange, int64_t now_ms);
 

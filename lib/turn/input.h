@@ -1,4 +1,5 @@
-/* What the caller gives a turn: its prompt, note and metadata. A failure leaves them as they were.
+/*
+ * What the caller gives a turn: its prompt, note and metadata. A failure leaves them as they were.
  */
 #ifndef TURN_INPUT_H
 #define TURN_INPUT_H

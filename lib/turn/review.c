@@ -147,7 +147,8 @@ meet_fault(struct review *review, struct fault fault)
     review->stage = STAGE_PROPOSING;
 }
 
-/* Turns down an answer that is whole. Its records stay until it is known whether it is corrected.
+/*
+ * Turns down an answer that is whole. Its records stay until it is known whether it is corrected.
  */
 static void
 object(struct review *review, settle_fault_kind kind)
@@ -268,7 +269,8 @@ act(struct review *review, struct setback *setback, int64_t time_left_ms)
     return status;
 }
 
-/* If changing the request has not helped, the turn's fault says what was tried, and what is left.
+/*
+ * If changing the request has not helped, the turn's fault says what was tried, and what is left.
  */
 static void
 explain_failure(struct review *review, const struct fault *last)

@@ -1,4 +1,5 @@
-/* Memory runs out while an answer is checked and corrected, a hook answers later, or a turn stops.
+/*
+ * Memory runs out while an answer is checked and corrected, a hook answers later, or a turn stops.
  */
 #include "oracle/describe.h"
 #include "oracle/require.h"

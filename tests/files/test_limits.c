@@ -1,4 +1,5 @@
-/* Small files that would unpack without end, given to a command whose memory and time are capped.
+/*
+ * Small files that would unpack without end, given to a command whose memory and time are capped.
  */
 #include "files/recordings.h"
 

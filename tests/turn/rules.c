@@ -1,4 +1,5 @@
-/* The rules of recovery that need more of a turn than one fault: its past, its clock, its limits.
+/*
+ * The rules of recovery that need more of a turn than one fault: its past, its clock, its limits.
  */
 #include "turn/talk.h"
 

@@ -1,4 +1,5 @@
-/* The typed content: results with parts, media and free-form calls, as each dialect is sent them.
+/*
+ * The typed content: results with parts, media and free-form calls, as each dialect is sent them.
  */
 #include "base/base64.h"
 #include "dialect/dialect.h"

@@ -37,7 +37,8 @@ feed(settle_stream *stream, const char *frame)
     ASSERT_OK(settle_stream_feed(stream, frame, strlen(frame)));
 }
 
-/* The view once all of `arguments` has come, in fragments of `size` bytes, and the stream is cut.
+/*
+ * The view once all of `arguments` has come, in fragments of `size` bytes, and the stream is cut.
  */
 static const char *
 view_of(settle_str arguments, size_t size, bool looks_at_each_delta)

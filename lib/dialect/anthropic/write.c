@@ -120,7 +120,8 @@ anthropic_write_answer(struct buf *out, const settle_message *answer)
     JSON_WRITE(out, "]%m}", answer->members);
 }
 
-/* "messages.3.content.0: ...". The blocks are counted on through messages that the server merged.
+/*
+ * "messages.3.content.0: ...". The blocks are counted on through messages that the server merged.
  */
 const struct block *
 anthropic_find_named(const struct plan *plan, settle_str words)

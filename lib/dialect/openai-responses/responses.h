@@ -18,7 +18,8 @@ struct item_type {
     enum input_form form; /* Of a call. */
 };
 
-/* The spaces of keys: items by index, id and call id; then parts, to which their flags are added.
+/*
+ * The spaces of keys: items by index, id and call id; then parts, to which their flags are added.
  */
 enum { KEY_INDEX, KEY_ID, KEY_CALL_ID, KEY_PARTS };
 
@@ -84,7 +85,8 @@ struct draft_block *responses_finish_call(struct draft *draft, struct draft_bloc
 struct item *responses_add_item(struct draft *draft, struct item_type type, struct json *json,
                                 int64_t order);
 
-/* The block for one of an item's parts, opened if it is new. A call, or an unknown item, has one.
+/*
+ * The block for one of an item's parts, opened if it is new. A call, or an unknown item, has one.
  */
 struct item_part *responses_part(struct draft *draft, struct item *item, unsigned flags,
                                  int64_t index);

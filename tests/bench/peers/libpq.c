@@ -12,7 +12,8 @@ enum { BYTEA_OID = 17, INT8_OID = 20, BINARY = 1, PARAMETERS = 5 };
 /* The rows of find_bodies. */
 enum { PROMPT_BODY, ANSWER_BODY, ATTEMPT_BODY, BODY_COUNT };
 
-/* Each takes the conversation's id, a record's depth, the commit's token or 0, a body and a text.
+/*
+ * Each takes the conversation's id, a record's depth, the commit's token or 0, a body and a text.
  */
 static const struct {
     const char *name, *sql;
