@@ -10,7 +10,7 @@ settle_model read_first_model(struct reader *reader, struct value *options);
  * Reads a fallback or a turn's own model, which is a name or an object. Unless it names another
  * server, it has all that it does not set from the first model in `options`.
  */
-settle_model read_other_model(struct reader *reader, const struct value *model,
+settle_model read_other_model(struct reader *reader, const struct value *value,
                               struct value *options);
 
 /* NULL for an absent value. */
@@ -29,7 +29,7 @@ struct part {
     settle_media media;
 };
 
-struct part read_part(struct reader *reader, const struct value *part);
+struct part read_part(struct reader *reader, const struct value *value);
 
 const settle_config *config_core(const struct binding_config *config);
 

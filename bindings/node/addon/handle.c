@@ -24,8 +24,10 @@ end_environment(void *user)
 
     for (enum handle_kind kind = 0; kind < HANDLE_KINDS; kind++)
         for (uint32_t i = 0; i < addon->slot_count; i++)
-            if (addon->slots[i].handle && addon->slots[i].handle->kind == kind)
+            if (addon->slots[i].handle && addon->slots[i].handle->kind == kind) {
                 handle_free(addon->slots[i].handle);
+                assert(!addon->slots[i].handle);
+            }
     napi_delete_reference(addon->env, addon->make_error);
     free(addon->slots);
     free(addon);
