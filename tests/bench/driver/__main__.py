@@ -42,6 +42,8 @@ TARGETS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
 TIMINGS: dict[str, Callable[[Bench], Iterator[Timing]]] = {
     "commands": commands.commands,
     "calls": commands.calls,
+    "python-calls": commands.python_calls,
+    "typescript-calls": commands.typescript_calls,
 }
 
 

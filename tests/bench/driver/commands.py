@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from http.client import HTTPConnection
 from pathlib import Path
 
-from . import reading, storing, traces
+from . import python, reading, storing, traces, typescript
 from .bench import (
+    HERE,
     ROUNDS,
     SETTLE,
     Bench,
@@ -133,6 +134,24 @@ def describe_calls(bench: Bench, inputs: Inputs) -> dict[str, str]:
     return {name: duration(seconds) for line in timed for name, seconds in line.items()}
 
 
+def describe_package(bench: Bench, inputs: Inputs, title: str, script: Command) -> dict[str, str]:
+    files = [inputs.text, inputs.image, inputs.trace, inputs.body]
+    with serve(storing.usual_answer(bench)) as short, serve(inputs.trace) as long:
+        (timed,) = results([*script, bench.new_path(), short.url, long.url, *files])
+    return {f"{title}: {name}": duration(seconds) for name, seconds in timed.items()}
+
+
+def describe_python(bench: Bench, inputs: Inputs) -> dict[str, str]:
+    python.build_package()
+    script: Command = [python.PREFIX / "bin" / "python", HERE / "programs" / "package.py"]
+    return describe_package(bench, inputs, "Python", script)
+
+
+def describe_node(bench: Bench, inputs: Inputs) -> dict[str, str]:
+    typescript.build_package()
+    return describe_package(bench, inputs, "Node", ["node", HERE / "programs" / "package.mjs"])
+
+
 def at_both_sizes(
     bench: Bench, describe: Callable[[Bench, Inputs], dict[str, str]]
 ) -> Iterator[Timing]:
@@ -147,3 +166,11 @@ def commands(bench: Bench) -> Iterator[Timing]:
 
 def calls(bench: Bench) -> Iterator[Timing]:
     return at_both_sizes(bench, describe_calls)
+
+
+def python_calls(bench: Bench) -> Iterator[Timing]:
+    return at_both_sizes(bench, describe_python)
+
+
+def typescript_calls(bench: Bench) -> Iterator[Timing]:
+    return at_both_sizes(bench, describe_node)
