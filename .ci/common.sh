@@ -44,6 +44,11 @@ install_release() {
     use_install "$work/prefix"
 }
 
+# require_in_readme FILE fails unless the README has all of that file, blank lines aside.
+require_in_readme() {
+    [[ $(grep . README.md) == *"$(grep . "$1")"* ]] || fail "The README differs from $1."
+}
+
 # make_repository FOLDER makes one whose only commit has the files as they are now.
 make_repository() {
     git init --quiet "$1"

@@ -7,7 +7,8 @@
 
 enum { TURNS = 1000, FAULT_KINDS = 6 };
 
-TestSuite(many, .init = live_init, .fini = live_fini, .timeout = 300);
+/* The suites of one program share a timeout, since Criterion leaks memory where they differ. */
+TestSuite(many, .init = live_init, .fini = live_fini, .timeout = 120);
 
 static struct response faults[FAULT_KINDS];
 static struct conversation {

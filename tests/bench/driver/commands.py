@@ -92,6 +92,13 @@ def time_server(trace: Path) -> Result:
     return {"seconds": int(nanoseconds) / 1e9, "peak_bytes": int(kib) * 1024}
 
 
+def time_signed(url: str, *history: object) -> Result:
+    variables = ["AWS_ACCESS_KEY_ID=dummy-id", "AWS_SECRET_ACCESS_KEY=dummy-secret"]
+    model = ["--model", "claude", "--cloud", "bedrock", "--region", "eu-north-1"]
+    send = settle("send", *history, "--conversation", "signed", *model, "--url", url, "Go on.")
+    return results(["env", *variables, f"AWS_ENDPOINT_URL_BEDROCK_RUNTIME={url}", *send])[0]
+
+
 def time_commands(bench: Bench, inputs: Inputs) -> dict[str, Result]:
     """Run each once. Some need what an earlier one has stored."""
     main, fresh = ["--history", inputs.store], ["--history", bench.new_path()]
@@ -114,7 +121,10 @@ def time_commands(bench: Bench, inputs: Inputs) -> dict[str, Result]:
             "send --json": ["send", "--json", *model, "--url", long.url, "Write it."],
         }
         timed = {name: results(settle(*words))[0] for name, words in steps.items()}
-    output([SETTLE, "delete", *main, "fork"])
+        output([SETTLE, "fork", *main, "signed"])
+        timed["send --history --cloud bedrock"] = time_signed(short.url, *main)
+    for name in ("fork", "signed"):
+        output([SETTLE, "delete", *main, name])
     return timed | {"serve": time_server(inputs.trace)}
 
 
