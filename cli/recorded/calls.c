@@ -54,10 +54,12 @@ is_lookalike(settle_str path)
                                         "/moderations", "/speech", "/apply-template"));
 }
 
+/* A method that is missing or garbled rules nothing out, so that no call is skipped for it. */
 bool
 exchange_may_be_model_call(const struct exchange *exchange)
 {
-    return str_is_any(exchange->method, WORD_LIST("POST", ""));
+    return !str_is_any(exchange->method, WORD_LIST("GET", "HEAD", "PUT", "PATCH", "DELETE",
+                                                   "OPTIONS", "CONNECT", "TRACE"));
 }
 
 bool

@@ -79,6 +79,16 @@ Test(archives, each_recorders_cassette_is_read)
                    "A ");
 }
 
+Test(archives, only_another_method_has_a_call_skipped)
+{
+    const char *after_method = strstr(vcrpy_entry(as_json_string(chat_says("A"))), "\n    uri:");
+
+    ASSERT_REPLAYS(text_of("interactions:\n- request:\n    method: get%s"
+                           "- request:\n    method: POST.%s",
+                           after_method, after_method),
+                   "A ");
+}
+
 Test(archives, an_alias_stands_for_its_value)
 {
     ASSERT_REPLAYS(text_of("interactions:\n%s%s",
