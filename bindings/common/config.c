@@ -166,7 +166,7 @@ fill_config(struct reader *reader, settle_config *config, struct value *options)
     set_texts(reader, config, options);
     check_setter(reader, config, NULL, settle_config_set_settings(config, &settings));
     check_setter(reader, config, "hooks", settle_config_set_hooks(config, &hooks));
-    reject_unread(reader, options);
+    reject_unread_with(reader, options, EXTRA_BODY_ADVICE);
 }
 
 struct binding_reply

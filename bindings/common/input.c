@@ -131,5 +131,5 @@ fill_turn(struct reader *reader, settle_turn *turn, struct binding_place place,
     check_with_history(reader, place.history, settle_turn_set_settings(turn, &settings));
     check_with_history(reader, place.history, settle_turn_set_metadata(turn, &metadata));
     add_prompt(reader, turn, place.history, members);
-    reject_unread(reader, members);
+    reject_unread_with(reader, members, EXTRA_BODY_ADVICE);
 }

@@ -3,6 +3,8 @@
 
 #include <settle/json.h>
 
+#include <string.h>
+
 static settle_stream *
 open_stream(struct reader *reader, struct value *members)
 {
@@ -24,6 +26,35 @@ open_stream(struct reader *reader, struct value *members)
     return stream;
 }
 
+static bool
+has_head(settle_str response)
+{
+    static const char lead[] = "\xef\xbb\xbf \t\r\n", version[] = "HTTP/";
+    size_t at = 0;
+
+    while (at < response.size && memchr(lead, response.data[at], strlen(lead)))
+        at++;
+    return response.size - at >= strlen(version) &&
+           memcmp(response.data + at, version, strlen(version)) == 0;
+}
+
+/* A bare body is read as a file is, so that other JSON, such as a HAR file, is no server's error.
+ */
+static void
+read_response(struct reader *reader, settle_capture *capture, settle_str response)
+{
+    size_t taken;
+
+    if (has_head(response)) {
+        if (settle_capture_feed(capture, response.data, response.size) != SETTLE_OK)
+            return; /* The stream has ended, and its fault is a verdict like any other. */
+    } else if (settle_capture_take(capture, response.data, response.size, true, &taken)) {
+        reader_fail(reader, SETTLE_ERR_USAGE,
+                    "a second response begins at byte %zu: judge each by itself", taken);
+    }
+    settle_capture_finish(capture);
+}
+
 struct binding_reply
 binding_judge(struct binding_request request)
 {
@@ -37,12 +68,10 @@ binding_judge(struct binding_request request)
         reader_fail(&reader, SETTLE_ERR_USAGE, "there must be one response to judge");
     if (reader_is_ok(&reader))
         reader_check(&reader, settle_capture_new(&capture, SETTLE_CAPTURE_SAVED, stream), NULL);
-    if (reader_is_ok(&reader)) {
-        /* Either way the stream has ended, and a fault is a verdict like any other. */
-        if (settle_capture_feed(capture, request.blobs[0].data, request.blobs[0].size) == SETTLE_OK)
-            settle_capture_finish(capture);
+    if (reader_is_ok(&reader))
+        read_response(&reader, capture, request.blobs[0]);
+    if (reader_is_ok(&reader))
         WRITE_NEUTRAL(&verdict, settle_json_stream_outcome, stream, SETTLE_JSON_FULL);
-    }
     settle_capture_free(capture);
     settle_stream_free(stream);
     failure = reader_finish(&reader);

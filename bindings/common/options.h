@@ -17,6 +17,9 @@ settle_model read_other_model(struct reader *reader, const struct value *value,
 const settle_aws_credentials *read_aws_credentials(struct reader *reader,
                                                    const struct value *object);
 
+/* The official SDKs take a parameter such as `temperature` beside their own options. */
+#define EXTRA_BODY_ADVICE "; a provider's own parameter goes in the extra body"
+
 settle_settings read_settings(struct reader *reader, struct value *members);
 
 /* The names of the members that set each settle_limit. */

@@ -261,11 +261,18 @@ member(struct value *members, const char *name)
 }
 
 void
-reject_unread(struct reader *reader, const struct value *members)
+reject_unread_with(struct reader *reader, const struct value *members, const char *advice)
 {
     for (const struct value *value = members; value; value = value->next)
         if (!value->is_read)
-            reader_fail(reader, SETTLE_ERR_USAGE, "there is no option \"%s\" here", value->name);
+            reader_fail(reader, SETTLE_ERR_USAGE, "there is no option \"%s\" here%s", value->name,
+                        advice);
+}
+
+void
+reject_unread(struct reader *reader, const struct value *members)
+{
+    reject_unread_with(reader, members, "");
 }
 
 settle_str

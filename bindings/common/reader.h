@@ -60,6 +60,7 @@ struct value *member(struct value *members, const char *name);
 
 /* Fails if nobody has asked for one of these members. */
 void reject_unread(struct reader *reader, const struct value *members);
+void reject_unread_with(struct reader *reader, const struct value *members, const char *advice);
 
 /* For an absent value, these give NULL, an empty string with a NULL `data`, or `otherwise`. */
 const char *read_string(struct reader *reader, const struct value *value);

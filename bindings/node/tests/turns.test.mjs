@@ -257,7 +257,7 @@ test("a call's unfinished arguments can be previewed", async (t) => {
 
 test("a wrong option is named, and nothing is sent", async (t) => {
   for (const [options, words] of [
-    [{ temperature: 1 }, /temperature/],
+    [{ temperature: 1 }, /temperature.*extra body/],
     [{ maxTokens: "many" }, /max_tokens/],
     [{ maxTokens: NaN }, /max_tokens/],
     [{ dialect: "morse" }, /morse|dialect/],

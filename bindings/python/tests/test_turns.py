@@ -254,3 +254,13 @@ def test_judges_a_response():
     assert (verdict.outcome, verdict.error.kind) == ("discarded", "cut")
     assert verdict.decision.kind == "backoff"
     assert settle.judge(body, max_content_bytes=2).error.kind == "too_large"
+    assert settle.judge(b"HTTP/2 200\n\n" + body).text == "whole"
+
+
+def test_judges_no_archive_and_no_row_of_responses():
+    verdict = settle.judge('{"log": {"entries": [{"request": "secret"}]}}')
+    assert (verdict.error.kind, verdict.decision.kind) == ("wrong_format", "fail")
+    assert "secret" not in verdict.error.message
+    body = b"".join(events("whole"))
+    with pytest.raises(settle.UsageError, match=f"second response begins at byte {len(body)}"):
+        settle.judge(body + body[:400])
