@@ -5,7 +5,7 @@
 
 TestSuite(later, .init = rig_init, .fini = rig_fini);
 
-enum { WALKS = 24, STEPS = 50, MOST_KEPT = 256 };
+enum { WALKS = 32, STEPS = 50, MOST_KEPT = 256 };
 
 static const settle_model models[] = {
     {.name = "claude-opus-4-5", .dialect = SETTLE_DIALECT_ANTHROPIC},
@@ -15,6 +15,9 @@ static const settle_model models[] = {
     {.name = "mistral", .dialect = SETTLE_DIALECT_OPENAI_CHAT, .url = "https://api.mistral.ai/v1"},
     {.name = "gpt-5", .dialect = SETTLE_DIALECT_OPENAI_RESPONSES},
     {.name = "gemini-3-pro", .dialect = SETTLE_DIALECT_GEMINI},
+    {.name = "anthropic.claude-opus-4-5", .cloud = SETTLE_CLOUD_BEDROCK},
+    {.name = "anthropic.claude-opus-4-5", .dialect = SETTLE_DIALECT_BEDROCK},
+    {.name = "meta.llama4", .dialect = SETTLE_DIALECT_BEDROCK},
 };
 
 struct asking {
