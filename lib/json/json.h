@@ -72,6 +72,8 @@ settle_status json_parse(struct json_tape *tape, settle_str text, struct json **
 
 /* Lets go of the values, and of memory that one large text has left behind. */
 void json_tape_trim(struct json_tape *tape);
+
+/* Frees all its memory. It may be used again. */
 void json_tape_fini(struct json_tape *tape);
 
 /* Parses a file's contents, which may have a byte order mark. On failure `error` has the cause. */

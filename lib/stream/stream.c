@@ -143,10 +143,14 @@ take_matches(settle_stream *stream, settle_str *input)
     *input = str_after(*input, size);
 }
 
+/* An open stream stays small between reads. With a shape, it is unlikely to need its tape soon. */
 static void
 trim(settle_stream *stream)
 {
-    json_tape_trim(&stream->tape);
+    if (stream->shapes.last)
+        json_tape_fini(&stream->tape);
+    else
+        json_tape_trim(&stream->tape);
     buf_trim(&stream->splitter.pending);
     buf_trim(&stream->joined);
     buf_trim(&stream->document);

@@ -6,7 +6,7 @@
 
 #include <settle/fault.h>
 
-enum { LOSS_KIND_COUNT = SETTLE_LOSS_DROPPED + 1, LOSS_WORDS_SIZE = 128 };
+enum { LOSS_KIND_COUNT = SETTLE_LOSS_DROPPED + 1, LOSS_WORDS_SIZE = 96 };
 
 /* It points into itself, so it must not be moved. */
 struct losses {

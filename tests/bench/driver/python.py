@@ -7,12 +7,13 @@ from itertools import product
 from . import traces
 from .bench import BUILD, ENVIRONMENT, HERE, ROOT, Bench, Command, prepare, race, serve
 from .report import Figure, duration
-from .traces import DIALECTS, Trace
+from .traces import DIALECTS, LONG_TURN_DELTAS, Trace
 
 PREFIX = BUILD / "python"
 PACKAGES = ["python=3.12", "pip", "meson-python", "anthropic", "openai", "google-genai"]
 FLAVORS = ["sync", "async"]
 PACED_DELTAS = 1000
+GEMINI_DELTAS = 1000  # Its SDK takes milliseconds for each.
 
 
 @cache
@@ -34,16 +35,21 @@ def compare(bench: Bench, trace: Trace, flavor: str, source: Command, most: floa
     return Figure(work, duration(ours), f"SDK {duration(theirs)}", ours / theirs, most=most)
 
 
+def long_turn(bench: Bench, dialect: str) -> Trace:
+    deltas = GEMINI_DELTAS if dialect == "gemini" else LONG_TURN_DELTAS
+    return traces.turn(bench, dialect, deltas=deltas)
+
+
 def long_turns(bench: Bench) -> Iterator[Figure]:
     for dialect, flavor in product(DIALECTS, FLAVORS):
-        trace = traces.turn(bench, dialect)
+        trace = long_turn(bench, dialect)
         with serve(trace.path) as server:
             yield compare(bench, trace, flavor, ["served", server.url], most=0.1)
 
 
 def one_event_a_read(bench: Bench) -> Iterator[Figure]:
     for dialect, flavor in product(DIALECTS, FLAVORS):
-        trace = traces.turn(bench, dialect)
+        trace = long_turn(bench, dialect)
         yield compare(bench, trace, flavor, ["frames", trace.path], most=0.5)
 
 
