@@ -150,10 +150,10 @@ read_turn(Reading &reading)
 static double
 read_once(void *reading)
 {
-    const double start = cpu_seconds();
+    const double start = wall_seconds();
 
     read_turn(*static_cast<Reading *>(reading));
-    return cpu_seconds() - start;
+    return wall_seconds() - start;
 }
 
 int
@@ -170,8 +170,7 @@ try {
                                                                 : gemini;
     for (int i = 3; i < argc; i++) {
         reading.trace = padded_string::load(argv[i]);
-        const double seconds =
-            best_seconds(read_once, &reading, parse_count(argv[1])) - clock_cost();
+        const double seconds = best_seconds(read_once, &reading, parse_count(argv[1]));
         printf("{\"seconds\": %g, \"content_bytes\": %zu}\n", seconds, reading.content_bytes);
     }
 } catch (const simdjson_error &error) {

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { LEAST_SAMPLES = 3, CLOCK_SAMPLES = 200 };
+enum { LEAST_SAMPLES = 3 };
 
 void
 fail(const char *why)
@@ -78,19 +78,6 @@ double
 cpu_seconds(void)
 {
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
-}
-
-double
-clock_cost(void)
-{
-    double least = 1;
-
-    for (int i = 0; i < CLOCK_SAMPLES; i++) {
-        double start = cpu_seconds(), cost = cpu_seconds() - start;
-
-        least = cost < least ? cost : least;
-    }
-    return least;
 }
 
 double

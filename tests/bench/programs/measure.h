@@ -25,10 +25,9 @@ struct file load_file(const char *path);
 
 /* Of this process, in the kernel and out of it. */
 double cpu_seconds(void);
-double wall_seconds(void);
 
-/* What reading the CPU clock adds to a sample, which counts in one of a few microseconds. */
-double clock_cost(void);
+/* This is for samples of microseconds, of which a virtual machine's CPU clock may lose some. */
+double wall_seconds(void);
 
 /* Does the work once, and returns the seconds that its timed part took. */
 typedef double sample_fn(void *context);

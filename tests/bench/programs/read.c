@@ -81,14 +81,14 @@ read_once(void *context)
     if (reading->is_cold)
         malloc_trim(0);
     reading->content_bytes = 0;
-    start = cpu_seconds();
+    start = wall_seconds();
     must(settle_stream_new(&stream, reading->dialect));
     settle_stream_on_event(stream, on_event, reading);
     feed(stream, reading);
     if (settle_stream_finish(stream) != SETTLE_OK)
         fail(settle_stream_fault(stream)->message);
     settle_stream_free(stream);
-    return cpu_seconds() - start;
+    return wall_seconds() - start;
 }
 
 static long
@@ -115,7 +115,7 @@ measure(struct reading *reading, const char *path, size_t budget_ms)
     reading->trace = load_file(path);
     reading->event_sizes = reading->read_size == 0 ? find_event_sizes(reading->trace) : NULL;
     before = status_bytes("RssAnon:");
-    seconds = best_seconds(read_once, reading, budget_ms) - clock_cost();
+    seconds = best_seconds(read_once, reading, budget_ms);
     printf("{\"seconds\": %g, \"content_bytes\": %zu, \"peak_bytes\": %ld}\n", seconds,
            reading->content_bytes, status_bytes("VmHWM:") - status_bytes("RssFile:") - before);
     free(reading->event_sizes);
