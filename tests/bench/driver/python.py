@@ -13,7 +13,7 @@ PREFIX = BUILD / "python"
 PACKAGES = ["python=3.12", "pip", "meson-python", "anthropic", "openai", "google-genai"]
 FLAVORS = ["sync", "async"]
 PACED_DELTAS = 1000
-GEMINI_DELTAS = 1000  # Its SDK takes milliseconds for each.
+GEMINI_DELTAS = 1000  # Its SDK's time for each grows with their number.
 
 
 @cache
