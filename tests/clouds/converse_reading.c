@@ -56,6 +56,22 @@ Test(converse, faults)
         {"a splice", B_START B_TEXT(0, "a") B_SAYS("b"), "malformed > backoff", "second message"},
         {"unfinished input", B_START B_CALL(0, "a") B_INPUT(0, "{`k`") B_CLOSE(0) B_END("tool_use"),
          "invalid_call > backoff", NULL},
+        {"signed, then redacted",
+         B_START B_REASONING(0, "'signature':'c2ln'") B_REASONING(0, "'redactedContent':'YQ=='")
+             B_END("end_turn"),
+         "malformed > backoff", "both shown and redacted"},
+        {"redacted, then signed",
+         B_START B_REASONING(0, "'redactedContent':'YQ=='") B_REASONING(0, "'signature':'c2ln'")
+             B_END("end_turn"),
+         "malformed > backoff", "both shown and redacted"},
+        {"shown, then redacted",
+         B_START B_REASONING(0, "'text':'a'") B_REASONING(0, "'redactedContent':'YQ=='")
+             B_END("end_turn"),
+         "malformed > backoff", "both shown and redacted"},
+        {"redacted, then shown",
+         B_START B_REASONING(0, "'redactedContent':'YQ=='") B_REASONING(0, "'text':'a'")
+             B_END("end_turn"),
+         "malformed > backoff", "both shown and redacted"},
         {"a guardrail's own notice",
          B_START B_TEXT(0, "No.") B_CLOSE(0) B_STOP("guardrail_intervened") B_USAGE(0),
          "filtered > fail", NULL},

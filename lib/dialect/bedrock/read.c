@@ -61,6 +61,8 @@ read_reasoning(struct draft *draft, struct draft_block *block, struct json *fiel
 {
     struct json *signature = json_get(fields, "signature"),
                 *redacted = json_get(fields, "redactedContent");
+    bool has_signature = json_has_text(signature) ||
+                         ((block->flags & DRAFT_SIGNED) && !(block->flags & BEDROCK_REDACTED));
 
     draft_append(draft, block, json_get(fields, "text"));
     if (json_has_text(signature)) {
@@ -74,7 +76,7 @@ read_reasoning(struct draft *draft, struct draft_block *block, struct json *fiel
         extras_extend_base64(draft, &block->own, "redactedContent", redacted);
     }
     /* A request has no block that could hold both. */
-    if ((block->flags & BEDROCK_REDACTED) && (block->text.size > 0 || json_has_text(signature)))
+    if ((block->flags & BEDROCK_REDACTED) && (block->text.size > 0 || has_signature))
         draft_fail(draft, SETTLE_FAULT_MALFORMED,
                    "a block of reasoning is both shown and redacted");
 }
