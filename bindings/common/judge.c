@@ -32,7 +32,7 @@ has_head(settle_str response)
     static const char lead[] = "\xef\xbb\xbf \t\r\n", version[] = "HTTP/";
     size_t at = 0;
 
-    while (at < response.size && memchr(lead, response.data[at], strlen(lead)))
+    while (at < response.size && memchr(lead, response.data[at], sizeof lead - 1))
         at++;
     return response.size - at >= strlen(version) &&
            memcmp(response.data + at, version, strlen(version)) == 0;

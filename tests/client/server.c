@@ -1,6 +1,7 @@
 #include "client/server.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -58,9 +59,12 @@ serve(void *argument)
 {
     struct listener *listener = argument;
     struct response response = {.afterwards = KEEP_OPEN};
-    int fd = accept(listener->fd, NULL, NULL);
     struct buf request = {0};
+    int fd;
 
+    /* A test may have used up the descriptors for a while, before this thread has come so far. */
+    while ((fd = accept(listener->fd, NULL, NULL)) < 0 && errno == EMFILE)
+        usleep(1000);
     if (fd < 0)
         abort();
     listener->server.connections++;
