@@ -38,8 +38,7 @@ has_head(settle_str response)
            memcmp(response.data + at, version, strlen(version)) == 0;
 }
 
-/* A bare body is read as a file is, so that other JSON, such as a HAR file, is no server's error.
- */
+/* A bare body is read as a file is, so that a HAR file is not taken for a server's error. */
 static void
 read_response(struct reader *reader, settle_capture *capture, settle_str response)
 {

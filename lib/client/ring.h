@@ -23,7 +23,10 @@ ring_first(const struct ring *head)
     return head->next->owner;
 }
 
-/* Takes the first member out and gives its owner, or NULL if there is none. */
+/*
+ * Takes the first member out and gives its owner, or NULL if there is none. Unlike ring_leave() it
+ * writes through `head`, so that the static analyzer can tell that a freed member is out.
+ */
 static inline void *
 ring_pop(struct ring *head)
 {
